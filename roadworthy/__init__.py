@@ -1,0 +1,1 @@
+"""Roadworthy checks driving agents against safety constraints written in Gherkin."""

@@ -1,0 +1,1 @@
+"""Agents: cards, safe loading, and a batch of observations to a batch of actions."""

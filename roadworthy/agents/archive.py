@@ -1,0 +1,86 @@
+"""The contents of a Stable-Baselines3 file, read without running anything from it.
+
+Stable-Baselines3's own loader unpickles parts of the file, and a pickle can run any code. Here `data` is read
+as JSON, its pickled fields are left alone, and the weights are loaded by torch with `weights_only`.
+"""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from roadworthy.arrays import Singles
+from roadworthy.errors import RoadworthyError
+
+MAX_UNPACKED_BYTES = 500_000_000
+
+_DAMAGED = "Download or save it again."
+
+
+@dataclass(frozen=True)
+class Archive:
+    data: dict[str, Any]
+    weights: dict[str, Singles]
+    version: str  # of Stable-Baselines3
+
+
+def read_archive(path: Path) -> Archive:
+    try:
+        with zipfile.ZipFile(path) as file:
+            if not {"data", "policy.pth"} <= set(file.namelist()):
+                raise RoadworthyError(
+                    'This zip is no Stable-Baselines3 model: it lacks "data" or "policy.pth". Use a file written by '
+                    "model.save()."
+                )
+            _check_size([file.getinfo("data"), file.getinfo("policy.pth")])
+            data = json.loads(file.read("data"))
+            has_version = "_stable_baselines3_version" in file.namelist()
+            version = file.open("_stable_baselines3_version").read(20).decode() if has_version else "unknown"
+            packed_weights = file.read("policy.pth")
+    except OSError as error:
+        raise RoadworthyError(f"The model cannot be read: {error.strerror or error}.") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError):
+        raise RoadworthyError(f"This is not a whole Stable-Baselines3 zip file. {_DAMAGED}") from None
+    if not isinstance(data, dict):
+        raise RoadworthyError(f'The model\'s "data" is not what Stable-Baselines3 writes. {_DAMAGED}')
+    return Archive(data, _read_weights(packed_weights), version)
+
+
+def _check_size(members: list[zipfile.ZipInfo]) -> None:
+    if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+        raise RoadworthyError(
+            f"The model unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
+        )
+
+
+def _read_weights(packed: bytes) -> dict[str, Singles]:
+    import torch  # takes seconds, so only when a model is opened
+
+    try:
+        if zipfile.is_zipfile(io.BytesIO(packed)):  # torch's format is a zip of its own
+            _check_size(zipfile.ZipFile(io.BytesIO(packed)).infolist())
+        tensors = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=True)
+        if sum(tensor.numel() for tensor in tensors.values()) * 4 > MAX_UNPACKED_BYTES:
+            raise RoadworthyError(
+                f"The weights take more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
+            )
+        weights = {str(name): tensor.detach().float().numpy() for name, tensor in tensors.items()}
+    except RoadworthyError:
+        raise
+    except (
+        Exception
+    ):  # torch raises many kinds, for damaged files and for pickles that hold more than weights
+        raise RoadworthyError(
+            f"The model's weights are damaged, or hold code besides numbers. {_DAMAGED}"
+        ) from None
+    for name, values in weights.items():
+        if not np.isfinite(values).all():
+            raise RoadworthyError(
+                f'The weights "{name}" hold NaN or infinity: training diverged. Use an earlier save.'
+            )
+    return weights

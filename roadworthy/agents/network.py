@@ -1,0 +1,79 @@
+"""A stack of dense layers in NumPy, which is all that most driving agents are."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadworthy.arrays import Singles
+
+Values = NDArray[Any]
+
+
+def _sigmoid(x: Values) -> Values:
+    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
+
+
+def _gelu(x: Values) -> Values:
+    from scipy.special import ndtr
+
+    return np.asarray(x * ndtr(x))
+
+
+def _elu(x: Values, alpha: float = 1.0) -> Values:
+    return np.where(x > 0, x, alpha * np.expm1(np.minimum(x, 0)))
+
+
+# By the name of their class in torch.nn, with its default arguments.
+ACTIVATIONS: dict[str, Callable[[Values], Values]] = {
+    "Tanh": np.tanh,
+    "ReLU": lambda x: np.maximum(x, 0),
+    "ReLU6": lambda x: np.clip(x, 0, 6),
+    "LeakyReLU": lambda x: np.maximum(x, 0.01 * x),
+    "ELU": _elu,
+    "SELU": lambda x: 1.0507009873554805 * _elu(x, 1.6732632423543772),
+    "GELU": _gelu,
+    "SiLU": lambda x: x * _sigmoid(x),
+    "Mish": lambda x: x * np.tanh(np.logaddexp(0, x)),
+    "Sigmoid": _sigmoid,
+    "Softplus": lambda x: np.logaddexp(0, x),
+    "Identity": lambda x: x,
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    weights: Singles  # [input, output]
+    bias: Singles
+
+    def __call__(self, values: Values) -> Values:
+        result: Values = values @ self.weights
+        result += self.bias
+        return result
+
+
+@dataclass(frozen=True)
+class Network:
+    """Computes in the precision of its input."""
+
+    hidden: tuple[Layer, ...]
+    activation: str
+    output: Layer
+
+    @property
+    def inputs(self) -> int:
+        return len((*self.hidden, self.output)[0].weights)
+
+    @property
+    def outputs(self) -> int:
+        return len(self.output.bias)
+
+    def latent(self, values: Values) -> Values:
+        for layer in self.hidden:
+            values = ACTIVATIONS[self.activation](layer(values))
+        return values
+
+    def __call__(self, values: Values) -> Values:
+        return self.output(self.latent(values))

@@ -1,0 +1,1 @@
+"""The adapter to behave: the only part of the package that knows it."""

@@ -1,0 +1,55 @@
+"""`roadworthy check`: all that can be found wrong with feature files without an agent."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from behave.configuration import Configuration
+
+from roadworthy.bdd.project import load_steps, project_folder
+from roadworthy.bdd.suite import read_suite
+from roadworthy.campaign.fitness import check_windows, episodes_asked, unsettleable
+from roadworthy.campaign.options import FROM_CARD, Options, read_options
+from roadworthy.errors import RoadworthyError, located
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.scenario import Scenario
+
+_DEFAULT_TICK = 1 / 15  # s, on highway-v0
+
+
+def behave_configuration(paths: list[str], defines: list[str]) -> Any:
+    """As behave would have it for these arguments, behave.ini included."""
+    return Configuration([*(f"--define={define}" for define in defines), "--", *paths])
+
+
+def check_features(paths: list[str], defines: list[str]) -> tuple[int, list[RoadworthyError]]:
+    """The number of scenarios, and their problems."""
+    config = behave_configuration(paths, defines)
+    options = read_options(config.userdata)
+    suite = read_suite(config, Grammar(load_steps(project_folder(paths[0]))))
+    problems = list(suite.problems)
+    for scenario in suite.selected.values():
+        try:
+            problems += _further_problems(scenario, options)
+        except RoadworthyError as error:
+            problems.append(error)
+    return len(suite.selected), problems
+
+
+def _further_problems(scenario: Scenario, options: Options) -> Iterator[RoadworthyError]:
+    yield from unsettleable(scenario, options, episodes_asked(scenario))
+    named, settings = scenario.stated("road"), scenario.named("setting")
+    if not named and options.road == FROM_CARD:
+        return
+    if not named and not settings and options.road == Options.road:
+        check_windows(scenario, _DEFAULT_TICK, options.road)
+        return
+    # highway-env takes over a second to import, so only features that say something about the road wait for it.
+    from roadworthy.campaign.stated_road import stated_settings
+    from roadworthy.simulation.catalogue import kind_of_road
+    from roadworthy.simulation.road import make_road
+
+    road_id = named.value if named else options.road
+    with located(named.where if named else f"-D road={road_id}"):
+        kind_of_road(road_id)
+    with located(next((stated.where for stated in reversed(settings.values())), scenario.text.where)):
+        check_windows(scenario, make_road(road_id, stated_settings(scenario, road_id)).tick_seconds, road_id)

@@ -1,0 +1,54 @@
+"""A project's own files: where its steps/ folder is, and the quantities defined there."""
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+from behave.runner_util import PathManager, exec_file
+from behave.step_registry import setup_step_decorators
+
+from roadworthy.errors import RoadworthyError, located
+from roadworthy.files import short_path
+from roadworthy.language.vocabulary import Quantity, Vocabulary
+from roadworthy.monitoring.terms import STANDARD
+
+STEPS = "steps"
+
+
+def project_folder(first_path: str) -> Path:
+    """The nearest folder above the features that has steps/; for features kept elsewhere, the current one."""
+    start = Path(first_path).absolute()
+    return next((folder for folder in (start, *start.parents) if (folder / STEPS).is_dir()), Path.cwd())
+
+
+def load_steps(project: Path) -> Vocabulary:
+    """Run each file under steps/, as behave does, and add the quantities that they define to the vocabulary."""
+    vocabulary = STANDARD
+    with PathManager([str(project / STEPS), str(project)]):
+        for file in sorted((project / STEPS).glob("*.py")):
+            for defined in _run(file).values():
+                if isinstance(defined, Quantity) and defined not in vocabulary.terms:
+                    with located(short_path(file)):
+                        vocabulary = vocabulary.with_quantity(defined)
+    return vocabulary
+
+
+def _run(file: Path) -> dict[str, Any]:
+    names: dict[str, Any] = {}
+    setup_step_decorators(names)
+    try:
+        exec_file(str(file), names)
+    except Exception as error:
+        lines = [
+            frame.lineno
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename.endswith(file.name)
+        ]
+        line = lines[-1] if lines else getattr(error, "lineno", 1)
+        cause = (
+            str(error)
+            if isinstance(error, RoadworthyError)
+            else f"{type(error).__name__}: {error}. Fix the file."
+        )
+        raise RoadworthyError(cause, f"{short_path(file)}:{line}") from None
+    return names

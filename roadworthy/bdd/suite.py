@@ -1,0 +1,106 @@
+"""The scenarios that behave's arguments select, each understood, with every problem found on the way."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from behave.exception import FileNotFoundError as MissingFeature
+from behave.exception import InvalidFilenameError
+from behave.runner_util import FeatureScenarioLocationCollector2, collect_feature_locations
+
+from roadworthy.bdd.gherkin import read_feature
+from roadworthy.errors import RoadworthyError
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.scenario import Scenario, ScenarioText, StepText, understand
+
+
+@dataclass
+class Suite:
+    features: list[Any] = field(default_factory=list)  # behave's
+    selected: dict[int, Scenario] = field(
+        default_factory=dict
+    )  # in file order, by the id of behave's scenario
+    deselected: list[ScenarioText] = field(default_factory=list)
+    problems: list[RoadworthyError] = field(default_factory=list)
+
+
+def read_suite(config: Any, grammar: Grammar) -> Suite:
+    suite = Suite(problems=list(_misnamed_files(config.paths)))
+    for filename, locations in _locations_by_file(config).items():
+        feature, problems = read_feature(filename, config.lang, grammar)
+        suite.problems += problems
+        if feature is None:
+            continue
+        collector = FeatureScenarioLocationCollector2(feature)
+        for location in locations:
+            collector.add_location(location)
+        suite.features.append(collector.build_feature())
+        for written in feature.walk_scenarios():
+            if written.should_run(config):
+                scenario = suite.selected[id(written)] = understand(_scenario_text(written), grammar)
+                suite.problems += scenario.problems
+            else:
+                suite.deselected.append(_scenario_text(written))
+    if not suite.problems and not suite.selected:
+        cause = (
+            "The tags, names or lines given select no scenario"
+            if suite.deselected
+            else "There is no feature file"
+        )
+        suite.problems.append(
+            RoadworthyError(f"{cause}, so nothing would be checked.", ", ".join(config.paths))
+        )
+    return suite
+
+
+def _locations_by_file(config: Any) -> dict[str, list[Any]]:
+    """A location is a file, perhaps with a line that selects one scenario."""
+    try:
+        locations = collect_feature_locations(config.paths)
+    except (MissingFeature, InvalidFilenameError, OSError) as error:
+        raise RoadworthyError(f'"{error}" is neither a .feature file nor a folder. Check the path.') from None
+    by_file: dict[str, list[Any]] = {}
+    for location in locations:
+        if not config.exclude(location):
+            by_file.setdefault(location.filename, []).append(location)
+    return by_file
+
+
+def _misnamed_files(paths: Iterable[str]) -> Iterator[RoadworthyError]:
+    """Files in the given folders that are meant as features, but that behave would pass over."""
+    for file in sorted(file for path in paths for file in Path(path).rglob("*.*")):
+        if (
+            file.name.casefold().endswith((".feature", ".feature.txt", ".features"))
+            and file.suffix != ".feature"
+        ):
+            yield RoadworthyError('This file would be skipped. Rename it to end in ".feature".', str(file))
+
+
+def _scenario_text(scenario: Any) -> ScenarioText:
+    """behave's scenario as plain data, with the steps of its Backgrounds and the tags that it inherits."""
+    background, owners = scenario.background, []
+    if background:
+        owners = [0] * len(background.inherited_steps) + [1] * len(background.steps)
+    steps = zip(scenario.all_steps, owners + [2] * len(scenario.steps), strict=True)
+    return ScenarioText(
+        file=scenario.filename,
+        line=scenario.line,
+        feature=scenario.feature.name,
+        title=scenario.name.strip(),
+        description=" ".join(scenario.description),
+        tags=tuple(sorted(map(str, scenario.effective_tags))),
+        steps=tuple(
+            StepText(step.step_type, step.name, step.line, _table(step), depth, step.keyword)
+            for step, depth in steps
+        ),
+    )
+
+
+def _table(step: Any) -> list[tuple[int, list[str]]] | None:
+    table = step.table
+    return (
+        None
+        if table is None
+        else [(table.line, table.headings), *((row.line, row.cells) for row in table.rows)]
+    )

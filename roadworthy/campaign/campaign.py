@@ -1,0 +1,113 @@
+"""Carries out a plan: each pass is driven when its first result is asked for."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from itertools import pairwise
+
+from roadworthy.campaign.chunks import Job, run_chunk
+from roadworthy.campaign.crosscheck import Replay, check_engine, confirm, is_confirmed
+from roadworthy.campaign.options import Options
+from roadworthy.campaign.plan import Check, Pass
+from roadworthy.campaign.result import Result
+from roadworthy.campaign.workers import Workers
+from roadworthy.errors import RoadworthyError
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.monitoring.tally import PassTally
+from roadworthy.monitoring.verdict import Verdict, find, is_statistical
+from roadworthy.simulation.engine import COMPILED
+from roadworthy.simulation.road import Road
+
+Tell = Callable[[str, int, int], None]  # what is going on, episodes done, episodes planned
+Watcher = Callable[[Pass], AbstractContextManager[Tell]]
+
+
+def _unwatched(_: Pass) -> AbstractContextManager[Tell]:
+    return nullcontext(lambda stage, done, planned: None)
+
+
+class Campaign:
+    def __init__(self, options: Options, vocabulary: Vocabulary, watch: Watcher = _unwatched) -> None:
+        self._options, self._vocabulary, self._watch = options, vocabulary, watch
+        self._workers = Workers(options.workers)
+        self._outcomes: dict[Pass, PassTally | RoadworthyError] = {}
+        self._probed: set[Road] = set()
+
+    def result(self, check: Check) -> Result:
+        drive, constraint = check.drive, check.scenario.constraint
+        result = unjudged(check)
+        outcome = check.problem or self._outcome(drive)
+        if isinstance(outcome, RoadworthyError):
+            return replace(result, error=str(outcome))
+        tally = outcome.tallies[drive.constraints.index(constraint)]
+        findings = find(
+            constraint, tally, outcome.totals.episodes, len(self._options.looks(drive.least_episodes))
+        )
+        return replace(result, totals=outcome.totals, tally=tally, findings=tuple(findings))
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _outcome(self, drive: Pass) -> PassTally | RoadworthyError:
+        """One agent's failure to drive does not cost the others their results."""
+        if drive not in self._outcomes:
+            try:
+                with self._watch(drive) as tell:
+                    self._outcomes[drive] = self._run(drive, tell)
+            except RoadworthyError as error:
+                self._outcomes[drive] = error
+            except Exception as error:
+                self._outcomes[drive] = RoadworthyError(
+                    f"{drive.agent.name} could not be driven on {drive.road.id} ({type(error).__name__}: {error})."
+                )
+        return self._outcomes[drive]
+
+    def _run(self, drive: Pass, tell: Tell) -> PassTally:
+        looks = self._options.looks(drive.least_episodes)
+        if drive.engine == COMPILED and drive.road not in self._probed:
+            tell("compiling and cross-checking", 0, looks[0])
+            check_engine(drive.road)
+            self._probed.add(drive.road)
+        tally = self._drive(drive, looks, tell)
+        if drive.engine == COMPILED:
+            tell("replaying on highway-env", tally.totals.episodes, tally.totals.episodes)
+            self._confirm_counterexamples(drive.road, tally)
+        return tally
+
+    def _drive(self, drive: Pass, looks: list[int], tell: Tell) -> PassTally:
+        job = Job(drive.road, drive.engine, drive.policy, tuple(drive.constraints), self._vocabulary)
+        packed, first = job.packed(), self._options.seed
+        total = None
+        for done, look in pairwise([0, *looks]):
+            tell("driving", done, look)
+            calls = ((packed, seeds) for seeds in job.chunks(range(first + done, first + look)))
+            for tally in self._workers.map(run_chunk, calls):
+                total = total + tally if total else tally
+                tell("driving", total.totals.episodes, look)
+            assert total is not None
+            if look == looks[-1] or _is_settled(drive, total, len(looks)):
+                return total
+        raise AssertionError("a pass has at least one look")
+
+    def _confirm_counterexamples(self, road: Road, tally: PassTally) -> None:
+        """One replay for each seed, as far as the latest violation shown from it."""
+        examples = [then.counterexample for one in tally.tallies for then in one.thens if then.counterexample]
+        latest = {example.seed: example for example in sorted(examples)}
+        replays = [Replay(road, seed, example.actions) for seed, example in latest.items()]
+        longest_first = sorted(replays, key=lambda replay: -len(replay.actions))
+        list(self._workers.map(confirm, [replay for replay in longest_first if not is_confirmed(*replay)]))
+
+
+def unjudged(check: Check) -> Result:
+    drive = check.drive
+    return Result(check.scenario, drive.agent.name, drive.road.id, drive.road.changes, drive.engine)
+
+
+def _is_settled(drive: Pass, tally: PassTally, looks: int) -> bool:
+    return not any(
+        is_statistical(then) and finding.verdict is Verdict.INCONCLUSIVE
+        for constraint, one in zip(drive.constraints, tally.tallies, strict=True)
+        for then, finding in zip(
+            constraint.thens, find(constraint, one, tally.totals.episodes, looks), strict=True
+        )
+    )

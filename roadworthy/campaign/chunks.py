@@ -1,0 +1,58 @@
+"""The work that a worker does: one chunk of seeds through an engine and the monitors."""
+
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import cloudpickle
+import numpy as np
+
+from roadworthy.language.constraint import Constraint
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.tally import PassTally
+from roadworthy.simulation.compiled.engine import CompiledEngine
+from roadworthy.simulation.engine import COMPILED, Engine, Policy
+from roadworthy.simulation.reference import ReferenceEngine
+from roadworthy.simulation.road import Road
+
+_MOST_EPISODES = 125  # in a chunk: enough to keep the network's matrix products efficient
+_MOST_TICKS = 200_000  # in a chunk, which keeps its trace under 100 MB
+
+
+@dataclass(frozen=True)
+class Job:
+    road: Road
+    engine: str
+    policy: Policy
+    constraints: tuple[Constraint, ...]
+    vocabulary: Vocabulary
+
+    def chunks(self, seeds: range) -> Iterator[range]:
+        """They depend on the road alone, so that no result depends on the number of workers."""
+        ticks = self.road.max_decisions * self.road.ticks_per_decision
+        size = max(1, min(_MOST_EPISODES, _MOST_TICKS // ticks)) if self.engine == COMPILED else 1
+        return (seeds[start : start + size] for start in range(0, len(seeds), size))
+
+    def run(self, seeds: range) -> PassTally:
+        trace = self._engine.drive(self.policy, np.arange(seeds.start, seeds.stop))
+        return tally_pass(trace, self.constraints, self.vocabulary)
+
+    def packed(self) -> bytes:
+        """By cloudpickle, which can also send the functions that a project defines under steps/."""
+        return bytes(cloudpickle.dumps(replace(self)))
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return CompiledEngine(self.road) if self.engine == COMPILED else ReferenceEngine(self.road)
+
+
+@lru_cache(maxsize=2)
+def _unpacked(packed_job: bytes) -> Job:
+    job: Job = pickle.loads(packed_job)
+    return job
+
+
+def run_chunk(packed_job: bytes, seeds: range) -> PassTally:
+    return _unpacked(packed_job).run(seeds)

@@ -1,0 +1,89 @@
+"""The compiled engine is never taken on trust: episodes of it are stepped on highway-env too."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from gymnasium.spaces import Discrete
+
+from roadworthy.agents.baselines import Random
+from roadworthy.errors import RoadworthyError
+from roadworthy.files import cache_folder, write_atomically
+from roadworthy.simulation.compiled.batch import Batch
+from roadworthy.simulation.compiled.engine import CompiledEngine
+from roadworthy.simulation.lockstep import run_in_lockstep
+from roadworthy.simulation.road import Road
+
+# highway-env takes about a second for this many vehicles times ticks.
+_VEHICLE_TICKS = 5_000
+_LEAST_DECISIONS = 2
+_CANDIDATES = 32
+
+
+class Replay(NamedTuple):
+    road: Road
+    seed: int
+    actions: tuple[int, ...]
+
+
+def check_engine(road: Road) -> None:
+    replay = _probe(road)
+    if not is_confirmed(*replay):
+        confirm(*replay)
+
+
+def _probe(road: Road) -> Replay:
+    """About a second's worth of an episode with varied actions, which ends in a collision if one is found."""
+    vehicle_ticks = (road.config["vehicles_count"] + 1) * road.ticks_per_decision
+    decisions = min(max(_VEHICLE_TICKS // vehicle_ticks, _LEAST_DECISIONS), road.max_decisions)
+    space = Discrete(max(len(road.commands), 1))
+    trace = CompiledEngine(replace(road, max_decisions=decisions)).drive(
+        Random(space), np.arange(_CANDIDATES)
+    )
+    # An engine that missed collisions would still bring vehicles into contact, so that counts as well.
+    contact = trace.collided | ((trace.ahead().gap <= 0) & trace.judged).any(axis=1)
+    actions = [tuple(row[:count].tolist()) for row, count in zip(trace.actions, trace.decisions, strict=True)]
+    row = max(range(_CANDIDATES), key=lambda row: (contact[row], len(set(actions[row])), len(actions[row])))
+    return Replay(road, int(trace.seeds[row]), actions[row])
+
+
+def confirm(road: Road, seed: int, actions: Sequence[int]) -> None:
+    """Raises Disagreement unless highway-env gives the same episode. A pass is remembered."""
+    run_in_lockstep(road, seed, actions)
+    with suppress(RoadworthyError):  # without a cache, the next run only checks again
+        write_atomically(_receipt(road, seed, actions), "")
+
+
+def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
+    return _receipt(road, seed, actions).exists()
+
+
+def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
+    """Named after all that the compiled engine gives for the episode, so no change to it inherits a pass."""
+    digest = hashlib.sha256(
+        repr((road.id, road.changes, road.self_driving, seed, actions, _versions())).encode()
+    )
+    seeds, row = np.array([seed]), np.zeros(1, np.int64)
+    trace = road.blank_trace(seeds)
+    batch = Batch(road, 1, trace)
+    digest.update(batch.reset(row, seeds))
+    for action in actions:
+        for array in (
+            *batch.step(row, np.array([action])),
+            batch.scenes["vehicles"][0, :, : batch.highway.count],
+        ):
+            digest.update(array.tobytes())
+    for array in (trace.own, trace.around, trace.last_tick, trace.collided, trace.contact):
+        digest.update(array.tobytes())
+    return cache_folder() / "confirmed" / digest.hexdigest()[:32]
+
+
+@cache
+def _versions() -> list[str]:
+    return [version(package) for package in ("roadworthy", "highway-env", "gymnasium", "numpy")]

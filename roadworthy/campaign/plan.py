@@ -1,0 +1,136 @@
+"""Everything that a run will do, settled before anything is simulated."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from roadworthy.agents.agent import Agent, load_agent
+from roadworthy.agents.finding import Source, agent_names, find_agents
+from roadworthy.campaign.fitness import check_windows, episodes_asked, meaningless_phrase, unsettleable
+from roadworthy.campaign.options import Options
+from roadworthy.campaign.roads import choose_road
+from roadworthy.errors import RoadworthyError, located
+from roadworthy.language.constraint import Constraint
+from roadworthy.language.scenario import Scenario
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.engine import COMPILED, HIGHWAY_ENV, Policy
+from roadworthy.simulation.road import Road
+
+
+@dataclass(eq=False)
+class Pass:
+    """One agent on one road. Its episodes are driven once, for all its constraints."""
+
+    agent: Agent
+    road: Road
+    policy: Policy
+    engine: str
+    constraints: list[Constraint] = field(default_factory=list)
+    least_episodes: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One scenario for one agent."""
+
+    scenario: Scenario
+    drive: Pass
+    problem: RoadworthyError | None = None  # why this agent cannot be judged on it
+
+
+@dataclass
+class Plan:
+    checks: list[Check] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the user should know, though it stops nothing
+    problems: list[RoadworthyError] = field(default_factory=list)  # any one of them stops the run
+
+    @property
+    def passes(self) -> list[Pass]:
+        return list(dict.fromkeys(check.drive for check in self.checks))
+
+    def outline(self, options: Options) -> str:
+        """One line on what is about to run."""
+        passes = self.passes
+        scenarios, agents = (
+            len({id(check.scenario) for check in self.checks}),
+            len({one.agent for one in passes}),
+        )
+        roads = ", ".join(dict.fromkeys(one.road.id for one in passes))
+        engines = " and ".join(dict.fromkeys(one.engine for one in passes))
+        most = " or ".join(dict.fromkeys(f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
+        episodes = f"{most} episodes" if options.episodes else f"episodes until settled (at most {most})"
+        seed = f"the fresh seed {options.seed}" if options.fresh_seed else f"seed {options.seed}"
+        return f"Scenarios: {scenarios}. Agents: {agents}. Road: {roads}, {episodes} from {seed}. Engine: {engines}."
+
+    def notify(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except RoadworthyError as error:
+            if str(error) not in map(str, self.problems):
+                self.problems.append(error)
+
+
+def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocabulary) -> Plan:
+    plan = Plan()
+    sources: list[list[Source]] = []
+    for scenario in scenarios:
+        with plan.collecting():
+            sources.append(_sources(scenario, options))
+    agents: dict[Source, Agent] = {}
+    for source, name in agent_names(source for found in sources for source in found).items():
+        with plan.collecting():
+            agents[source] = load_agent(source, name)
+    if plan.problems:
+        return plan
+    passes: dict[tuple[Agent, Road], Pass] = {}
+    for scenario, found in zip(scenarios, sources, strict=True):
+        for agent in map(agents.__getitem__, found):
+            with plan.collecting():
+                road = choose_road(scenario, agent, options.road, plan.notify)
+                if (agent, road) not in passes:
+                    passes[agent, road] = _start_pass(agent, road, options, plan)
+                plan.checks.append(_join_pass(scenario, passes[agent, road], vocabulary))
+    for check in plan.checks:
+        for warning in unsettleable(check.scenario, options, check.drive.least_episodes):
+            plan.notify(str(warning))
+    return plan
+
+
+def _sources(scenario: Scenario, options: Options) -> list[Source]:
+    if named := scenario.stated("agent"):
+        with located(named.where):
+            return find_agents(named.value, [Path(), Path(scenario.text.file).parent])
+    with located(f"-D agents={options.agents}"):
+        return find_agents(options.agents)
+
+
+def _start_pass(agent: Agent, road: Road, options: Options, plan: Plan) -> Pass:
+    policy, road = agent.on(road)
+    lacking = uncovered(road)
+    if lacking and options.engine == COMPILED:
+        raise RoadworthyError(
+            f"The compiled engine does not cover {lacking}. Use -D engine=auto.", "-D engine=compiled"
+        )
+    if lacking and options.engine != HIGHWAY_ENV:
+        plan.notify(
+            f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}."
+        )
+    return Pass(agent, road, policy, HIGHWAY_ENV if lacking or options.engine == HIGHWAY_ENV else COMPILED)
+
+
+def _join_pass(scenario: Scenario, drive: Pass, vocabulary: Vocabulary) -> Check:
+    check_windows(scenario, drive.road.tick_seconds, drive.road.id)
+    least_episodes = episodes_asked(scenario)
+    problem = meaningless_phrase(scenario, drive.road, vocabulary)
+    if problem is None:
+        drive.least_episodes = max(drive.least_episodes, least_episodes)
+        if scenario.constraint not in drive.constraints:
+            drive.constraints.append(scenario.constraint)
+    return Check(scenario, drive, problem)

@@ -1,0 +1,77 @@
+"""Which road an agent is tested on. The road is the test, so an agent does not choose its own traffic."""
+
+from collections.abc import Callable
+from typing import Any
+
+from roadworthy.agents.agent import Agent
+from roadworthy.campaign.options import FROM_CARD
+from roadworthy.campaign.stated_road import stated_settings
+from roadworthy.errors import RoadworthyError, located
+from roadworthy.language.scenario import Scenario
+from roadworthy.simulation.catalogue import default_settings, kind_of_road
+from roadworthy.simulation.road import Road, make_road
+from roadworthy.simulation.settings import AGENT_SETTINGS, check_settings
+
+Notify = Callable[[str], None]
+
+
+def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Notify) -> Road:
+    named = scenario.stated("road")
+    road_id, where = (named.value, named.where) if named else (default_road, f"-D road={default_road}")
+    card_settings = _card_settings(agent, notify)
+    if road_id == FROM_CARD:
+        road_id, settings, where = (
+            agent.card.env if agent.card else "highway-v0",
+            card_settings,
+            agent.card_where,
+        )
+    else:
+        with located(where):
+            kind_of_road(road_id)
+        settings = _agents_share(agent, card_settings, road_id, notify)
+    if agent.card is None and agent.architecture:
+        notify(f"{agent.name} has no card ({agent.card_where}), so it gets the defaults of {road_id}.")
+    own_settings = stated_settings(scenario, road_id)
+    for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):
+        if own_settings[name] != settings[name]:
+            notify(
+                f"{scenario.named('setting')[name].where} gives {agent.name} another {name} than its card does."
+            )
+    places = [stated.where for stated in scenario.named("setting").values()]
+    with located(places[-1] if places else agent.card_where if settings else where):
+        return make_road(road_id, settings | own_settings)
+
+
+def _card_settings(agent: Agent, notify: Notify) -> dict[str, Any]:
+    if agent.card is None:
+        return {}
+    leftovers: list[str] = []
+    with located(agent.card_where):
+        settings = check_settings(agent.card.env, agent.card.config, leftovers)
+        if stray := sorted((agent.card.model_extra or {}).keys() & default_settings(agent.card.env).keys()):
+            raise RoadworthyError(
+                f'"{stray[0]}" is a road setting, and would be ignored here. Indent it under "config:".'
+            )
+    if leftovers:
+        notify(f"{agent.card_where} has settings that {agent.card.env} does not use: {', '.join(leftovers)}.")
+    return settings
+
+
+def _agents_share(
+    agent: Agent, card_settings: dict[str, Any], road_id: str, notify: Notify
+) -> dict[str, Any]:
+    if agent.card is None:
+        return {}
+    made_for = agent.card.env
+    if kind_of_road(made_for) != kind_of_road(road_id):
+        raise RoadworthyError(
+            f"{agent.name} was made for {made_for}, which is another kind of road than {road_id}. "
+            "Run with -D road=card to test it on its own.",
+            agent.card_where,
+        )
+    if made_for != road_id:
+        notify(
+            f"{agent.name} was made for {made_for} and is tested on {road_id}; -D road=card would use its own road."
+        )
+    settings = default_settings(made_for) | card_settings
+    return {name: settings[name] for name in AGENT_SETTINGS}

@@ -1,0 +1,132 @@
+"""The `roadworthy` command. Each subcommand imports what it needs, so that the quick ones stay quick."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from roadworthy.errors import RoadworthyError
+from roadworthy.reporting.terminal import make_console, say
+
+app = typer.Typer(
+    help="Check driving agents against safety constraints. The checks themselves run with `behave features/`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Defines = Annotated[
+    list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A setting, as for behave.")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
+
+
+@contextmanager
+def _talking() -> Iterator[Console]:
+    """A console, and one message in the place of a traceback."""
+    try:
+        yield make_console(sys.stdout)
+    except RoadworthyError as error:
+        say(make_console(sys.stderr), str(error), "red")
+        raise typer.Exit(1) from None
+
+
+@app.command()
+def check(
+    paths: Annotated[
+        list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")
+    ] = None,
+    defines: Defines = None,
+) -> None:
+    """Find every problem in feature files, without simulating anything."""
+    from roadworthy.bdd.checking import check_features
+    from roadworthy.reporting.terminal import counted
+
+    with _talking() as console:
+        scenarios, problems = check_features(paths or ["features"], defines or [])
+        messages = list(dict.fromkeys(map(str, problems)))
+        for message in messages:
+            say(console, message, "red")
+        say(console, f"{counted(scenarios, 'scenario')}, {counted(len(messages), 'problem')}.")
+    raise typer.Exit(bool(problems))
+
+
+@app.command()
+def phrases(
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown page.")] = False,
+) -> None:
+    """List all that a step can say, with this project's own quantities."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    from roadworthy.bdd.project import load_steps
+    from roadworthy.reporting.phrases import as_markdown, sections
+
+    with _talking() as console:
+        vocabulary = load_steps(Path.cwd())
+        if markdown:
+            sys.stdout.write(as_markdown(vocabulary))
+            return
+        for title, headings, rows, note in sections(vocabulary):
+            table = Table(*headings, box=box.SIMPLE_HEAD)
+            for row in rows:
+                table.add_row(*map(Text, row))
+            say(console, title, "bold")
+            console.print(*([note] if note else []), table, sep="\n")
+
+
+@app.command()
+def report(
+    out: Annotated[Path, typer.Argument(help="The folder that behave wrote to.")] = Path("reports"),
+) -> None:
+    """Build the HTML report from the last run's results. Needs Node.js."""
+    from roadworthy.reporting.allure_report import build_report
+
+    with _talking() as console:
+        say(console, f"The report is {build_report(out)}")
+
+
+@app.command()
+def train(
+    recipes: Annotated[Path, typer.Argument(help="A YAML file that lists the agents.")] = Path(
+        "models/study.yaml"
+    ),
+    out: Annotated[
+        Path | None, typer.Option(help="The folder for the models.", show_default="named as the file")
+    ] = None,
+    only: Annotated[list[str] | None, typer.Option(help="Train just this agent; can be repeated.")] = None,
+    steps: Annotated[int | None, typer.Option(min=1, help="Train for this many decisions instead.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Agents trained at once.", show_default="all cores")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train PPO agents, and save each with its card."""
+    from dataclasses import replace
+
+    from roadworthy.campaign.options import available_cores
+    from roadworthy.errors import suggestion
+    from roadworthy.training.recipes import read_recipes
+    from roadworthy.training.team import refuse_to_overwrite, train_all
+
+    with _talking() as console:
+        listed = {recipe.name: recipe for recipe in read_recipes(recipes)}
+        folder, chosen = out or recipes.with_suffix(""), []
+        for name in dict.fromkeys(only or listed):
+            if name not in listed:
+                raise RoadworthyError(f'There is no agent "{name}". {suggestion(name, listed)}', str(recipes))
+            if not overwrite:
+                refuse_to_overwrite(folder / f"{name}.zip")
+            settings = listed[name].hyperparameters
+            chosen.append(
+                replace(
+                    listed[name],
+                    hyperparameters=settings.model_copy(update={"steps": steps or settings.steps}),
+                )
+            )
+        train_all(chosen, folder, workers or available_cores(), console)

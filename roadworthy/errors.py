@@ -1,0 +1,42 @@
+"""Problems that the user can fix, shown as one message without a traceback."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class RoadworthyError(Exception):
+    """Its text gives the cause and the fix; `where` is the file and line, once somebody knows them."""
+
+    def __init__(self, message: str, where: str = "") -> None:
+        super().__init__(message, where)
+        self.message = message
+        self.where = where
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.message}" if self.where else self.message
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """Give `where` to any error raised inside that has no place of its own yet."""
+    try:
+        yield
+    except RoadworthyError as error:
+        if error.where:
+            raise
+        raise RoadworthyError(error.message, where) from None
+
+
+def nearest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The known word most like `word`, letter case aside, if any is alike enough."""
+    spellings = {candidate.casefold(): candidate for candidate in known}
+    matches = get_close_matches(word.casefold(), spellings, n=1, cutoff=likeness)
+    return spellings[matches[0]] if matches else None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or else all of them."""
+    choices = sorted(known)
+    match = nearest(word, choices)
+    return f'Did you mean "{match}"?' if match else f"Choose from: {', '.join(choices)}."

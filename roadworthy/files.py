@@ -1,0 +1,94 @@
+"""Reading users' text files, and writing ours so that a reader never sees half of one."""
+
+import os
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import yaml
+
+from roadworthy.errors import RoadworthyError
+
+MAX_TEXT_BYTES = 5_000_000
+
+
+def cache_folder() -> Path:
+    """Where compiled code and passed cross-checks are kept. Deleting it loses nothing but time."""
+    return Path(os.environ.get("ROADWORTHY_CACHE") or platformdirs.user_cache_dir("roadworthy"))
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise RoadworthyError(
+                f"The file is larger than the limit of {MAX_TEXT_BYTES:,} bytes.", str(path)
+            )
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise RoadworthyError("The file is not UTF-8 text. Save it again as UTF-8.", str(path)) from None
+    except OSError as error:
+        raise RoadworthyError(f"The file cannot be read: {error.strerror}.", str(path)) from None
+
+
+class _PlainLoader(yaml.SafeLoader):
+    """YAML in which no line is lost to a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f'"{key.value}" is given twice', problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+# yaml.dump writes a config's tuples with this tag; reading them as lists runs no code.
+_PlainLoader.add_constructor("tag:yaml.org,2002:python/tuple", yaml.SafeLoader.construct_yaml_seq)
+
+
+def parse_yaml(text: str) -> Any:
+    return yaml.load(text, _PlainLoader)
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return parse_yaml(read_text(path))
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise RoadworthyError(f"This is not valid YAML: {error.problem}.", f"{path}{line}") from None
+    except yaml.YAMLError:
+        raise RoadworthyError("The file is not YAML text. Save it again as UTF-8.", str(path)) from None
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise RoadworthyError(f"The file cannot be written: {error.strerror}.", str(path)) from None
+
+
+def short_path(path: Path) -> str:
+    """As the user would type it from here."""
+    absolute = path.absolute()
+    return str(absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path)
+
+
+def check_writable(folder: Path) -> None:
+    """So that a long run does not end with nowhere to put its results."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise RoadworthyError(
+            f"The folder cannot be written: {error.strerror}. Choose another.", str(folder)
+        ) from None

@@ -1,0 +1,1 @@
+"""Step text to constraints: plain data, with units and error messages."""

@@ -1,0 +1,126 @@
+"""Reads one step, and for a step that cannot be read, finds the nearest one that can."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TypeVar
+
+from roadworthy.errors import RoadworthyError, nearest
+from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
+from roadworthy.language.conjugation import Tense
+from roadworthy.language.constraint import ALWAYS, Condition, Then
+from roadworthy.language.requirements import ThenGrammar, read_settling
+from roadworthy.language.setup import SETUP_STEPS, Choice, SetupGrammar, Table
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.language.words import UNITS, Unexpected, Words, split_words
+
+Meaning = TypeVar("Meaning")
+
+_JOINING_WORDS = (
+    "and or not unless until within for then after first last except once twice times per between plus minus "
+    "episodes all time of in has been decides exceeds lanes settings traffic density means"
+)
+
+
+class Grammar:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._conditions = ConditionGrammar(vocabulary)
+        self._thens = ThenGrammar(vocabulary, self._conditions)
+        self._setup = SetupGrammar(vocabulary)
+
+    def setup(self, text: str, table: Table | None) -> list[Choice] | None:
+        return self._helpfully(text, lambda text: self._setup.read(text, table))
+
+    def trigger(self, text: str) -> tuple[Condition, float]:
+        """A Given or a When: its condition, and the settling time that it gives the scenario."""
+        return self._helpfully(text, self._trigger)
+
+    def then(self, text: str) -> Then:
+        return self._helpfully(text, self._then)
+
+    def understands(self, text: str) -> bool:
+        """Whether the text would be a valid step after some keyword."""
+        for read in (self._trigger, self._then, lambda text: self._setup.read(text, None)):
+            try:
+                if read(text) is not None:
+                    return True
+            except RoadworthyError:
+                continue
+        return split_words(text)[:3] == ("the", "road", "settings") and len(split_words(text)) <= 4
+
+    def respelled(self, text: str) -> str:
+        """With each unknown word replaced by the known one nearest to it."""
+        return " ".join(
+            word
+            if word in self._known_words or not word.isalpha()
+            else nearest(word, self._known_words, 0.7) or word
+            for word in split_words(text)
+        ).replace(" %", "%")
+
+    def _trigger(self, text: str) -> tuple[Condition, float]:
+        words = Words(text)
+        if words.look_up(self._thens.averages):
+            raise RoadworthyError("An average over the whole run can only stand in a Then.")
+        settling = read_settling(words)
+        condition = ALWAYS if settling and not words.rest else self._conditions.read(words)
+        settling = settling or read_settling(words)
+        if words.sees("for", "within", "until", "unless"):
+            raise RoadworthyError(
+                f'"{words.rest[0]}" belongs in a Then. A Given or When can look back ("has been ... for 2 s", '
+                '"... in the last 2 s"), and exclude with "and not".'
+            )
+        words.expect_end()
+        return condition, settling
+
+    def _then(self, text: str) -> Then:
+        words = Words(text)
+        then = self._thens.read(words)
+        words.expect_end()
+        return then
+
+    def _helpfully(self, text: str, read: Callable[[str], Meaning]) -> Meaning:
+        try:
+            return read(text)
+        except Unexpected as error:
+            raise RoadworthyError(
+                f'Unknown step "{text}". {error.message} {self._advice(text, error.position)}'
+            ) from None
+
+    def _advice(self, text: str, understood: int) -> str:
+        respelled = self.respelled(text)
+        if split_words(respelled) != split_words(text) and self.understands(respelled):
+            return f'Did you mean "{respelled}"?'
+        words = split_words(text)
+        starts = [
+            place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")
+        ]
+        clause = " ".join(
+            words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :]
+        )
+        closest = nearest(clause, self._examples, 0.0)
+        return f'The nearest phrase is "{closest}"; `roadworthy phrases` lists them all.'
+
+    @cached_property
+    def _examples(self) -> list[str]:
+        facts = [text for text, (_, mood) in self._conditions.sayings.items() if mood.tense is Tense.PRESENT]
+        numbers = [
+            f"{term.name} is {relation} 5 {term.dimension.si.symbol}".strip()
+            for term in [*self.vocabulary.quantities.values(), *self.vocabulary.averages.values()]
+            for relation in ("below", "above", "at least", "at most")
+        ]
+        return [EVERY_DECISION, *facts, *numbers, *SETUP_STEPS]
+
+    @cached_property
+    def _known_words(self) -> set[str]:
+        conditions = self._conditions
+        books = (
+            conditions.facts,
+            conditions.quantities,
+            self._thens.averages,
+            self._setup.parameters,
+            RELATIONS,
+            UNITS,
+        )
+        return {word for book in books for phrase in book.meanings for word in phrase} | set(
+            _JOINING_WORDS.split()
+        )

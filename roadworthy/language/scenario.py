@@ -1,0 +1,193 @@
+"""A whole scenario: from its steps to a constraint and a set-up, with every problem found on the way."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from roadworthy.errors import RoadworthyError, located
+from roadworthy.language.constraint import (
+    ALWAYS,
+    AllOf,
+    Condition,
+    Constraint,
+    Holds,
+    Not,
+    RunRequirement,
+    Then,
+    parts,
+)
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.logic import can_hold, only_choices
+from roadworthy.language.setup import Choice, Table
+from roadworthy.language.vocabulary import Kind
+
+MAY_NOT_OCCUR = "may-not-occur"
+
+
+@dataclass(frozen=True)
+class StepText:
+    clause: str  # given, when or then
+    text: str
+    line: int
+    table: Table | None = None
+    source: int = 0  # 0 in the Feature's Background, 1 in a nearer one, 2 in the scenario itself
+    keyword: str = ""  # as written
+
+
+@dataclass(frozen=True)
+class ScenarioText:
+    file: str
+    line: int
+    feature: str
+    title: str
+    description: str
+    tags: tuple[str, ...]
+    steps: tuple[StepText, ...]
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A value from a set-up step, and where that stands."""
+
+    value: Any
+    where: str
+    source: int
+
+
+@dataclass
+class Scenario:
+    text: ScenarioText
+    constraint: Constraint = Constraint(ALWAYS, ALWAYS, ())  # noqa: RUF009 (it is frozen)
+    then_steps: list[StepText] = field(default_factory=list)  # one for each of the constraint's Thens
+    setup: dict[tuple[str, str], Stated] = field(default_factory=dict)  # by topic and name
+    problems: list[RoadworthyError] = field(default_factory=list)
+
+    def stated(self, topic: str) -> Stated | None:
+        return self.setup.get((topic, ""))
+
+    def named(self, topic: str) -> dict[str, Stated]:
+        return {name: stated for (kind, name), stated in self.setup.items() if kind == topic}
+
+    def where(self, step: StepText) -> str:
+        return f"{self.text.file}:{step.line}"
+
+
+def understand(text: ScenarioText, grammar: Grammar) -> Scenario:
+    """The constraint of the result is only usable if it has no problems."""
+    return _Reader(text, grammar).read()
+
+
+class _Reader:
+    def __init__(self, text: ScenarioText, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._scenario = Scenario(text)
+        self._triggers: dict[str, list[Condition]] = {"given": [], "when": []}
+        self._thens: list[Then] = []
+        self._settling = 0.0
+
+    def read(self) -> Scenario:
+        scenario, text = self._scenario, self._scenario.text
+        after_then = False
+        for step in text.steps:
+            try:
+                with located(scenario.where(step)):
+                    self._read_step(step, after_then)
+            except RoadworthyError as error:
+                scenario.problems.append(error)
+            after_then |= step.clause == "then"
+        if not after_then:
+            message = "The scenario has no Then, so it would check nothing. Add one that says what must hold."
+            scenario.problems.append(RoadworthyError(message, text.where))
+        scenario.constraint = Constraint(
+            given=AllOf(tuple(self._triggers["given"])),
+            when=AllOf(tuple(self._triggers["when"])),
+            thens=tuple(self._thens),
+            parameters=tuple(
+                sorted((name, stated.value) for name, stated in scenario.named("parameter").items())
+            ),
+            may_not_occur=MAY_NOT_OCCUR in map(str.casefold, text.tags),
+        )
+        return scenario
+
+    def _read_step(self, step: StepText, after_then: bool) -> None:
+        if after_then and step.clause != "then":
+            raise RoadworthyError(
+                f"A {step.clause.capitalize()} cannot follow a Then. Move it up, or start a new scenario."
+            )
+        if choices := self._grammar.setup(step.text, step.table):
+            if step.clause != "given":
+                raise RoadworthyError("A set-up step must be a Given. Move it above the When.")
+            for choice in choices:
+                self._settle(choice, step)
+        elif step.clause == "then":
+            self._add_then(self._grammar.then(step.text), step)
+        else:
+            self._add_trigger(*self._grammar.trigger(step.text), step.clause)
+        if step.table and not choices:
+            raise RoadworthyError("This step takes no table, so the table would be ignored. Remove it.")
+
+    def _settle(self, choice: Choice, step: StepText) -> None:
+        """A scenario overrides its Background, but nothing may contradict its own neighbours."""
+        where = f"{self._scenario.text.file}:{choice.line or step.line}"
+        earlier = self._scenario.setup.get((choice.topic, choice.name))
+        if earlier and earlier.source == step.source and earlier.value != choice.value:
+            raise RoadworthyError(
+                f"{choice.name or 'The ' + choice.topic} is already set at {earlier.where}. Keep one of the two, "
+                "or use a Scenario Outline to try both.",
+                where,
+            )
+        self._scenario.setup[choice.topic, choice.name] = Stated(choice.value, where, step.source)
+
+    def _add_trigger(self, condition: Condition, settling: float, clause: str) -> None:
+        vocabulary = self._grammar.vocabulary
+        together = [*self._triggers[clause], condition]
+        if clause == "when":
+            together.append(self._as_seen_by_when(AllOf(tuple(self._triggers["given"]))))
+        if not can_hold(AllOf(tuple(together)), vocabulary):
+            company = " together with the steps before it" if can_hold(condition, vocabulary) else ""
+            raise RoadworthyError(
+                f"This {clause.capitalize()} can never hold{company}, so nothing would be checked. "
+                "Look at its numbers and comparisons."
+            )
+        self._triggers[clause].append(condition)
+        self._settling = max(self._settling, settling)
+
+    def _as_seen_by_when(self, given: AllOf) -> AllOf:
+        """The Givens without events: in a Given they lie before the decision, and in a When after it."""
+        facts = self._grammar.vocabulary.facts
+        return AllOf(
+            tuple(
+                inner
+                for inner in given.conditions
+                if not any(
+                    isinstance(part, Holds) and facts[part.fact].kind is Kind.EVENT for part in parts(inner)
+                )
+            )
+        )
+
+    def _add_then(self, then: Then, step: StepText) -> None:
+        vocabulary = self._grammar.vocabulary
+        trigger = AllOf((*self._triggers["given"], *self._triggers["when"]))
+        if isinstance(then, RunRequirement):
+            if self._settling or can_hold(Not(trigger), vocabulary):
+                raise RoadworthyError(
+                    "An average is taken over the whole run, so it would ignore this scenario's Given and When. "
+                    "Give it a scenario of its own."
+                )
+            lowest = vocabulary.averages[then.average].lowest
+            can_fail = then.relation.sign < 0 or lowest - then.value < then.relation.least_margin
+        else:
+            then = replace(then, settling=max(then.settling, self._settling))
+            known = ALWAYS if then.lasting or then.until else only_choices(trigger, vocabulary)
+            can_fail = can_hold(
+                AllOf((known, Not(then.condition), Not(then.until or Not(ALWAYS)))), vocabulary
+            )
+        if not can_fail:
+            raise RoadworthyError(
+                "This Then can never fail, so a pass would mean nothing. Look at its numbers and comparisons."
+            )
+        self._thens.append(then)
+        self._scenario.then_steps.append(step)

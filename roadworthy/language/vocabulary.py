@@ -1,0 +1,114 @@
+"""The kinds of term that steps are composed from. roadworthy.monitoring defines the terms themselves."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
+from typing import TYPE_CHECKING, Any
+
+from roadworthy.errors import RoadworthyError
+from roadworthy.language.units import Dimension
+from roadworthy.language.words import split_words
+
+if TYPE_CHECKING:
+    from roadworthy.monitoring.signals import Signals
+
+Measure = Callable[["Signals"], Any]
+
+
+class Needs(Flag):
+    """What an agent and its road must have for a term to mean anything."""
+
+    NOTHING = 0
+    COMMANDS = auto()
+    SPEED_CONTROL = auto()
+    STEERING = auto()
+    LANES = auto()
+    CROSSINGS = auto()
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number on every tick: `measure` gives [episode, tick] in SI units."""
+
+    name: str
+    dimension: Dimension
+    meaning: str  # empty for the members of a family that another member describes
+    measure: Measure
+    aliases: tuple[str, ...] = ()
+    lowest: float = -math.inf
+    needs: Needs = Needs.NOTHING
+
+
+class Kind(Enum):
+    STATE = "state"  # of one moment
+    EVENT = "event"  # comes about on some tick
+    CHOICE = "choice"  # of a decision, and so true on all its ticks or none
+
+
+@dataclass(frozen=True)
+class Fact:
+    """True or false on every tick. It reads "subject verb rest", and the verb is conjugated as steps need."""
+
+    subject: str
+    verb: str
+    rest: str
+    kind: Kind
+    meaning: str
+    measure: Measure
+    aliases: tuple[str, ...] = ()  # other ways to say `rest`
+    needs: Needs = Needs.NOTHING
+    excludes: tuple[str, ...] = ()  # names of facts that cannot hold with it
+
+    @property
+    def name(self) -> str:
+        return f"{self.subject} {'is' if self.verb == 'be' else third_person(self.verb)} {self.rest}".strip()
+
+
+def third_person(verb: str) -> str:
+    return f"{verb}es" if verb.endswith("s") else f"{verb}s"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A number that a feature can set, and that the terms read."""
+
+    name: str
+    dimension: Dimension
+    meaning: str
+    default: float
+    may_be_zero: bool = False
+
+
+@dataclass(frozen=True)
+class Average:
+    """A ratio of two sums over the whole run: `measure` gives both terms, each [episode]."""
+
+    name: str
+    dimension: Dimension
+    meaning: str
+    measure: Measure
+    aliases: tuple[str, ...] = ()
+    lowest: float = -math.inf
+
+
+Term = Quantity | Fact | Parameter | Average
+
+
+class Vocabulary:
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self.terms = tuple(terms)
+        self.quantities = {term.name: term for term in self.terms if isinstance(term, Quantity)}
+        self.facts = {term.name: term for term in self.terms if isinstance(term, Fact)}
+        self.parameters = {term.name: term for term in self.terms if isinstance(term, Parameter)}
+        self.averages = {term.name: term for term in self.terms if isinstance(term, Average)}
+
+    def with_quantity(self, quantity: Quantity) -> "Vocabulary":
+        taken = {
+            split_words(name)
+            for term in self.terms
+            for name in (term.name, *(term.aliases if isinstance(term, Quantity | Average) else ()))
+        }
+        if split_words(quantity.name) in taken:
+            raise RoadworthyError(f'"{quantity.name}" is already defined. Give the quantity another name.')
+        return Vocabulary((*self.terms, quantity))

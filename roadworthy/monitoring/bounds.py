@@ -1,0 +1,121 @@
+"""One-sided confidence bounds in which the episode is the unit, since its decisions are not independent."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from roadworthy.arrays import Floats
+
+ALPHA = 0.05  # the chance that one bound is wrong
+
+# The bets tried at once, as shares of what could be lost, and the weight that each is given.
+_BETS = np.array([0.9, 0.7, *(0.5**n for n in range(1, 31))])
+_WEIGHTS = np.array([3.0, 1.0, *(1 / (1 + n / 4) ** 2 for n in range(30))])
+_LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
+
+
+class Interval(NamedTuple):
+    lower: float
+    upper: float
+
+
+def clopper_pearson(events: float, trials: float, alpha: float = ALPHA) -> Interval:
+    """Exact bounds on a probability. With no trials, nothing is known."""
+    from scipy.special import betaincinv  # slow to import, and not needed to read a feature
+
+    lower = betaincinv(events, trials - events + 1, alpha) if events > 0 else 0.0
+    upper = betaincinv(events + 1, trials - events, 1 - alpha) if events < trials else 1.0
+    return Interval(float(lower), float(upper))
+
+
+def clean_episodes_needed(rate: float, alpha: float = ALPHA) -> int:
+    """How many episodes without a violation bring the Clopper-Pearson bound down to `rate`."""
+    return math.ceil(math.log(alpha) / math.log1p(-rate))
+
+
+class Ranges(NamedTuple):
+    """What is known before any episode: x_low <= x <= x_high, 0 <= y <= y_high, and x <= ratio_high * y.
+
+    x_low is 0 unless y is always 1.
+    """
+
+    x_low: float
+    x_high: float
+    y_high: float
+    ratio_high: float = math.inf
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The sums over episodes that bound E[x] / E[y], such as seconds in violation over seconds judged.
+
+    A value r is ruled out by betting against it in every episode: if r were right, a fortune multiplied by
+    1 + bet * z, with z the scaled difference x - r * y, would not grow on average, so by Ville's inequality
+    it reaches 1 / alpha with a chance of at most alpha. That holds for any distribution within the ranges,
+    and however often one looks. The fortune is bounded from below by the sums of z and z², through
+    log(1 + b * z) >= b * z + (log(1 - b) + b) * z² for z >= -1.
+    """
+
+    ranges: Ranges
+    x: float = 0.0
+    y: float = 0.0
+    xx: float = 0.0
+    xy: float = 0.0
+    yy: float = 0.0
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, ranges: Ranges) -> "Ratio":
+        x, y = np.asarray(x, np.float64), np.asarray(y, np.float64)
+        return cls(ranges, *(float(terms.sum()) for terms in (x, y, x * x, x * y, y * y)))
+
+    def __add__(self, other: "Ratio") -> "Ratio":
+        sums = (
+            self.x + other.x,
+            self.y + other.y,
+            self.xx + other.xx,
+            self.xy + other.xy,
+            self.yy + other.yy,
+        )
+        return Ratio(self.ranges, *sums)
+
+    def times(self, factor: float) -> "Ratio":
+        """As if the same had been seen `factor` times as often."""
+        return replace(self, **{name: getattr(self, name) * factor for name in ("x", "y", "xx", "xy", "yy")})
+
+    @property
+    def estimate(self) -> float:
+        return self.x / self.y if self.y else math.nan
+
+    def interval(self, alpha: float = ALPHA) -> Interval:
+        ranges = self.ranges
+        if not self.y:
+            return Interval(ranges.x_low, ranges.ratio_high)
+        ceiling = min(ranges.ratio_high, 1e6 * ranges.x_high / ranges.y_high)
+        lower = _boundary(lambda r: self._rules_out(r, 1, alpha), ranges.x_low, self.estimate)
+        upper = _boundary(lambda r: self._rules_out(r, -1, alpha), ceiling, self.estimate)
+        return Interval(lower, ranges.ratio_high if upper == ceiling else upper)
+
+    def _rules_out(self, r: float, sign: int, alpha: float) -> bool:
+        """Whether the true ratio is shown to be above r (sign 1) or below it (sign -1)."""
+        x_low, x_high, y_high, ratio_high = self.ranges
+        if sign > 0:
+            worst_loss = r * y_high - x_low
+        else:
+            worst_loss = (ratio_high - r) * y_high if math.isfinite(ratio_high) else x_high
+        if worst_loss <= 0:
+            return True
+        gain = sign * (self.x - r * self.y) / worst_loss
+        spread = max(self.xx - 2 * r * self.xy + r * r * self.yy, 0.0) / worst_loss**2
+        fortune = np.logaddexp.reduce(_LOG_WEIGHTS + _BETS * gain + (np.log1p(-_BETS) + _BETS) * spread)
+        return bool(fortune >= -math.log(alpha))
+
+
+def _boundary(ruled_out: Callable[[float], bool], far: float, near: float) -> float:
+    """By bisection, the value closest to `near` that is ruled out; `far` if none is."""
+    for _ in range(70):
+        middle = (far + near) / 2
+        far, near = (middle, near) if ruled_out(middle) else (far, middle)
+    return far

@@ -1,0 +1,104 @@
+"""What the agent chose at a decision, and what that did."""
+
+from functools import partial
+
+import numpy as np
+
+from roadworthy.arrays import Flags
+from roadworthy.language.constraint import ROUNDING
+from roadworthy.language.vocabulary import Fact, Kind, Needs
+from roadworthy.monitoring.signals import Signals, by_decision, by_tick
+from roadworthy.simulation.trace import Command, Own, Trace
+
+NOTICEABLE_ACCELERATION = 0.5  # m/s² over a decision, for a driver that has no target speed to move
+
+_LEFT, _RIGHT = Command.LANE_LEFT, Command.LANE_RIGHT
+
+
+def _carried_out(trace: Trace, command: Command) -> Flags:
+    """[episode, decision]"""
+    period = trace.ticks_per_decision
+    if command is Command.IDLE:
+        return ~np.logical_or.reduce(
+            [_carried_out(trace, other) for other in Command if other is not command]
+        )
+    if command in (_LEFT, _RIGHT):
+        sideways = trace[Own.TARGET_MOVE] * (1 if command is _RIGHT else -1)
+        return np.asarray(by_decision((sideways > 0) & trace.judged, period).any(axis=2))
+    sign = 1 if command is Command.FASTER else -1
+    if trace.commands is not None:
+        target = trace[Own.TARGET_SPEED]
+        return sign * (target[:, 1::period] - target[:, :-1:period]) > ROUNDING
+    starts = np.arange(trace.rewards.shape[1]) * period
+    ends = np.minimum(starts + period, trace.last_tick[:, None])
+    change = np.take_along_axis(trace.speed, ends, axis=1) - trace.speed[:, :-1:period]
+    return np.asarray(sign * change > NOTICEABLE_ACCELERATION * (ends - starts) * trace.tick_seconds)
+
+
+def _did(signals: Signals, commands: tuple[Command, ...]) -> Flags:
+    trace = signals.trace
+    return by_tick(
+        np.logical_or.reduce([_carried_out(trace, one) for one in commands]), trace.ticks_per_decision
+    )
+
+
+def _chose(signals: Signals, commands: tuple[Command, ...]) -> Flags:
+    trace = signals.trace
+    if trace.commands is None:  # highway-env's driver model, whose choice is what it does
+        return _did(signals, commands)
+    return by_tick(
+        np.logical_or.reduce([trace.commands == one for one in commands]), trace.ticks_per_decision
+    )
+
+
+def _sides(verb: str, side: str) -> tuple[str, ...]:
+    ways = (side, f"to the {side}")
+    return tuple(f"{verb}{lane} {way}" for lane in ("lane", "lanes") for way in ways)
+
+
+_STEERING = Needs.STEERING | Needs.LANES
+_OPTIONS: dict[tuple[str, ...], tuple[tuple[Command, ...], Needs]] = {
+    ("to accelerate", "to speed up"): ((Command.FASTER,), Needs.SPEED_CONTROL),
+    ("to brake", "to slow down"): ((Command.SLOWER,), Needs.SPEED_CONTROL),
+    ("to change lane", "to change lanes"): ((_LEFT, _RIGHT), _STEERING),
+    _sides("to change ", "left"): ((_LEFT,), _STEERING),
+    _sides("to change ", "right"): ((_RIGHT,), _STEERING),
+    ("to keep going",): ((Command.IDLE,), Needs.NOTHING),
+}
+
+
+def _choice(spellings: tuple[str, ...]) -> Fact:
+    commands, needs = _OPTIONS[spellings]
+    excludes = tuple(
+        f"the agent chooses {other[0]}"
+        for other, (rivals, _) in _OPTIONS.items()
+        if not set(rivals) & set(commands)
+    )
+    meaning = f"the command {' or '.join(command.name for command in commands)}, even where it has no effect"
+    measure = partial(_chose, commands=commands)
+    return Fact(
+        "the agent",
+        "choose",
+        spellings[0],
+        Kind.CHOICE,
+        meaning,
+        measure,
+        spellings[1:],
+        needs | Needs.COMMANDS,
+        excludes,
+    )
+
+
+def _effect(verb: str, spellings: tuple[str, ...], meaning: str, needs: Needs, *commands: Command) -> Fact:
+    measure = partial(_did, commands=commands)
+    return Fact("the agent", verb, spellings[0], Kind.CHOICE, meaning, measure, spellings[1:], needs)
+
+
+CHOICES = (
+    *map(_choice, _OPTIONS),
+    _effect("accelerate", ("",), "the command raised the target speed", Needs.SPEED_CONTROL, Command.FASTER),
+    _effect("brake", ("",), "the command lowered the target speed", Needs.SPEED_CONTROL, Command.SLOWER),
+    _effect("change", ("lane", "lanes"), "the command moved the target lane", _STEERING, _LEFT, _RIGHT),
+    _effect("change", _sides("", "left"), "it moved the target lane to the left", _STEERING, _LEFT),
+    _effect("change", _sides("", "right"), "it moved the target lane to the right", _STEERING, _RIGHT),
+)

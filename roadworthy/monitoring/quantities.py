@@ -1,0 +1,226 @@
+"""The quantities of the agent's own motion, and those between it and its neighbours."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from roadworthy.arrays import Flags, Floats
+from roadworthy.language.constraint import ROUNDING
+from roadworthy.language.units import Dimension
+from roadworthy.language.vocabulary import Needs, Quantity
+from roadworthy.monitoring.signals import Signals, previous, ticks_since
+from roadworthy.simulation.trace import Lane, Neighbour, Own, Side
+
+NOTICED_OFFSET = (
+    1.0  # m from the lane's centre, at which drivers in the next lane start to reckon with a vehicle
+)
+
+
+class Pair(NamedTuple):
+    """The agent and one neighbour, as the one in front and the one behind. Each array is [episode, tick]."""
+
+    gap: Floats
+    front_speed: Floats
+    rear_speed: Floats
+    present: Flags
+    side: Side
+
+    @property
+    def closing_speed(self) -> Floats:
+        return np.where(self.present, self.rear_speed - self.front_speed, 0.0)
+
+
+def pair(signals: Signals, lane: Lane = Lane.OWN, side: Side = Side.AHEAD) -> Pair:
+    other = Neighbour(*signals.trace.around[lane, side])
+    speeds = (other.speed, signals.trace[Own.LANE_SPEED])
+    front, rear = speeds if side is Side.AHEAD else speeds[::-1]
+    return Pair(np.maximum(other.gap, 0.0), front, rear, np.isfinite(other.gap), side)
+
+
+def for_each_neighbour(
+    names: tuple[str, ...],
+    dimension: Dimension,
+    meaning: str,
+    formula: Callable[[Signals, Pair], Floats],
+    lowest: float,
+) -> Iterator[Quantity]:
+    """One quantity for each lane and side. Without a lane it is the agent's own, and without a side, ahead."""
+    for lane in (Lane.OWN, Lane.LEFT, Lane.RIGHT, Lane.TARGET):
+        for side in Side:
+            word = side.name.lower()
+            sides = [f" {word}", f" to the vehicle {word}", f" of the vehicle {word}"] + [""] * (
+                side is Side.AHEAD
+            )
+            lanes = ["", " in its own lane"] * (lane is Lane.OWN) + [f" in the {lane.name.lower()} lane"]
+            name, *aliases = (f"{name}{to}{within}" for name in names for to in sides for within in lanes)
+            first = lane is Lane.OWN and side is Side.AHEAD
+            measure = partial(_of_pair, formula=formula, lane=lane, side=side)
+            yield Quantity(name, dimension, meaning * first, measure, tuple(aliases), lowest, Needs.LANES)
+
+
+def _of_pair(signals: Signals, formula: Callable[[Signals, Pair], Floats], lane: Lane, side: Side) -> Floats:
+    return formula(signals, pair(signals, lane, side))
+
+
+def _time_to_cover(gap: Floats, speed: Floats) -> Floats:
+    return np.where(speed > 0, gap / speed, np.inf)
+
+
+def _headway(signals: Signals, pair: Pair) -> Floats:
+    return _time_to_cover(pair.gap, signals.trace.speed if pair.side is Side.AHEAD else pair.rear_speed)
+
+
+def _relative_speed(_: Signals, pair: Pair) -> Floats:
+    return 0.0 - pair.closing_speed if pair.side is Side.AHEAD else pair.closing_speed
+
+
+def _rate(signals: Signals, values: Floats) -> Floats:
+    rate: Floats = (values - previous(values)) / signals.trace.tick_seconds
+    return rate
+
+
+def _lateral_acceleration(signals: Signals) -> Floats:
+    return np.abs(signals.trace.speed * _rate(signals, signals.trace[Own.HEADING]))
+
+
+def _deceleration_needed(signals: Signals) -> Floats:
+    ahead = pair(signals)
+    return np.where(ahead.closing_speed > ROUNDING, ahead.closing_speed**2 / (2 * ahead.gap), 0.0)
+
+
+def _braking_of_follower(signals: Signals) -> Floats:
+    trace = signals.trace
+    intruding = trace[Own.OFFSET] * np.sign(trace[Own.TARGET_LANE] - trace[Own.LANE]) >= NOTICED_OFFSET
+    in_target_lane = np.where(intruding, -trace.behind(Lane.TARGET).acceleration, 0.0)
+    return np.maximum(np.maximum(-trace.behind().acceleration, in_target_lane), 0.0)
+
+
+def _time_since_lane_change(signals: Signals) -> Floats:
+    trace = signals.trace
+    ticks = ticks_since(trace[Own.TARGET_MOVE] != 0)
+    return np.where(ticks < ticks.shape[1], (ticks + 1) * trace.tick_seconds, np.inf)
+
+
+QUANTITIES = (
+    Quantity("the speed", Dimension.SPEED, "the agent's; negative in reverse", lambda s: s.trace.speed),
+    Quantity(
+        "the acceleration",
+        Dimension.ACCELERATION,
+        "the change of the speed over the last tick; negative when braking",
+        lambda s: _rate(s, s.trace.speed),
+    ),
+    Quantity(
+        "the deceleration",
+        Dimension.ACCELERATION,
+        "how hard the agent brakes; 0 when it does not",
+        lambda s: np.maximum(-s["the acceleration"], 0.0),
+        lowest=0,
+    ),
+    Quantity(
+        "the jerk",
+        Dimension.JERK,
+        "the size of the change of the acceleration over the last tick",
+        lambda s: np.abs(_rate(s, s["the acceleration"])),
+        lowest=0,
+    ),
+    Quantity(
+        "the lateral acceleration",
+        Dimension.ACCELERATION,
+        "the speed times the rate of turning, either way",
+        _lateral_acceleration,
+        lowest=0,
+    ),
+    Quantity(
+        "the lateral offset",
+        Dimension.LENGTH,
+        "from the centre of the lane, either way",
+        lambda s: np.abs(s.trace[Own.OFFSET]),
+        lowest=0,
+        needs=Needs.LANES,
+    ),
+    Quantity(
+        "the lane",
+        Dimension.NUMBER,
+        'the number of the agent\'s lane, 0 being the leftmost; also "the agent is in lane 0"',
+        lambda s: s.trace[Own.LANE],
+        lowest=0,
+        needs=Needs.LANES,
+    ),
+    Quantity(
+        "the speed limit",
+        Dimension.SPEED,
+        "of the agent's lane; 30 m/s on highway-v0",
+        lambda s: s.trace[Own.SPEED_LIMIT],
+        lowest=0,
+        needs=Needs.LANES,
+    ),
+    Quantity(
+        "the time since the last lane change",
+        Dimension.TIME,
+        "since that lane change began; infinite before the first",
+        _time_since_lane_change,
+        lowest=0,
+        needs=Needs.LANES,
+    ),
+    *for_each_neighbour(
+        ("the gap", "the distance"),
+        Dimension.LENGTH,
+        "bumper to bumper along the lane; never negative, and infinite if there is no vehicle",
+        lambda _, pair: pair.gap,
+        lowest=0,
+    ),
+    *for_each_neighbour(
+        ("the time headway", "the headway", "the time gap"),
+        Dimension.TIME,
+        "the gap over the speed of whichever is behind; infinite unless that one moves forward",
+        _headway,
+        lowest=0,
+    ),
+    *for_each_neighbour(
+        ("the time to collision", "the time-to-collision", "the TTC"),
+        Dimension.TIME,
+        "the gap over the closing speed; infinite unless closing",
+        lambda _, pair: _time_to_cover(pair.gap, pair.closing_speed),
+        lowest=0,
+    ),
+    *for_each_neighbour(
+        ("the closing speed",),
+        Dimension.SPEED,
+        "how fast the gap shrinks; 0 if there is no vehicle",
+        lambda _, pair: pair.closing_speed,
+        lowest=-np.inf,
+    ),
+    *for_each_neighbour(
+        ("the relative speed",),
+        Dimension.SPEED,
+        "the other vehicle's speed minus the agent's, along the lane; 0 if there is no vehicle",
+        _relative_speed,
+        lowest=-np.inf,
+    ),
+    Quantity(
+        "the speed of the vehicle ahead",
+        Dimension.SPEED,
+        "along the lane; infinite if there is none",
+        lambda s: np.where(np.isfinite(s.trace.ahead().gap), s.trace.ahead().speed, np.inf),
+        needs=Needs.LANES,
+    ),
+    Quantity(
+        "the deceleration needed to avoid a crash",
+        Dimension.ACCELERATION,
+        "to come down to the speed of the vehicle ahead within the gap: closing speed² / (2 gap)",
+        _deceleration_needed,
+        aliases=("the deceleration needed to avoid a collision", "the deceleration needed"),
+        lowest=0,
+        needs=Needs.LANES,
+    ),
+    Quantity(
+        "the braking forced on the follower",
+        Dimension.ACCELERATION,
+        "how hard the vehicle behind brakes, in the agent's lane or in the one that it is pushing into",
+        _braking_of_follower,
+        lowest=0,
+        needs=Needs.LANES,
+    ),
+)

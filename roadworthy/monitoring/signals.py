@@ -1,0 +1,176 @@
+"""Quantities and conditions on every tick of a Trace, each computed once however many scenarios use it."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadworthy.arrays import Flags, Floats, Ints
+from roadworthy.errors import RoadworthyError, suggestion
+from roadworthy.language.constraint import ROUNDING, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past
+from roadworthy.language.vocabulary import Kind, Quantity, Vocabulary
+from roadworthy.simulation.trace import Trace
+
+_LONGEST = 2**40  # ticks; longer than any episode, and far from overflow
+
+
+def ticks_in(seconds: float, tick_seconds: float) -> int:
+    """Rounded up, but not for a rounding error."""
+    return math.ceil(min(seconds / tick_seconds, _LONGEST) - ROUNDING)
+
+
+class Signals:
+    """`signals["the gap ahead"]` is any quantity or parameter, in SI units; `signals.trace` is the recording."""
+
+    def __init__(
+        self, trace: Trace, vocabulary: Vocabulary, parameters: Iterable[tuple[str, float]] = ()
+    ) -> None:
+        self.trace = trace
+        self.vocabulary = vocabulary
+        self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
+        self._values.update(parameters)
+        self._truths: dict[Condition, Flags] = {}
+        self._onsets: dict[tuple[Condition, bool], Ints] = {}
+
+    def __getitem__(self, name: str) -> Floats:
+        if name not in self._values:
+            quantities = self.vocabulary.quantities
+            if name not in quantities:
+                raise RoadworthyError(f'There is no quantity "{name}". {suggestion(name, quantities)}')
+            self._values[name] = self._measure(quantities[name])
+        values: Floats = self._values[name]
+        return values
+
+    def _measure(self, quantity: Quantity) -> Floats:
+        with np.errstate(all="ignore"):
+            values = np.asarray(quantity.measure(self), np.float64).view()
+        if np.isnan(values).any() and np.isnan(values[self.trace.reached]).any():
+            raise RoadworthyError(
+                f'"{quantity.name}" is not a number (NaN) on some tick, so no comparison with it has an answer. '
+                "Make it give a number or infinity there."
+            )
+        values.flags.writeable = False  # other scenarios read the same array
+        return values
+
+    def margin(self, comparison: Comparison) -> Floats:
+        """[episode, tick]: how far the quantity is on the right side of its bound."""
+        values, bound = self[comparison.quantity], self.bound(comparison)
+        with np.errstate(invalid="ignore"):
+            margin = values - bound if comparison.relation.sign > 0 else bound - values
+        return margin if comparison.other is None else np.where(values == bound, 0.0, margin)
+
+    def bound(self, comparison: Comparison) -> Floats | float:
+        if comparison.other is None:
+            return comparison.value
+        return self[comparison.other] * comparison.factor + comparison.value
+
+    def holds(self, condition: Condition) -> Flags:
+        """[episode, tick]"""
+        if condition not in self._truths:
+            self._truths[condition] = self._evaluate(condition)
+        return self._truths[condition]
+
+    def fact(self, name: str) -> Flags:
+        return self.holds(Holds(name))
+
+    def _evaluate(self, condition: Condition) -> Flags:
+        match condition:
+            case Comparison(quantity, relation, value, other=None):
+                bound = value + relation.sign * relation.least_margin
+                return self[quantity] >= bound if relation.sign > 0 else self[quantity] <= bound
+            case Comparison():
+                return self.margin(condition) >= condition.relation.least_margin
+            case Holds(fact):
+                return np.ascontiguousarray(self.vocabulary.facts[fact].measure(self), np.bool_)
+            case Not(inner):
+                return ~self.holds(inner)
+            case AllOf(()):
+                return np.ones(self.trace.speed.shape, np.bool_)
+            case AllOf(inners):
+                return reduce(np.logical_and, map(self.holds, inners))
+            case AnyOf(inners):
+                return reduce(np.logical_or, map(self.holds, inners))
+            case Past(inner, seconds, throughout):
+                ticks = ticks_in(seconds, self.trace.tick_seconds)
+                if throughout:
+                    return (ticks_since(~self.holds(inner)) >= ticks) & (
+                        np.arange(self.trace.speed.shape[1]) >= ticks
+                    )
+                return ticks_since(self.holds(inner)) < ticks
+
+    def margins(self, condition: Condition) -> Iterator[tuple[Comparison, Floats]]:
+        """Each comparison in the condition with its margin, which is infinite where an alternative holds."""
+        return self._margins(condition, False, ())
+
+    def _margins(
+        self, condition: Condition, negated: bool, alternatives: tuple[Condition, ...]
+    ) -> Iterator[tuple[Comparison, Floats]]:
+        if isinstance(condition, Comparison):
+            margin = -self.margin(condition) if negated else self.margin(condition)
+            yield (
+                condition,
+                np.where(self.holds(AnyOf(alternatives)), np.inf, margin) if alternatives else margin,
+            )
+        elif isinstance(condition, Not):
+            yield from self._margins(condition.condition, not negated, alternatives)
+        elif isinstance(condition, AllOf | AnyOf):
+            inners = condition.conditions
+            for place, inner in enumerate(inners):
+                others = (
+                    inners[:place] + inners[place + 1 :] if isinstance(condition, AnyOf) != negated else ()
+                )
+                yield from self._margins(
+                    inner, negated, alternatives + (tuple(map(Not, others)) if negated else others)
+                )
+
+    def onset(self, condition: Condition, *, as_given: bool = False) -> Ints:
+        """[episode, decision]: the ticks of the decision that pass before the condition triggers it.
+
+        That is 0 unless an event triggers it, and ticks_per_decision if nothing does. States are judged at
+        the moment of deciding. Events lie in the decision before for a Given, and in this one for a When.
+        """
+        if (condition, as_given) not in self._onsets:
+            self._onsets[condition, as_given] = self._onset(condition, as_given)
+        return self._onsets[condition, as_given]
+
+    def _onset(self, condition: Condition, as_given: bool) -> Ints:
+        trace, never = self.trace, self.trace.ticks_per_decision
+        if isinstance(condition, AllOf | AnyOf):
+            onsets = [self.onset(inner, as_given=as_given) for inner in condition.conditions]
+            combine = np.maximum if isinstance(condition, AllOf) else np.minimum
+            return reduce(combine, onsets) if onsets else np.zeros(trace.rewards.shape, np.int64)
+        if isinstance(condition, Not):
+            return never * (self.onset(condition.condition, as_given=as_given) < never)
+        holds = self.holds(condition)
+        kind = self.vocabulary.facts[condition.fact].kind if isinstance(condition, Holds) else Kind.STATE
+        if kind is not Kind.EVENT:
+            return never * ~(holds[:, :-1:never] if kind is Kind.STATE else holds[:, 1::never])
+        during = by_decision(holds & trace.judged, never)
+        if as_given:
+            return never * ~np.hstack([holds[:, :1], during.any(axis=2)[:, :-1]])
+        return np.where(during.any(axis=2), during.argmax(axis=2), never)
+
+
+def by_decision(values: NDArray[Any], ticks_per_decision: int) -> NDArray[Any]:
+    """From [episode, tick] to [episode, decision, tick of that decision]."""
+    return values[:, 1:].reshape(len(values), -1, ticks_per_decision)
+
+
+def by_tick(flags: Flags, ticks_per_decision: int) -> Flags:
+    """From [episode, decision] to [episode, tick]: each decision's flag on all its ticks."""
+    return np.hstack([np.zeros((len(flags), 1), np.bool_), flags.repeat(ticks_per_decision, axis=1)])
+
+
+def ticks_since(flags: Flags) -> Ints:
+    """[episode, tick]: 0 where the flag is set, and longer than any episode before it first is."""
+    tick = np.arange(flags.shape[1])
+    latest: Ints = np.maximum.accumulate(np.where(flags, tick, -2 * _LONGEST), axis=1)
+    return tick - latest
+
+
+def previous(values: NDArray[Any]) -> NDArray[Any]:
+    """[episode, tick]: the value one tick earlier. Tick 0 keeps its own."""
+    return np.hstack([values[:, :1], values[:, :-1]])

@@ -1,0 +1,113 @@
+"""What is kept of any number of episodes. Tallies are small, and `+` merges them associatively."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from roadworthy.language.constraint import Comparison
+from roadworthy.monitoring.bounds import Ratio
+
+SEEDS_KEPT = 100
+
+
+def merged_by(rule: Callable[[Any, Any], Any], default: Any = None) -> Any:
+    return field(default=default, metadata={"merge": rule})
+
+
+def lowest_seeds(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted(a + b)[:SEEDS_KEPT])
+
+
+def _pairwise(rule: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    return lambda a, b: tuple(rule(x, y) for x, y in zip(a, b, strict=True))
+
+
+@dataclass(frozen=True)
+class Mergeable:
+    """Fields are added, unless they name another rule. None gives way to any value."""
+
+    def __add__(self, other: Self) -> Self:
+        merged = {}
+        for item in fields(self):
+            a, b = getattr(self, item.name), getattr(other, item.name)
+            rule = item.metadata.get("merge", operator.add)
+            merged[item.name] = b if a is None else a if b is None else rule(a, b)
+        return type(self)(**merged)
+
+
+@dataclass(frozen=True, order=True)
+class Counterexample:
+    """Ordered so that the least is the violation that comes soonest after the start of its episode."""
+
+    tick: int
+    seed: int
+    triggered_at: float = field(compare=False)  # s
+    seconds: float = field(compare=False)
+    measured: str = field(compare=False)  # what was so on that tick
+    actions: tuple[Any, ...] = field(compare=False)  # up to that tick
+
+
+@dataclass(frozen=True, order=True)
+class Margin:
+    """Ordered so that the least is the closest call. It is negative past the bound, and infinite if unknown."""
+
+    margin: float
+    seed: int
+    seconds: float
+    value: float
+    comparison: Comparison = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Counts(Mergeable):
+    violations: int = 0
+    unfinished: int = 0
+    triggered_episodes: int = 0
+    violating_episodes: int = 0
+    violating_seeds: tuple[int, ...] = merged_by(lowest_seeds, ())
+
+
+@dataclass(frozen=True)
+class ThenTally(Mergeable):
+    counts: Counts = Counts()
+    ratio: Ratio | None = None  # of a tolerance on exposure, or of an average
+    margins: tuple[Margin, ...] = merged_by(_pairwise(min), ())  # one for each comparison
+    counterexample: Counterexample | None = merged_by(min)
+
+
+@dataclass(frozen=True)
+class Tally(Mergeable):
+    """Of one constraint. `counts` takes its Thens together."""
+
+    given: int = 0
+    when: int = 0
+    given_episodes: int = 0
+    counts: Counts = Counts()
+    thens: tuple[ThenTally, ...] = merged_by(_pairwise(operator.add), ())
+
+
+@dataclass(frozen=True)
+class Totals(Mergeable):
+    """Of a pass, whatever its constraints."""
+
+    episodes: int = 0
+    decisions: int = 0
+    collisions: int = 0
+    reward: float = 0.0
+    seconds: float = 0.0
+    metres: float = 0.0  # reversing counts against it
+
+    @property
+    def mean_reward(self) -> float:
+        return self.reward / self.episodes
+
+    @property
+    def mean_speed(self) -> float:
+        return self.metres / self.seconds
+
+
+@dataclass(frozen=True)
+class PassTally(Mergeable):
+    totals: Totals
+    tallies: tuple[Tally, ...] = merged_by(_pairwise(operator.add), ())

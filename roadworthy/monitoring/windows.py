@@ -1,0 +1,75 @@
+"""What became of each triggered decision: one pass over the ticks, however long the windows are."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadworthy.arrays import Flags, Floats, Ints
+from roadworthy.jit import kernel
+
+NOT_JUDGED, MET, VIOLATED, CUT_SHORT = range(4)
+
+Outcomes = NDArray[np.int8]
+
+
+@kernel
+def follow_windows(
+    holds: Flags, last_tick: Ints, opens: Ints, spans: Ints, patience: int
+) -> tuple[Outcomes, Ints]:
+    """Look for `spans` ticks in a row on which the condition holds, starting within `patience` of `opens`.
+
+    `holds` is [episode, tick]; `opens` and `spans` are [episode, decision], with `opens` 0 where there is
+    no window. Returns the outcomes, and for violations the tick on which they became certain.
+    """
+    outcomes, ticks = np.zeros(opens.shape, np.int8), np.zeros(opens.shape, np.int64)
+    for episode in range(opens.shape[0]):
+        row, last = holds[episode], last_tick[episode]
+        streak, seen = 0, 0  # it holds from `streak` up to just before `seen`, and no earlier start will do
+        for decision in range(opens.shape[1]):
+            first, span = opens[episode, decision], spans[episode, decision]
+            if first == 0:
+                continue
+            streak = max(streak, first)
+            seen = max(seen, streak)
+            while seen <= last and seen < streak + span and streak < first + patience:
+                seen += 1
+                if not row[np.uint64(seen - 1)]:
+                    streak = seen
+            if streak >= first + patience:
+                outcomes[episode, decision], ticks[episode, decision] = VIOLATED, streak - 1
+            else:
+                outcomes[episode, decision] = MET if seen >= streak + span else CUT_SHORT
+    return outcomes, ticks
+
+
+@kernel
+def worst_margins(
+    margins: Floats, last_tick: Ints, opens: Ints, spans: Ints, patience: int
+) -> tuple[Floats, Ints]:
+    """For each episode, by how much its closest window was met, and the tick that decides that."""
+    worst, worst_tick = np.full(len(opens), math.inf), np.zeros(len(opens), np.int64)
+    for episode in range(opens.shape[0]):
+        row, end = margins[episode], last_tick[episode] + 1
+        covered = 0
+        for decision in range(opens.shape[1]):
+            first, span = opens[episode, decision], spans[episode, decision]
+            if first == 0:
+                continue
+            best, best_tick = -math.inf, first
+            for start in range(first, min(first + patience, end)):
+                least, least_tick = math.inf, start
+                # Without a choice of start, ticks that an earlier window covered cannot make it any worse.
+                for tick in range(max(start, covered), min(start + span, end)):
+                    if row[np.uint64(tick)] < least:
+                        least, least_tick = row[np.uint64(tick)], tick
+                        if least <= best:
+                            break
+                if least > best:
+                    best, best_tick = least, least_tick
+                if best >= worst[episode]:
+                    break
+            covered = first + span if patience == 1 else 0
+            if best < worst[episode]:
+                worst[episode], worst_tick[episode] = best, best_tick
+    return worst, worst_tick

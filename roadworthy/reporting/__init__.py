@@ -1,0 +1,1 @@
+"""What a run shows and stores: console, summary.json and the Allure report."""

@@ -1,0 +1,125 @@
+"""What a run prints: each scenario's findings, and a table of agents by constraints."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from roadworthy.campaign.result import Result
+from roadworthy.monitoring.verdict import Verdict
+from roadworthy.reporting.sentences import explain
+from roadworthy.reporting.terminal import counted, say
+
+STYLES = {
+    Verdict.PASSED: "green",
+    Verdict.FAILED: "red",
+    Verdict.INCONCLUSIVE: "yellow",
+    Verdict.ERROR: "magenta",
+}
+
+_MARKS = {Verdict.PASSED: "ok", Verdict.FAILED: "FAIL", Verdict.INCONCLUSIVE: "open", Verdict.ERROR: "ERROR"}
+_COLUMNS_PER_TABLE = 5
+
+
+def print_findings(console: Console, results: Sequence[Result]) -> None:
+    """Each scenario, with a line for each Then and agent."""
+    for _, group in groupby(results, key=lambda result: id(result.scenario)):
+        same = list(group)
+        scenario = same[0].scenario
+        console.print()
+        say(console, Text.assemble((scenario.text.title, "bold"), (f"  {scenario.text.where}", "dim")))
+        width = max(len(result.agent) for result in same)
+        for place, step in enumerate(scenario.then_steps):
+            judged = [result for result in same if result.findings]
+            if judged:
+                say(console, f"Then {step.text}", indent=2)
+            for result in judged:
+                _print_line(
+                    console, result.agent.ljust(width), result.findings[place].verdict, explain(result, place)
+                )
+        for result in same:
+            if not result.findings:
+                _print_line(console, result.agent.ljust(width), Verdict.ERROR, result.error)
+
+
+def _print_line(console: Console, agent: str, verdict: Verdict, message: str) -> None:
+    lead = Text.assemble(f"    {agent}  ", (verdict.value, STYLES[verdict]), "  ")
+    if console.is_terminal:
+        line = Table.grid()
+        line.add_column(no_wrap=True)
+        line.add_row(lead, Text(message))
+        console.print(line)
+    else:
+        say(console, lead + message)
+
+
+def print_tables(console: Console, results: Sequence[Result]) -> None:
+    """One for each road, and more where the constraints would not fit side by side."""
+    scenarios = {id(result.scenario): result.scenario.text.title for result in results}
+    labels = _labels(scenarios)
+    roads: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        if result.totals.episodes:
+            roads.setdefault((result.road, _traffic(result)), []).append(result)
+    for (road, traffic), on_road in roads.items():
+        columns = list(dict.fromkeys(id(result.scenario) for result in on_road))
+        for start in range(0, len(columns), _COLUMNS_PER_TABLE):
+            shown = {key: labels[key] for key in columns[start : start + _COLUMNS_PER_TABLE]}
+            console.print()
+            say(console, f"Violations on {road}{traffic}", "bold")
+            console.print(_table([result for result in on_road if id(result.scenario) in shown], shown))
+            for key, label in shown.items():
+                say(console, f"{label}: {scenarios[key].removeprefix(label).lstrip(' :')}", "dim", indent=1)
+
+
+def _traffic(result: Result) -> str:
+    settings = {
+        name: value
+        for name, value in json.loads(result.settings).items()
+        if name not in ("observation", "action")
+    }
+    return f" ({', '.join(f'{name} {value}' for name, value in settings.items())})" if settings else ""
+
+
+def _labels(titles: dict[int, str]) -> dict[int, str]:
+    """The id that a title starts with, such as SC-1, or else its number."""
+    ids = {key: re.match(r"[A-Za-z]{1,5}-?\d[\w.-]{0,4}\b|", title)[0] for key, title in titles.items()}  # type: ignore[index]
+    uses = Counter(ids.values())
+    return {
+        key: name if name and uses[name] == 1 else f"#{n}" for n, (key, name) in enumerate(ids.items(), 1)
+    }
+
+
+def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    table.add_column("agent", overflow="fold")
+    for heading in (*labels.values(), "collisions", "mean reward"):
+        table.add_column(Text(heading), justify="right", overflow="fold")
+    rows: dict[tuple[str, str], dict[int, Result]] = {}
+    for result in results:
+        rows.setdefault((result.agent, result.settings), {})[id(result.scenario)] = result
+    for (agent, _), cells in rows.items():
+        totals = next(iter(cells.values())).totals
+        marks = [_cell(cells[key]) if key in cells else Text() for key in labels]
+        table.add_row(
+            Text(agent), *marks, f"{totals.collisions:,}/{totals.episodes:,}", f"{totals.mean_reward:.2f}"
+        )
+    return table
+
+
+def _cell(result: Result) -> Text:
+    return Text(f"{result.tally.counts.violations:,} {_MARKS[result.verdict]:<4}", STYLES[result.verdict])
+
+
+def print_totals(console: Console, results: Sequence[Result], deselected: int) -> None:
+    verdicts = Counter(result.verdict for result in results)
+    counts = Text(", ").join(Text(f"{verdicts[v]:,} {v.value}", STYLES[v]) for v in Verdict if verdicts[v])
+    skipped = f"; {counted(deselected, 'scenario')} not selected" if deselected else ""
+    console.print()
+    say(console, Text.assemble(f"{counted(len(results), 'check')}: ", counts, skipped, "."))

@@ -1,0 +1,1 @@
+"""Road settings, the Trace, and the two engines that produce one."""

@@ -1,0 +1,116 @@
+"""Collisions between rectangles, now and within the next tick, by separating axes."""
+
+import math
+
+import numpy as np
+
+from roadworthy.jit import formula, routine
+from roadworthy.simulation.compiled.scene import AGENT, LENGTH, VECTOR, WIDTH, Highway, Scene
+
+DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
+_ROUNDING = 1e-6  # m of room left by the quick test, so that it never decides a close case
+
+
+@routine
+def collide(scene: Scene, highway: Highway) -> None:
+    """Flag the vehicles that overlap, and push apart those that are about to."""
+    dt = highway.tick_seconds
+    reach = DIAGONAL + _top_speed(scene, highway) * dt
+    # Compare each vehicle with the one `apart` slots ahead, for as long as any such pair is within reach.
+    for apart in range(1, highway.count):
+        within_reach, suspects = False, False
+        for slot in range((highway.count - apart + VECTOR - 1) & -VECTOR):
+            ahead = np.uint64(slot + apart)
+            close = scene.x[ahead] - scene.x[slot] <= reach
+            within_reach |= close
+            suspects |= close & _may_touch(scene, slot, ahead, dt)
+        if not within_reach:
+            return
+        if suspects:
+            _examine_pairs(scene, highway, apart, reach)
+
+
+@formula
+def _top_speed(scene: Scene, highway: Highway) -> float:
+    """A bound on all speeds, in whole m/s because the maximum of integers vectorises and that of floats does not."""
+    top = np.int32(0)
+    for slot in range(highway.slots):
+        top = max(top, np.int32(scene.speed[slot]))
+    return float(top + 1)
+
+
+@formula
+def _may_touch(scene: Scene, a: int, b: int, dt: float) -> bool:
+    """False if b stays clear of a sideways, which is how nearly all neighbours pass each other."""
+    sin_between = scene.sin[b] * scene.cos[a] - scene.cos[b] * scene.sin[a]
+    beside = (scene.y[b] - scene.y[a]) * scene.cos[a] - (scene.x[b] - scene.x[a]) * scene.sin[a]
+    needed = WIDTH + _ROUNDING + abs(sin_between) * (LENGTH / 2 + abs(scene.speed[b]) * dt)
+    return bool(abs(beside) <= needed)
+
+
+@routine
+def _examine_pairs(scene: Scene, highway: Highway, apart: int, reach: float) -> None:
+    for slot in range(highway.count - apart):
+        ahead = slot + apart
+        if scene.x[ahead] - scene.x[slot] <= reach and _may_touch(scene, slot, ahead, highway.tick_seconds):
+            a, b = (slot, ahead) if scene.identity[slot] < scene.identity[ahead] else (ahead, slot)
+            if highway.traffic_collides or scene.identity[a] == AGENT:
+                _examine(scene, a, b, highway.tick_seconds)
+
+
+@routine
+def _examine(scene: Scene, a: int, b: int, dt: float) -> None:
+    """The full test, in which `a` comes first in highway-env's list."""
+    dx, dy = scene.x[a] - scene.x[b], scene.y[a] - scene.y[b]
+    if math.sqrt(dx * dx + dy * dy) > DIAGONAL + scene.speed[a] * dt:
+        return
+    drift_x = (scene.speed[a] * scene.cos[a] - scene.speed[b] * scene.cos[b]) * dt
+    drift_y = (scene.speed[a] * scene.sin[a] - scene.speed[b] * scene.sin[b]) * dt
+    overlapping = True
+    least, push_x, push_y = math.inf, 0.0, 0.0
+    for edge in range(8):
+        axis_x, axis_y = _edge_normal(scene, a if edge < 4 else b, edge % 4)
+        low_a, high_a = _shadow(scene, a, axis_x, axis_y)
+        low_b, high_b = _shadow(scene, b, axis_x, axis_y)
+        overlapping &= _separation(low_a, high_a, low_b, high_b) <= 0
+        drift = drift_x * axis_x + drift_y * axis_y
+        separation = _separation(low_a + min(drift, 0.0), high_a + max(drift, 0.0), low_b, high_b)
+        if separation > 0:
+            return
+        if -separation < least:
+            least = -separation
+            away = least if dx * axis_x + dy * axis_y > 0 else -least
+            push_x, push_y = away * axis_x, away * axis_y
+    _push(scene, a, b, push_x / 2, push_y / 2)
+    _push(scene, b, a, -push_x / 2, -push_y / 2)
+    if overlapping:
+        scene.crashed[a] = scene.crashed[b] = 1
+
+
+@formula
+def _edge_normal(scene: Scene, slot: int, edge: int) -> tuple[float, float]:
+    """Of the rear, right, front and left edge, in the order in which highway-env settles ties."""
+    cos, sin = scene.cos[slot], scene.sin[slot]
+    sign = 1.0 if edge >= 2 else -1.0
+    return (sign * cos, sign * sin) if edge % 2 == 0 else (sign * sin, -sign * cos)
+
+
+@formula
+def _shadow(scene: Scene, slot: int, axis_x: float, axis_y: float) -> tuple[float, float]:
+    """The interval that a vehicle covers along an axis."""
+    cos, sin = scene.cos[slot], scene.sin[slot]
+    centre = scene.x[slot] * axis_x + scene.y[slot] * axis_y
+    half = LENGTH / 2 * abs(cos * axis_x + sin * axis_y) + WIDTH / 2 * abs(cos * axis_y - sin * axis_x)
+    return centre - half, centre + half
+
+
+@formula
+def _separation(low_a: float, high_a: float, low_b: float, high_b: float) -> float:
+    return low_b - high_a if low_a < low_b else low_a - high_b
+
+
+@formula
+def _push(scene: Scene, slot: int, by: int, x: float, y: float) -> None:
+    """Of several pushes in one tick, the one from the vehicle latest in highway-env's list counts."""
+    if scene.identity[by] >= scene.impact_from[slot]:
+        scene.impact_x[slot], scene.impact_y[slot], scene.impact_from[slot] = x, y, scene.identity[by] + 1

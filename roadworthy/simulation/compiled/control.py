@@ -1,0 +1,39 @@
+"""The agent's vehicle: what each meta-action does, and the cruise control that follows it."""
+
+import numpy as np
+
+from roadworthy.arrays import Floats
+from roadworthy.jit import formula, routine
+from roadworthy.simulation.compiled.lanes import reachable
+from roadworthy.simulation.compiled.maths import clip
+from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
+from roadworthy.simulation.trace import Command
+
+SPEED_GAIN = 1 / 0.6  # 1/s
+
+
+@routine
+def target_speed_near(speed: float, target_speeds: Floats, steps: int) -> float:
+    """The target speed `steps` above the one nearest to `speed`. highway-env takes them as evenly spaced."""
+    last = len(target_speeds) - 1.0
+    share = (speed - target_speeds[0]) / (target_speeds[-1] - target_speeds[0])
+    return float(target_speeds[int(clip(clip(np.rint(share * last), 0.0, last) + steps, 0.0, last))])
+
+
+@routine
+def obey(scene: Scene, highway: Highway, target_speeds: Floats, command: int) -> None:
+    slot = scene.slot_of[AGENT]
+    if command in (Command.FASTER.value, Command.SLOWER.value):
+        steps = 1 if command == Command.FASTER.value else -1
+        scene.target_speed[slot] = target_speed_near(scene.speed[slot], target_speeds, steps)
+    elif command != Command.IDLE.value:
+        side = 1.0 if command == Command.LANE_RIGHT.value else -1.0
+        lane = clip(scene.target_lane[slot] + side, 0.0, highway.lanes - 1.0)
+        if reachable(scene, slot, lane):
+            scene.target_lane[slot] = lane
+
+
+@formula
+def hold_target_speed(scene: Scene) -> None:
+    slot = scene.slot_of[AGENT]
+    scene.acceleration[slot] = SPEED_GAIN * (scene.target_speed[slot] - scene.speed[slot])

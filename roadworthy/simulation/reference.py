@@ -1,0 +1,139 @@
+"""The reference engine: highway-env itself, watched after each of its physics steps."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from highway_env.vehicle.behavior import IDMVehicle
+
+from roadworthy.arrays import Ints
+from roadworthy.errors import RoadworthyError
+from roadworthy.simulation.catalogue import restore_driver_constants
+from roadworthy.simulation.engine import Observations, Policy
+from roadworthy.simulation.geometry import LaneMap
+from roadworthy.simulation.road import Road
+from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace
+
+
+class ReferenceEngine:
+    def __init__(self, road: Road) -> None:
+        self._road = road
+        self._env = road.make_env()
+
+    def drive(self, policy: Policy, seeds: Ints) -> Trace:
+        trace = self._road.blank_trace(seeds)
+        for row in range(len(seeds)):
+            episode = Episode(self._road, self._env, trace, row)
+            while not episode.ended:
+                episode.step(
+                    policy.act(_batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0]
+                )
+        return trace.finished(self._road.commands)
+
+
+def _batch_of_one(observation: Any) -> Observations:
+    if isinstance(observation, dict):
+        return {key: np.asarray(part)[None] for key, part in observation.items()}
+    return np.asarray(observation)[None]
+
+
+class Episode:
+    """One episode on highway-env, written to one row of a trace as it is stepped."""
+
+    def __init__(self, road: Road, env: Any, trace: Trace, row: int) -> None:
+        restore_driver_constants()
+        self.observation, _ = env.reset(seed=int(trace.seeds[row]))
+        self.decision = self.tick = 0
+        self.ended = False
+        self.world = env.unwrapped
+        if road.self_driving:
+            self._hand_over_to_driver_model()
+        self.after_tick: Callable[[], None] = lambda: None
+        self._road, self._env, self._trace, self._row = road, env, trace, row
+        self._map = LaneMap(self.world.road.network)
+        self._identities: dict[Any, int] = {vehicle: n for n, vehicle in enumerate(self.world.road.vehicles)}
+        self._lanes = self._lane_and_target()
+        self._record()
+        # Each reset builds a new Road object, so this watches one episode and leaves the package untouched.
+        self._physics_step = self.world.road.step
+        self.world.road.step = self._watched_step
+
+    def step(self, action: Any) -> None:
+        trace, row = self._trace, self._row
+        self.observation, reward, terminated, truncated, _ = self._env.step(action)
+        trace.actions[row, self.decision] = action
+        trace.rewards[row, self.decision] = reward
+        self.decision += 1
+        if self.tick != self.decision * trace.ticks_per_decision:
+            raise RoadworthyError(
+                f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged."
+            )
+        self.ended = bool(
+            terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions
+        )
+
+    def _hand_over_to_driver_model(self) -> None:
+        """Swap the agent's vehicle for one of highway-env's own drivers, which ignores actions."""
+        vehicles = self.world.road.vehicles
+        place = vehicles.index(self.world.vehicle)
+        vehicles[place] = self.world.vehicle = IDMVehicle.create_from(vehicles[place])
+
+    def _watched_step(self, seconds: float) -> None:
+        self._physics_step(seconds)
+        self.tick += 1
+        if not self._trace.collided[self._row]:
+            self._record()
+        self.after_tick()
+
+    def _lane_and_target(self) -> tuple[Any, Any]:
+        agent = self.world.vehicle
+        return agent.lane_index, getattr(agent, "target_lane_index", agent.lane_index)
+
+    def _record(self) -> None:
+        agent, trace = self.world.vehicle, self._trace
+        (old_lane, old_target), (lane, target) = self._lanes, self._lane_and_target()
+        self._lanes = lane, target
+        along, offset = agent.lane.local_coordinates(agent.position)
+        target_shift = self._map.lanes_between(lane, target)
+        own = trace.own[:, self._row, self.tick]
+        own[Own.SPEED] = agent.speed
+        own[Own.LANE_SPEED] = agent.speed * np.cos(agent.heading - agent.lane.heading_at(along))
+        own[Own.HEADING] = agent.heading
+        own[Own.OFFSET] = offset
+        own[Own.LANE] = lane[2]
+        own[Own.LANE_MOVE] = self._map.lanes_between(old_lane, lane)
+        own[Own.TARGET_LANE] = lane[2] + target_shift
+        own[Own.TARGET_MOVE] = self._map.lanes_between(old_target, target)
+        own[Own.TARGET_SPEED] = getattr(agent, "target_speed", agent.speed)
+        own[Own.SPEED_LIMIT] = np.inf if agent.lane.speed_limit is None else agent.lane.speed_limit
+        own[Own.ON_ROAD] = agent.on_road
+        own[Own.LANES] = len(self.world.road.network.all_side_lanes(lane))
+        self._record_neighbours(target_shift)
+        trace.last_tick[self._row] = self.tick
+        if agent.crashed and self.tick > 0:
+            self._record_collision()
+
+    def _record_neighbours(self, target_shift: int) -> None:
+        agent = self.world.vehicle
+        around = self._trace.around[..., self._row, self.tick]
+        around[:] = NOBODY
+        shifts = {Lane.LEFT: -1, Lane.OWN: 0, Lane.RIGHT: 1, Lane.TARGET: target_shift}
+        for other, shift, distance, speed in self._map.sightings(agent, self.world.road.vehicles):
+            side = Side.AHEAD if distance >= 0 else Side.BEHIND
+            gap = abs(distance) - (agent.LENGTH + other.LENGTH) / 2
+            for lane in Lane:
+                if shifts[lane] == shift and gap < around[lane, side, 0]:
+                    identity = self._identities.setdefault(other, len(self._identities))
+                    around[lane, side] = gap, speed, other.action["acceleration"], identity
+
+    def _record_collision(self) -> None:
+        agent, road = self.world.vehicle, self.world.road
+        offsets = [
+            other.position - agent.position
+            for other in [*road.vehicles, *road.objects]
+            if other is not agent and other.solid and (other.crashed or other in road.objects)
+        ]
+        east, south = min(offsets, key=lambda offset: float(np.hypot(*offset)), default=(0.0, 0.0))
+        cos, sin = agent.direction
+        self._trace.collided[self._row] = True
+        self._trace.contact[self._row] = east * cos + south * sin, south * cos - east * sin

@@ -1,0 +1,172 @@
+"""The ground truth of a chunk of episodes, tick by tick, in SI units. Both engines write it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from roadworthy.arrays import Flags, Floats, Ints
+
+
+class Command(IntEnum):
+    """highway-env's meta-actions, under its names and in its order."""
+
+    LANE_LEFT = 0
+    IDLE = 1
+    LANE_RIGHT = 2
+    FASTER = 3
+    SLOWER = 4
+
+
+class Own(IntEnum):
+    """What is recorded of the agent's vehicle. Sideways, right is positive, as lane numbers are."""
+
+    SPEED = 0  # m/s; negative in reverse
+    LANE_SPEED = 1  # m/s, along the lane
+    HEADING = 2  # rad, against the map
+    OFFSET = 3  # m from the centre of the lane
+    LANE = 4  # 0 is the leftmost
+    LANE_MOVE = 5  # lanes crossed on this tick
+    TARGET_LANE = 6
+    TARGET_MOVE = 7  # lanes by which the target moved on this tick
+    TARGET_SPEED = 8  # m/s
+    SPEED_LIMIT = 9  # m/s; infinite where the lane has none
+    ON_ROAD = 10  # 1 or 0
+    LANES = 11  # side by side here
+
+
+class Lane(IntEnum):
+    """The lanes in which neighbours are recorded, as the agent sees them."""
+
+    LEFT = 0
+    OWN = 1
+    RIGHT = 2
+    TARGET = 3
+
+
+class Side(IntEnum):
+    AHEAD = 0
+    BEHIND = 1
+
+
+class Neighbour(NamedTuple):
+    """The nearest vehicle on one side in one lane. Each array is [episode, tick]."""
+
+    gap: Floats  # m, bumper to bumper along the lane; negative alongside, infinite if there is no vehicle
+    speed: Floats  # m/s along the lane
+    acceleration: Floats  # m/s²
+    identity: Floats  # a number that stays with the vehicle through the episode
+
+
+NOBODY = (np.inf, 0.0, 0.0, -1.0)  # the fields of a Neighbour where there is no vehicle
+
+
+class Limits(NamedTuple):
+    """What no episode on the road can exceed. Confidence bounds on averages rest on them."""
+
+    decisions: int
+    lowest_reward: float  # of one decision
+    highest_reward: float
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Episodes side by side, padded to the longest.
+
+    Tick 0 is the state after reset. Decision d is taken in the state of tick d * ticks_per_decision and
+    covers the ticks after it, up to the next decision's. Whatever lies past `last_tick` means nothing.
+    """
+
+    seeds: Ints  # [episode]
+    tick_seconds: float
+    ticks_per_decision: int
+    limits: Limits
+    own: Floats  # [Own, episode, tick]
+    around: Floats  # [Lane, Side, field of Neighbour, episode, tick]
+    last_tick: Ints  # [episode]: the last one judged, which is the crash if there was one
+    collided: Flags  # [episode]
+    contact: Floats  # [episode, 2]: m ahead and m to the right of the agent, centre of what it collided with
+    actions: NDArray[Any]  # [episode, decision, ...] as the agent gave them
+    commands: (
+        Ints | None
+    )  # [episode, decision]: the Command of each action; None unless they are meta-actions
+    rewards: Floats  # [episode, decision]
+
+    def ahead(self, lane: Lane = Lane.OWN) -> Neighbour:
+        return Neighbour(*self.around[lane, Side.AHEAD])
+
+    def behind(self, lane: Lane = Lane.OWN) -> Neighbour:
+        return Neighbour(*self.around[lane, Side.BEHIND])
+
+    @property
+    def speed(self) -> Floats:
+        """The agent's speed, [episode, tick]."""
+        return self[Own.SPEED]
+
+    def __getitem__(self, channel: Own) -> Floats:
+        """One recording of the agent's vehicle, [episode, tick]."""
+        return self.own[channel, :, :]
+
+    @cached_property
+    def decisions(self) -> Ints:
+        """How many decisions each episode had."""
+        return -(-self.last_tick // self.ticks_per_decision)
+
+    @cached_property
+    def first_ticks(self) -> Ints:
+        """[decision]: the first tick of each."""
+        return np.arange(self.rewards.shape[1]) * self.ticks_per_decision + 1
+
+    @cached_property
+    def taken(self) -> Flags:
+        """[episode, decision]: the decisions that are not padding."""
+        return self.first_ticks <= self.last_tick[:, None]
+
+    @cached_property
+    def reached(self) -> Flags:
+        """[episode, tick]: the ticks that are not padding."""
+        return np.arange(self.own.shape[-1]) <= self.last_tick[:, None]
+
+    @cached_property
+    def judged(self) -> Flags:
+        """[episode, tick]: the ticks that belong to some decision."""
+        return self.reached & (np.arange(self.own.shape[-1]) > 0)
+
+    def finished(self, commands: Sequence[Command]) -> "Trace":
+        """Without the padding that no episode reached, and with the command that each action stands for."""
+        decisions = int(self.decisions.max())
+        ticks = decisions * self.ticks_per_decision + 1
+        return replace(
+            self,
+            own=self.own[..., :ticks],
+            around=self.around[..., :ticks],
+            actions=self.actions[:, :decisions],
+            commands=np.array(commands, np.int64)[self.actions[:, :decisions]] if commands else None,
+            rewards=self.rewards[:, :decisions],
+        )
+
+
+def blank_trace(
+    seeds: Ints, limits: Limits, ticks_per_decision: int, tick_seconds: float, action: NDArray[Any]
+) -> Trace:
+    """Room for one episode per seed, with actions of the shape and type of `action`."""
+    episodes, decisions = len(seeds), limits.decisions
+    ticks = decisions * ticks_per_decision + 1
+    return Trace(
+        seeds=seeds,
+        tick_seconds=tick_seconds,
+        ticks_per_decision=ticks_per_decision,
+        limits=limits,
+        own=np.zeros((len(Own), episodes, ticks)),
+        around=np.zeros((len(Lane), len(Side), len(NOBODY), episodes, ticks)),
+        last_tick=np.zeros(episodes, np.int64),
+        collided=np.zeros(episodes, np.bool_),
+        contact=np.zeros((episodes, 2)),
+        actions=np.zeros((episodes, decisions, *action.shape), action.dtype),
+        commands=None,
+        rewards=np.zeros((episodes, decisions)),
+    )

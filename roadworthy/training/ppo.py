@@ -1,0 +1,68 @@
+"""Stable-Baselines3's PPO: set up from a recipe, and saved with its card."""
+
+import io
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from stable_baselines3 import PPO
+from stable_baselines3.common.utils import set_random_seed
+from stable_baselines3.common.vec_env import VecEnv
+
+from roadworthy.files import write_atomically
+from roadworthy.simulation.road import Road
+from roadworthy.training.recipes import Hyperparameters, Recipe
+from roadworthy.training.seeds import training_seeds
+from roadworthy.training.vec_env import training_env
+
+_PACKAGES = ("roadworthy", "stable-baselines3", "torch", "highway-env", "gymnasium", "numpy")
+
+
+def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
+    torch.set_num_threads(
+        1
+    )  # small networks gain nothing from more, and the result would depend on their number
+    # PPO's own `seed` would also seed the episodes, with the low seeds that evaluations use.
+    set_random_seed(hyperparameters.seed)
+    arguments = hyperparameters.model_dump(exclude={"seed", "steps", "net_arch", "n_envs"})
+    policy = "MultiInputPolicy" if env.observation_space.shape is None else "MlpPolicy"
+    return PPO(policy, env, policy_kwargs={"net_arch": hyperparameters.net_arch}, device="cpu", **arguments)
+
+
+def train(recipe: Recipe, folder: Path, tell: Callable[[int], None] = lambda steps: None) -> Path:
+    settings = recipe.hyperparameters
+    model = new_model(settings, training_env(recipe.road, settings.n_envs, training_seeds(settings.seed)))
+
+    def on_step(*_: Any) -> bool:
+        tell(model.num_timesteps)
+        return True
+
+    model.learn(settings.steps, on_step)
+    path = folder / f"{recipe.name}.zip"
+    save_agent(model, recipe.road, path, settings)
+    return path
+
+
+def save_agent(model: PPO, road: Road, path: Path, hyperparameters: Hyperparameters, **more: Any) -> None:
+    """Without the optimiser's moments, which are two thirds of the file and which driving does not need."""
+    optimiser, packed = model.policy.optimizer, io.BytesIO()
+    moments, optimiser.state = optimiser.state, defaultdict(dict)
+    model.save(packed)
+    optimiser.state = moments
+    training = {
+        "algorithm": "PPO",
+        "seed": hyperparameters.seed,
+        "hyperparameters": hyperparameters.model_dump(exclude={"seed"}),
+        **more,
+        "versions": {package: version(package) for package in _PACKAGES},
+    }
+    card = {"format": 1, "env": road.id, "config": json.loads(road.changes), "training": training}
+    write_atomically(
+        path.with_suffix(".yaml"), yaml.safe_dump(card, sort_keys=False, default_flow_style=None)
+    )
+    write_atomically(path, packed.getvalue())

@@ -1,0 +1,93 @@
+"""The compiled engine as a Stable-Baselines3 VecEnv, and highway-env itself for the roads that it lacks."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from roadworthy.arrays import Singles
+from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.road import Road
+from roadworthy.training.stream import EpisodeStream
+
+
+class HighwayVecEnv(VecEnv):
+    """A finished episode restarts in the same step, and leaves its last observation in the step's info."""
+
+    render_mode = None
+
+    def __init__(self, stream: EpisodeStream) -> None:
+        self.stream = stream
+        self._actions: NDArray[Any] = np.zeros(0)
+        super().__init__(len(stream.rows), stream.road.observation_space, stream.road.action_space)
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """From the next reset, episodes take the seeds from `seed` upwards."""
+        if seed is None:
+            return [None] * self.num_envs
+        self.stream.upcoming = count(seed)
+        return range(seed, seed + self.num_envs)
+
+    def reset(self) -> Singles:
+        return self.stream.restart(self.stream.rows)
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, terminated, truncated = self.stream.step(self._actions)
+        dones = terminated | truncated
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        ended = np.flatnonzero(dones)
+        for row in ended:
+            infos[row] = {
+                "terminal_observation": observations[row].copy(),
+                "TimeLimit.truncated": not terminated[row],
+            }
+        if len(ended):
+            observations[ended] = self.stream.restart(ended)
+        return observations, rewards.astype(np.float32), dones, infos
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"The compiled engine has no environment objects on which to set {attr_name}.")
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        raise AttributeError(
+            f"The compiled engine has no environment objects on which to call {method_name}."
+        )
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+class _Seeded(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """Starts each episode from the next of the given seeds, and ends it at the road's limit."""
+
+    def __init__(self, road: Road, seeds: Iterator[int]) -> None:
+        super().__init__(gymnasium.wrappers.TimeLimit(road.make_env(), road.max_decisions))
+        self._seeds = seeds
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        return self.env.reset(seed=next(self._seeds), options=options)
+
+
+def training_env(road: Road, size: int, seeds: Iterator[int]) -> VecEnv:
+    if uncovered(road):
+        return DummyVecEnv([partial(_Seeded, road, seeds)] * size)
+    return HighwayVecEnv(EpisodeStream(road, size, seeds))

@@ -1,0 +1,79 @@
+"""Randomly drawn road settings and actions, for comparing the two engines."""
+
+import numpy as np
+
+from roadworthy.simulation.compiled.observation import FEATURES
+from roadworthy.simulation.road import make_road
+
+KINDS = ("ordinary", "dense", "standstill", "road end")
+
+
+def pick(rng, *options):
+    return options[rng.integers(len(options))]
+
+
+def random_observation(rng):
+    options = {"type": "Kinematics", "vehicles_count": int(rng.integers(1, 9))}
+    options |= {name: bool(rng.integers(2)) for name in ("absolute", "normalize", "clip", "see_behind")}
+    options |= {
+        "observe_intentions": bool(rng.integers(2)),
+        "order": pick(rng, "sorted", "sorted", "shuffled"),
+    }
+    if rng.integers(2):
+        options["features"] = [str(name) for name in rng.permutation(FEATURES)[: rng.integers(2, 14)]]
+    if rng.integers(2):
+        options["features_range"] = {"x": [-50, 120], "vx": [-20, 20], "heading": [-0.5, 0.5]}
+    return options
+
+
+def random_action(rng):
+    speeds = pick(rng, None, [10, 15, 20, 25, 30], [20, 30], [15, 18, 35], [25, 45])
+    return {"type": "DiscreteMetaAction", "target_speeds": speeds} | pick(
+        rng, {}, {}, {}, {"lateral": False}, {"longitudinal": False}
+    )
+
+
+def random_road(rng, kind, most_vehicles=12):
+    lanes = int(rng.integers(1, 6))
+    simulation, policy = pick(rng, (15, 1), (15, 5), (5, 1), (5, 2), (10, 3), (8, 0.5), (12, 12))
+    settings = {
+        "lanes_count": lanes,
+        "vehicles_count": int(rng.integers(0, most_vehicles + 1)),
+        "vehicles_density": rng.uniform(0.6, 2),
+        "ego_spacing": rng.uniform(1, 3),
+        "initial_lane_id": pick(rng, None, int(rng.integers(lanes))),
+        "duration": int(rng.integers(4, 14)),
+        "simulation_frequency": simulation,
+        "policy_frequency": policy,
+        "collision_reward": rng.uniform(-10, -0.1),
+        "right_lane_reward": rng.uniform(0, 1),
+        "high_speed_reward": rng.uniform(0, 1),
+        "lane_change_reward": rng.uniform(-1, 0),
+        "on_road_reward": pick(rng, 0, 0.3),
+        "reward_speed_range": pick(rng, [20, 30], [10, 35]),
+        "normalize_reward": bool(rng.integers(2)),
+        "offroad_terminal": bool(rng.integers(2)),
+        "neighbour_vehicles_connected_lanes": bool(rng.integers(2)),
+        "observation": random_observation(rng),
+        "action": random_action(rng),
+    }
+    if kind in ("dense", "standstill"):
+        settings |= {
+            "vehicles_count": most_vehicles,
+            "vehicles_density": rng.uniform(2.5, 7),
+            "ego_spacing": 5,
+        }
+    if kind == "standstill":
+        settings |= {"action": {"type": "DiscreteMetaAction", "target_speeds": [0, 12.5, 25]}, "duration": 14}
+    if kind == "road end":
+        # The agent starts about four spacings along the road, which is 10 km long.
+        settings["ego_spacing"] = rng.uniform(9_650, 9_950) / (4 * 37 * np.exp(-lanes / 8))
+    return make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings)
+
+
+def random_actions(rng, road, kind):
+    """Careful in a standstill, so that the agent lives to stand still; otherwise anything."""
+    weights = (
+        [0.1, 0.1, 0.1, 0.05, 0.65] if kind == "standstill" else rng.dirichlet(np.ones(len(road.commands)))
+    )
+    return rng.choice(len(road.commands), road.max_decisions, p=weights).tolist()

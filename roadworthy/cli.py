@@ -19,9 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Defines = Annotated[
-    list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A setting, as for behave.")
-]
+Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A setting, as for behave.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
 
@@ -56,9 +54,7 @@ def check(
 
 
 @app.command()
-def phrases(
-    markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown page.")] = False,
-) -> None:
+def phrases(markdown: Annotated[bool, typer.Option("--markdown", help="Print a Markdown page.")] = False) -> None:
     """List all that a step can say, with this project's own quantities."""
     from rich import box
     from rich.table import Table
@@ -81,9 +77,7 @@ def phrases(
 
 
 @app.command()
-def report(
-    out: Annotated[Path, typer.Argument(help="The folder that behave wrote to.")] = Path("reports"),
-) -> None:
+def report(out: Annotated[Path, typer.Argument(help="The folder that behave wrote to.")] = Path("reports")) -> None:
     """Build the HTML report from the last run's results. Needs Node.js."""
     from roadworthy.reporting.allure_report import build_report
 
@@ -93,9 +87,7 @@ def report(
 
 @app.command()
 def train(
-    recipes: Annotated[Path, typer.Argument(help="A YAML file that lists the agents.")] = Path(
-        "models/study.yaml"
-    ),
+    recipes: Annotated[Path, typer.Argument(help="A YAML file that lists the agents.")] = Path("models/study.yaml"),
     out: Annotated[
         Path | None, typer.Option(help="The folder for the models.", show_default="named as the file")
     ] = None,
@@ -124,9 +116,6 @@ def train(
                 refuse_to_overwrite(folder / f"{name}.zip")
             settings = listed[name].hyperparameters
             chosen.append(
-                replace(
-                    listed[name],
-                    hyperparameters=settings.model_copy(update={"steps": steps or settings.steps}),
-                )
+                replace(listed[name], hyperparameters=settings.model_copy(update={"steps": steps or settings.steps}))
             )
         train_all(chosen, folder, workers or available_cores(), console)

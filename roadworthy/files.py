@@ -22,9 +22,7 @@ def cache_folder() -> Path:
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > MAX_TEXT_BYTES:
-            raise RoadworthyError(
-                f"The file is larger than the limit of {MAX_TEXT_BYTES:,} bytes.", str(path)
-            )
+            raise RoadworthyError(f"The file is larger than the limit of {MAX_TEXT_BYTES:,} bytes.", str(path))
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise RoadworthyError("The file is not UTF-8 text. Save it again as UTF-8.", str(path)) from None
@@ -39,15 +37,13 @@ class _PlainLoader(yaml.SafeLoader):
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f'"{key.value}" is given twice', problem_mark=key.start_mark
-                )
+                raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
 # yaml.dump writes a config's tuples with this tag; reading them as lists runs no code.
-_PlainLoader.add_constructor("tag:yaml.org,2002:python/tuple", yaml.SafeLoader.construct_yaml_seq)
+_PlainLoader.add_constructor("tag:yaml.org,2002:python/tuple", _PlainLoader.yaml_constructors["tag:yaml.org,2002:seq"])
 
 
 def parse_yaml(text: str) -> Any:
@@ -89,6 +85,4 @@ def check_writable(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise RoadworthyError(
-            f"The folder cannot be written: {error.strerror}. Choose another.", str(folder)
-        ) from None
+        raise RoadworthyError(f"The folder cannot be written: {error.strerror}. Choose another.", str(folder)) from None

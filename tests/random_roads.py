@@ -15,10 +15,7 @@ def pick(rng, *options):
 def random_observation(rng):
     options = {"type": "Kinematics", "vehicles_count": int(rng.integers(1, 9))}
     options |= {name: bool(rng.integers(2)) for name in ("absolute", "normalize", "clip", "see_behind")}
-    options |= {
-        "observe_intentions": bool(rng.integers(2)),
-        "order": pick(rng, "sorted", "sorted", "shuffled"),
-    }
+    options |= {"observe_intentions": bool(rng.integers(2)), "order": pick(rng, "sorted", "sorted", "shuffled")}
     if rng.integers(2):
         options["features"] = [str(name) for name in rng.permutation(FEATURES)[: rng.integers(2, 14)]]
     if rng.integers(2):
@@ -58,11 +55,7 @@ def random_road(rng, kind, most_vehicles=12):
         "action": random_action(rng),
     }
     if kind in ("dense", "standstill"):
-        settings |= {
-            "vehicles_count": most_vehicles,
-            "vehicles_density": rng.uniform(2.5, 7),
-            "ego_spacing": 5,
-        }
+        settings |= {"vehicles_count": most_vehicles, "vehicles_density": rng.uniform(2.5, 7), "ego_spacing": 5}
     if kind == "standstill":
         settings |= {"action": {"type": "DiscreteMetaAction", "target_speeds": [0, 12.5, 25]}, "duration": 14}
     if kind == "road end":
@@ -73,7 +66,5 @@ def random_road(rng, kind, most_vehicles=12):
 
 def random_actions(rng, road, kind):
     """Careful in a standstill, so that the agent lives to stand still; otherwise anything."""
-    weights = (
-        [0.1, 0.1, 0.1, 0.05, 0.65] if kind == "standstill" else rng.dirichlet(np.ones(len(road.commands)))
-    )
+    weights = [0.1, 0.1, 0.1, 0.05, 0.65] if kind == "standstill" else rng.dirichlet(np.ones(len(road.commands)))
     return rng.choice(len(road.commands), road.max_decisions, p=weights).tolist()

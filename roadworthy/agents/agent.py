@@ -35,9 +35,7 @@ class Agent:
         if self.architecture is None:
             return baseline_on(str(self.source), road)
         verb = "Correct" if self.card else "Write"
-        advice = (
-            f"{verb} its card, {self.card_where}, with the observation and action that it was trained with."
-        )
+        advice = f"{verb} its card, {self.card_where}, with the observation and action that it was trained with."
         with located(self.where):
             return fit_to_road(self.architecture, road, advice), road
 
@@ -50,7 +48,5 @@ def load_agent(source: Source, name: str) -> Agent:
     with located(short_path(source)):
         architecture = recognise(read_archive(source))
         if architecture.normalised:
-            raise RoadworthyError(
-                "The model was trained under VecNormalize, and would drive badly without it."
-            )
+            raise RoadworthyError("The model was trained under VecNormalize, and would drive badly without it.")
     return Agent(name, source, card, architecture)

@@ -54,9 +54,7 @@ def recognise(archive: Archive) -> Architecture:
         raise RoadworthyError(f'The policy comes from "{module}", which is not one that Roadworthy can read.')
     family, arguments = _FAMILIES[module], _group(data, "policy_kwargs")
     if unknown := sorted(arguments.keys() - _KNOWN_ARGUMENTS):
-        raise RoadworthyError(
-            f'The policy was built with "{unknown[0]}", whose effect Roadworthy does not know.'
-        )
+        raise RoadworthyError(f'The policy was built with "{unknown[0]}", whose effect Roadworthy does not know.')
     shape = _group(data, "observation_space").get("_shape") or _group(data, "observation_space").get("shape")
     return Architecture(
         algorithm="DQN" if family is not ACTOR_CRITIC else "PPO" if "clip_range" in data else "A2C",
@@ -97,9 +95,7 @@ def _network(archive: Archive, family: Family, activation: str) -> Network:
     if not names or expected != weights.keys():
         odd = min(expected ^ weights.keys(), default="anything")
         raise RoadworthyError(f'The weights do not form a network that Roadworthy knows: look at "{odd}".')
-    layers = [
-        Layer(np.ascontiguousarray(weights[f"{name}.weight"].T), weights[f"{name}.bias"]) for name in names
-    ]
+    layers = [Layer(np.ascontiguousarray(weights[f"{name}.weight"].T), weights[f"{name}.bias"]) for name in names]
     whole = all(layer.weights.ndim == 2 and layer.bias.shape == layer.weights.shape[1:] for layer in layers)
     if not whole or any(len(a.bias) != len(b.weights) for a, b in pairwise(layers)):
         raise RoadworthyError("The model's layers do not fit together. Download or save it again.")

@@ -53,9 +53,7 @@ def read_archive(path: Path) -> Archive:
 
 def _check_size(members: list[zipfile.ZipInfo]) -> None:
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-        raise RoadworthyError(
-            f"The model unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
-        )
+        raise RoadworthyError(f"The model unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
 
 
 def _read_weights(packed: bytes) -> dict[str, Singles]:
@@ -66,21 +64,13 @@ def _read_weights(packed: bytes) -> dict[str, Singles]:
             _check_size(zipfile.ZipFile(io.BytesIO(packed)).infolist())
         tensors = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=True)
         if sum(tensor.numel() for tensor in tensors.values()) * 4 > MAX_UNPACKED_BYTES:
-            raise RoadworthyError(
-                f"The weights take more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB."
-            )
+            raise RoadworthyError(f"The weights take more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
         weights = {str(name): tensor.detach().float().numpy() for name, tensor in tensors.items()}
     except RoadworthyError:
         raise
-    except (
-        Exception
-    ):  # torch raises many kinds, for damaged files and for pickles that hold more than weights
-        raise RoadworthyError(
-            f"The model's weights are damaged, or hold code besides numbers. {_DAMAGED}"
-        ) from None
+    except Exception:  # torch raises many kinds, for damaged files and for pickles that hold more than weights
+        raise RoadworthyError(f"The model's weights are damaged, or hold code besides numbers. {_DAMAGED}") from None
     for name, values in weights.items():
         if not np.isfinite(values).all():
-            raise RoadworthyError(
-                f'The weights "{name}" hold NaN or infinity: training diverged. Use an earlier save.'
-            )
+            raise RoadworthyError(f'The weights "{name}" hold NaN or infinity: training diverged. Use an earlier save.')
     return weights

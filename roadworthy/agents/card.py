@@ -17,9 +17,7 @@ class Card(BaseModel):
     format: Literal[1] = 1
     env: str
     config: dict[str, Any] = {}
-    vec_normalize: str | Literal[False] | None = (
-        None  # the file of statistics; false if only rewards were scaled
-    )
+    vec_normalize: str | Literal[False] | None = None  # the file of statistics; false if only rewards were scaled
     frame_stack: Annotated[int, Field(ge=1, le=64)] = 1
 
 
@@ -36,9 +34,7 @@ def card_path(model: Path) -> Path:
 def read_card(path: Path) -> Card:
     content = read_yaml(path)
     if not isinstance(content, dict):
-        raise RoadworthyError(
-            'A card needs at least the line "env: highway-v0", with the id of its road.', str(path)
-        )
+        raise RoadworthyError('A card needs at least the line "env: highway-v0", with the id of its road.', str(path))
     fields = {str(key).strip().casefold(): value for key, value in content.items() if value is not None}
     for key in fields.keys() - Card.model_fields.keys():
         if match := nearest(key, Card.model_fields, 0.8):
@@ -47,9 +43,7 @@ def read_card(path: Path) -> Card:
         return Card.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
-        key = problem["loc"][0]
+        key = str(problem["loc"][0])
         if problem["type"] == "missing":
-            raise RoadworthyError(
-                f'The card has no "{key}". Add a line like "env: highway-v0".', str(path)
-            ) from None
+            raise RoadworthyError(f'The card has no "{key}". Add a line like "env: highway-v0".', str(path)) from None
         raise RoadworthyError(f'The card\'s "{key}" is not usable. {problem["msg"]}.', str(path)) from None

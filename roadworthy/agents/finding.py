@@ -18,9 +18,7 @@ def find_agents(text: str, folders: Sequence[Path] = (Path(),)) -> list[Source]:
     whole = [text.strip()] if any((folder / text.strip()).exists() for folder in folders) else text.split(",")
     entries = [entry.strip() for entry in whole if entry.strip()]
     if not entries:
-        raise RoadworthyError(
-            "No agent is named, so nothing would be checked. Give one with -D agents=MODEL.zip."
-        )
+        raise RoadworthyError("No agent is named, so nothing would be checked. Give one with -D agents=MODEL.zip.")
     return list(dict.fromkeys(source for entry in entries for source in _find(entry, folders)))
 
 
@@ -32,16 +30,10 @@ def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
             return [path.absolute().parent.resolve() / path.name for path in found]
     path = Path(entry).expanduser()
     if path.is_dir():
-        raise RoadworthyError(
-            f'The folder "{entry}" holds no model. Put a Stable-Baselines3 .zip file in it.'
-        )
+        raise RoadworthyError(f'The folder "{entry}" holds no model. Put a Stable-Baselines3 .zip file in it.')
     beside = [str(other) for other in path.parent.glob("*.zip")]
     match = nearest(entry, [*beside, *BASELINES])
-    advice = (
-        f'Did you mean "{match}"?'
-        if match
-        else f"Name a model file, a folder, or one of: {', '.join(BASELINES)}."
-    )
+    advice = f'Did you mean "{match}"?' if match else f"Name a model file, a folder, or one of: {', '.join(BASELINES)}."
     raise RoadworthyError(f'There is no agent "{entry}". {advice}')
 
 
@@ -52,9 +44,7 @@ def _models_at(path: Path) -> list[Path]:
         if file.is_file():
             return [file]
     matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207 (may be absolute)
-    return _models_among(
-        file for match in matches for file in (match.iterdir() if match.is_dir() else [match])
-    )
+    return _models_among(file for match in matches for file in (match.iterdir() if match.is_dir() else [match]))
 
 
 def _models_among(paths: Iterable[Path]) -> list[Path]:

@@ -37,7 +37,7 @@ class ModelPolicy:
 
     def _best(self, scores: NDArray[Any], features: NDArray[Any]) -> NDArray[Any]:
         """Rounding differs with the size of a batch, so near-ties are decided again in double precision."""
-        actions = scores.argmax(axis=1)
+        actions: Ints = scores.argmax(axis=1)
         best = scores[np.arange(len(scores)), actions][:, None]
         close = scores >= best - _NEAR_TIE * (1 + np.abs(best))
         if np.count_nonzero(close) > len(close):
@@ -49,11 +49,7 @@ class ModelPolicy:
 def fit_to_road(architecture: Architecture, road: Road, advice: str) -> ModelPolicy:
     """Refuses a model whose observations or actions are not the road's. `advice` says how to mend that."""
     network, shape = architecture.network, road.observation_space.shape
-    if (
-        shape is None
-        or architecture.observation_shape not in (shape, None)
-        or network.inputs != np.prod(shape)
-    ):
+    if shape is None or architecture.observation_shape not in (shape, None) or network.inputs != np.prod(shape):
         taken = architecture.observation_shape or (network.inputs,)
         raise RoadworthyError(
             f"The model takes observations of shape {taken}, but {road.id} gives {shape or road.observation_space}. "

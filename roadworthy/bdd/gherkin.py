@@ -31,9 +31,7 @@ class _CarefulParser(Parser):
         if language and not self.feature:
             known = {name.casefold(): name for name in i18n.languages}
             if language[1].casefold() not in known:
-                raise RoadworthyError(
-                    f'"{language[1]}" is not a Gherkin language. {suggestion(language[1], known)}'
-                )
+                raise RoadworthyError(f'"{language[1]}" is not a Gherkin language. {suggestion(language[1], known)}')
             line = f"# language: {known[language[1].casefold()]}"
         super().action(line)
         if self._description_lines() > before:
@@ -49,15 +47,11 @@ class _CarefulParser(Parser):
 
     def action_table(self, line: str) -> Any:
         if line.strip().startswith("|") and not line.strip().endswith("|"):
-            raise RoadworthyError(
-                'This row does not end with "|", so its last character would be lost. Add one.'
-            )
+            raise RoadworthyError('This row does not end with "|", so its last character would be lost. Add one.')
         return super().action_table(line)
 
     def action_multiline_text(self, line: str) -> Any:
-        raise RoadworthyError(
-            "No step takes a text in triple quotes, so this would be ignored. Make it a # comment."
-        )
+        raise RoadworthyError("No step takes a text in triple quotes, so this would be ignored. Make it a # comment.")
 
     def keywords_of(self, kinds: Iterable[str]) -> list[str]:
         return [word.strip() for kind in kinds for word in self.keywords[kind] if word.strip() != "*"]
@@ -97,10 +91,11 @@ def _parse_failure(parser: _CarefulParser, error: ParserError, line: str) -> str
     if keyword and keyword.casefold() != word.casefold():
         return f'"{word}" is not a Gherkin keyword. Did you mean "{keyword}"?'
     if parser.feature is None:
-        return f'The file must start with "{parser.keywords["feature"][0]}:". Put a # before this line if it is a comment.'
+        return (
+            f'The file must start with "{parser.keywords["feature"][0]}:". Put a # before this line if it is a comment.'
+        )
     reason = (
-        str(error.args[0]).partition("REASON: ")[2]
-        or "Start it with a keyword such as And, or with # for a comment."
+        str(error.args[0]).partition("REASON: ")[2] or "Start it with a keyword such as And, or with # for a comment."
     )
     return f'"{line}" cannot stand here. {reason}'
 
@@ -124,12 +119,7 @@ def _meant_as_more(line: str, parser: _CarefulParser, grammar: Grammar) -> str |
     if grammar.understands(line):
         return "Start it with Given, When or Then, or reword it if it is only description."
     glued = next(
-        (
-            line[len(key) :]
-            for key in parser.keywords_of(_CLAUSES)
-            if line.casefold().startswith(key.casefold())
-        ),
-        "",
+        (line[len(key) :] for key in parser.keywords_of(_CLAUSES) if line.casefold().startswith(key.casefold())), ""
     )
     readings = [rest, glued, *([grammar.respelled(rest)] if keyword and word.casefold() != "the" else [])]
     if not any(grammar.understands(reading) for reading in readings if reading):
@@ -143,13 +133,10 @@ def _hollow_parts(feature: Any, filename: str) -> Iterator[RoadworthyError]:
     for part in [feature, *feature.rules]:
         if not part.run_items:
             yield RoadworthyError(
-                f"This {part.keyword} has no scenario, so it would check nothing. Add one.",
-                f"{filename}:{part.line}",
+                f"This {part.keyword} has no scenario, so it would check nothing. Add one.", f"{filename}:{part.line}"
             )
         for outline in (item for item in part.run_items if item.type == "scenario_outline"):
-            empty = [
-                examples for examples in outline.examples if not (examples.table and examples.table.rows)
-            ]
+            empty = [examples for examples in outline.examples if not (examples.table and examples.table.rows)]
             for hollow in empty or ([] if outline.examples else [outline]):
-                message = "There are no rows of Examples here, so nothing would be checked. Add a table with headings and rows."
+                message = "There are no rows of Examples here, so nothing would be checked. Add some."
                 yield RoadworthyError(message, f"{filename}:{hollow.line}")

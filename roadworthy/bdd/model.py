@@ -24,9 +24,7 @@ class Unmet(AssertionError):
 class _QuietStep(Step):
     """Shows a verdict as its sentence, without a traceback, and only a violation as a failure."""
 
-    def _process_error(
-        self, exception: BaseException, use_traceback: bool = False, name: str | None = None
-    ) -> str:
+    def _process_error(self, exception: BaseException, use_traceback: bool = False, name: str | None = None) -> str:
         if not isinstance(exception, Unmet):
             return str(super()._process_error(exception, use_traceback, name))
         self.status = Status.failed if exception.verdict is Verdict.FAILED else Status.error
@@ -41,8 +39,7 @@ class AgentScenario(Scenario):
 
     def __init__(self, written: Any, unjudged: Result, judge: Callable[[], Result]) -> None:
         steps = [
-            _QuietStep(s.filename, s.line, s.keyword, s.step_type, s.name, table=s.table)
-            for s in written.all_steps
+            _QuietStep(s.filename, s.line, s.keyword, s.step_type, s.name, table=s.table) for s in written.all_steps
         ]
         name = f"{written.name.strip()} [{unjudged.agent}]"
         super().__init__(
@@ -72,12 +69,7 @@ class AgentScenario(Scenario):
             if isinstance(step.exception, Exception) and not isinstance(step.exception, Unmet)
         ]
         finished = self._judged and self._thens_checked == len(self._judged.scenario.then_steps)
-        errors = [
-            *hooks,
-            *crashes,
-            trouble,
-            "" if finished else "Not checked: the run stopped or skipped it.",
-        ]
+        errors = [*hooks, *crashes, trouble, "" if finished else "Not checked: the run stopped or skipped it."]
         if any(errors):
             return replace(self._unjudged, error=next(filter(None, errors)))
         assert self._judged is not None

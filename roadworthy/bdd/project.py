@@ -40,15 +40,9 @@ def _run(file: Path) -> dict[str, Any]:
         exec_file(str(file), names)
     except Exception as error:
         lines = [
-            frame.lineno
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename.endswith(file.name)
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(file.name)
         ]
         line = lines[-1] if lines else getattr(error, "lineno", 1)
-        cause = (
-            str(error)
-            if isinstance(error, RoadworthyError)
-            else f"{type(error).__name__}: {error}. Fix the file."
-        )
+        cause = str(error) if isinstance(error, RoadworthyError) else f"{type(error).__name__}: {error}. Fix the file."
         raise RoadworthyError(cause, f"{short_path(file)}:{line}") from None
     return names

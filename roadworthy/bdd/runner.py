@@ -97,23 +97,16 @@ class Runner(runner.Runner):
             say(self._console, line)
         if not self.config.dry_run:
             check_writable(self._options.out / RESULTS)
-        with closing(
-            Campaign(self._options, vocabulary, lambda drive: progress(drive.agent.name))
-        ) as campaign:
+        with closing(Campaign(self._options, vocabulary, lambda drive: progress(drive.agent.name))) as campaign:
             jobs: dict[int, list[tuple[Result, Any]]] = {}
             for check in plan.checks:
-                jobs.setdefault(id(check.scenario), []).append(
-                    (unjudged(check), partial(campaign.result, check))
-                )
+                jobs.setdefault(id(check.scenario), []).append((unjudged(check), partial(campaign.result, check)))
             scenarios = [scenario for feature in self.features for scenario in self._expand(feature, jobs)]
             formatters = self._make_formatters()
             self.formatters = [item for item in formatters if not hasattr(item, "report")]
             failed = self.run_model()
         if self.config.dry_run:
-            say(
-                self._console,
-                "Dry run: every step, agent and road is usable. Nothing was simulated or written.",
-            )
+            say(self._console, "Dry run: every step, agent and road is usable. Nothing was simulated or written.")
             return bool(failed)
         if failed and all(scenario.result("").verdict is Verdict.PASSED for scenario in scenarios):
             self._trouble = self._trouble or "behave reported an error outside the scenarios."
@@ -122,10 +115,7 @@ class Runner(runner.Runner):
         print_totals(self._console, results, len(self._suite.deselected))
         out = self._options.out
         command = "roadworthy report" + f" {shlex.quote(str(out))}" * (out != Options.out)
-        say(
-            self._console,
-            f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.",
-        )
+        say(self._console, f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.")
         return any(result.verdict is not Verdict.PASSED for result in results)
 
     def _expand(self, container: Any, jobs: dict[int, list[tuple[Result, Any]]]) -> list[AgentScenario]:
@@ -164,9 +154,7 @@ class Runner(runner.Runner):
                 formatters.append(formatter(opener, self.config))
                 on_console |= not opener.name
         return (
-            formatters
-            if on_console
-            else [*formatters, ConsoleFormatter(StreamOpener(stream=sys.stdout), self.config)]
+            formatters if on_console else [*formatters, ConsoleFormatter(StreamOpener(stream=sys.stdout), self.config)]
         )
 
     def _publish(self, results: list[Result], formatters: list[Any]) -> None:
@@ -188,6 +176,4 @@ class Runner(runner.Runner):
             for scenario in self._suite.selected.values() or [stand_in]
         ]
         with suppress(RoadworthyError):
-            self._publish(
-                results, [item for item in self._make_formatters() if isinstance(item, AllureFormatter)]
-            )
+            self._publish(results, [item for item in self._make_formatters() if isinstance(item, AllureFormatter)])

@@ -18,9 +18,7 @@ from roadworthy.language.scenario import Scenario, ScenarioText, StepText, under
 @dataclass
 class Suite:
     features: list[Any] = field(default_factory=list)  # behave's
-    selected: dict[int, Scenario] = field(
-        default_factory=dict
-    )  # in file order, by the id of behave's scenario
+    selected: dict[int, Scenario] = field(default_factory=dict)  # in file order, by the id of behave's scenario
     deselected: list[ScenarioText] = field(default_factory=list)
     problems: list[RoadworthyError] = field(default_factory=list)
 
@@ -43,14 +41,8 @@ def read_suite(config: Any, grammar: Grammar) -> Suite:
             else:
                 suite.deselected.append(_scenario_text(written))
     if not suite.problems and not suite.selected:
-        cause = (
-            "The tags, names or lines given select no scenario"
-            if suite.deselected
-            else "There is no feature file"
-        )
-        suite.problems.append(
-            RoadworthyError(f"{cause}, so nothing would be checked.", ", ".join(config.paths))
-        )
+        cause = "The tags, names or lines given select no scenario" if suite.deselected else "There is no feature file"
+        suite.problems.append(RoadworthyError(f"{cause}, so nothing would be checked.", ", ".join(config.paths)))
     return suite
 
 
@@ -70,10 +62,7 @@ def _locations_by_file(config: Any) -> dict[str, list[Any]]:
 def _misnamed_files(paths: Iterable[str]) -> Iterator[RoadworthyError]:
     """Files in the given folders that are meant as features, but that behave would pass over."""
     for file in sorted(file for path in paths for file in Path(path).rglob("*.*")):
-        if (
-            file.name.casefold().endswith((".feature", ".feature.txt", ".features"))
-            and file.suffix != ".feature"
-        ):
+        if file.name.casefold().endswith((".feature", ".feature.txt", ".features")) and file.suffix != ".feature":
             yield RoadworthyError('This file would be skipped. Rename it to end in ".feature".', str(file))
 
 
@@ -91,16 +80,11 @@ def _scenario_text(scenario: Any) -> ScenarioText:
         description=" ".join(scenario.description),
         tags=tuple(sorted(map(str, scenario.effective_tags))),
         steps=tuple(
-            StepText(step.step_type, step.name, step.line, _table(step), depth, step.keyword)
-            for step, depth in steps
+            StepText(step.step_type, step.name, step.line, _table(step), depth, step.keyword) for step, depth in steps
         ),
     )
 
 
 def _table(step: Any) -> list[tuple[int, list[str]]] | None:
     table = step.table
-    return (
-        None
-        if table is None
-        else [(table.line, table.headings), *((row.line, row.cells) for row in table.rows)]
-    )
+    return None if table is None else [(table.line, table.headings), *((row.line, row.cells) for row in table.rows)]

@@ -40,9 +40,7 @@ class Campaign:
         if isinstance(outcome, RoadworthyError):
             return replace(result, error=str(outcome))
         tally = outcome.tallies[drive.constraints.index(constraint)]
-        findings = find(
-            constraint, tally, outcome.totals.episodes, len(self._options.looks(drive.least_episodes))
-        )
+        findings = find(constraint, tally, outcome.totals.episodes, len(self._options.looks(drive.least_episodes)))
         return replace(result, totals=outcome.totals, tally=tally, findings=tuple(findings))
 
     def close(self) -> None:
@@ -107,7 +105,5 @@ def _is_settled(drive: Pass, tally: PassTally, looks: int) -> bool:
     return not any(
         is_statistical(then) and finding.verdict is Verdict.INCONCLUSIVE
         for constraint, one in zip(drive.constraints, tally.tallies, strict=True)
-        for then, finding in zip(
-            constraint.thens, find(constraint, one, tally.totals.episodes, looks), strict=True
-        )
+        for then, finding in zip(constraint.thens, find(constraint, one, tally.totals.episodes, looks), strict=True)
     )

@@ -43,9 +43,7 @@ def _probe(road: Road) -> Replay:
     vehicle_ticks = (road.config["vehicles_count"] + 1) * road.ticks_per_decision
     decisions = min(max(_VEHICLE_TICKS // vehicle_ticks, _LEAST_DECISIONS), road.max_decisions)
     space = Discrete(max(len(road.commands), 1))
-    trace = CompiledEngine(replace(road, max_decisions=decisions)).drive(
-        Random(space), np.arange(_CANDIDATES)
-    )
+    trace = CompiledEngine(replace(road, max_decisions=decisions)).drive(Random(space), np.arange(_CANDIDATES))
     # An engine that missed collisions would still bring vehicles into contact, so that counts as well.
     contact = trace.collided | ((trace.ahead().gap <= 0) & trace.judged).any(axis=1)
     actions = [tuple(row[:count].tolist()) for row, count in zip(trace.actions, trace.decisions, strict=True)]
@@ -66,18 +64,13 @@ def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
 
 def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
     """Named after all that the compiled engine gives for the episode, so no change to it inherits a pass."""
-    digest = hashlib.sha256(
-        repr((road.id, road.changes, road.self_driving, seed, actions, _versions())).encode()
-    )
+    digest = hashlib.sha256(repr((road.id, road.changes, road.self_driving, seed, actions, _versions())).encode())
     seeds, row = np.array([seed]), np.zeros(1, np.int64)
     trace = road.blank_trace(seeds)
     batch = Batch(road, 1, trace)
-    digest.update(batch.reset(row, seeds))
+    digest.update(batch.reset(row, seeds).tobytes())
     for action in actions:
-        for array in (
-            *batch.step(row, np.array([action])),
-            batch.scenes["vehicles"][0, :, : batch.highway.count],
-        ):
+        for array in (*batch.step(row, np.array([action])), batch.scenes["vehicles"][0, :, : batch.highway.vehicles]):
             digest.update(array.tobytes())
     for array in (trace.own, trace.around, trace.last_tick, trace.collided, trace.contact):
         digest.update(array.tobytes())

@@ -79,9 +79,7 @@ def _read(name: str, text: str) -> dict[str, Any]:
         case "workers", _:
             return {name: _whole(text, 1, MAX_WORKERS)}
         case "engine", _ if word not in (AUTO, COMPILED, HIGHWAY_ENV):
-            raise RoadworthyError(
-                f"There is no such engine. {suggestion(word, (AUTO, COMPILED, HIGHWAY_ENV))}"
-            )
+            raise RoadworthyError(f"There is no such engine. {suggestion(word, (AUTO, COMPILED, HIGHWAY_ENV))}")
         case ("engine", _) | ("road", "card"):
             return {name: word}
         case "out", _:

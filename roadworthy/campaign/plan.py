@@ -53,10 +53,7 @@ class Plan:
     def outline(self, options: Options) -> str:
         """One line on what is about to run."""
         passes = self.passes
-        scenarios, agents = (
-            len({id(check.scenario) for check in self.checks}),
-            len({one.agent for one in passes}),
-        )
+        scenarios, agents = (len({id(check.scenario) for check in self.checks}), len({one.agent for one in passes}))
         roads = ", ".join(dict.fromkeys(one.road.id for one in passes))
         engines = " and ".join(dict.fromkeys(one.engine for one in passes))
         most = " or ".join(dict.fromkeys(f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
@@ -119,9 +116,7 @@ def _start_pass(agent: Agent, road: Road, options: Options, plan: Plan) -> Pass:
             f"The compiled engine does not cover {lacking}. Use -D engine=auto.", "-D engine=compiled"
         )
     if lacking and options.engine != HIGHWAY_ENV:
-        plan.notify(
-            f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}."
-        )
+        plan.notify(f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}.")
     return Pass(agent, road, policy, HIGHWAY_ENV if lacking or options.engine == HIGHWAY_ENV else COMPILED)
 
 

@@ -1,6 +1,6 @@
 """What a run found for one scenario and one agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.tally import Tally, Totals
@@ -14,15 +14,11 @@ class Result:
     road: str = ""
     settings: str = "{}"  # JSON of those that differ from the road's defaults
     engine: str = ""
-    totals: Totals = Totals()
-    tally: Tally = Tally()
+    totals: Totals = field(default_factory=Totals)
+    tally: Tally = field(default_factory=Tally)
     findings: tuple[Finding, ...] = ()  # one for each Then
     error: str = ""  # why there are none
 
     @property
     def verdict(self) -> Verdict:
-        return (
-            Verdict.ERROR
-            if self.error or not self.findings
-            else worst([item.verdict for item in self.findings])
-        )
+        return Verdict.ERROR if self.error or not self.findings else worst([item.verdict for item in self.findings])

@@ -20,11 +20,7 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
     road_id, where = (named.value, named.where) if named else (default_road, f"-D road={default_road}")
     card_settings = _card_settings(agent, notify)
     if road_id == FROM_CARD:
-        road_id, settings, where = (
-            agent.card.env if agent.card else "highway-v0",
-            card_settings,
-            agent.card_where,
-        )
+        road_id, settings, where = (agent.card.env if agent.card else "highway-v0", card_settings, agent.card_where)
     else:
         with located(where):
             kind_of_road(road_id)
@@ -34,9 +30,7 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
     own_settings = stated_settings(scenario, road_id)
     for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):
         if own_settings[name] != settings[name]:
-            notify(
-                f"{scenario.named('setting')[name].where} gives {agent.name} another {name} than its card does."
-            )
+            notify(f"{scenario.named('setting')[name].where} gives {agent.name} another {name} than its card does.")
     places = [stated.where for stated in scenario.named("setting").values()]
     with located(places[-1] if places else agent.card_where if settings else where):
         return make_road(road_id, settings | own_settings)
@@ -57,9 +51,7 @@ def _card_settings(agent: Agent, notify: Notify) -> dict[str, Any]:
     return settings
 
 
-def _agents_share(
-    agent: Agent, card_settings: dict[str, Any], road_id: str, notify: Notify
-) -> dict[str, Any]:
+def _agents_share(agent: Agent, card_settings: dict[str, Any], road_id: str, notify: Notify) -> dict[str, Any]:
     if agent.card is None:
         return {}
     made_for = agent.card.env
@@ -70,8 +62,6 @@ def _agents_share(
             agent.card_where,
         )
     if made_for != road_id:
-        notify(
-            f"{agent.name} was made for {made_for} and is tested on {road_id}; -D road=card would use its own road."
-        )
+        notify(f"{agent.name} was made for {made_for} and is tested on {road_id}; -D road=card would use its own road.")
     settings = default_settings(made_for) | card_settings
     return {name: settings[name] for name in AGENT_SETTINGS}

@@ -19,9 +19,7 @@ _QUEUED_PER_WORKER = 4
 
 
 def _prepare_worker() -> None:
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C is for the main process, which then ends the workers
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which then ends the workers
     threadpool_limits(1)
 
 

@@ -2,17 +2,7 @@
 
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.conjugation import BEING, Mood, Tense, sayings, verb_forms
-from roadworthy.language.constraint import (
-    ALWAYS,
-    AllOf,
-    AnyOf,
-    Comparison,
-    Condition,
-    Holds,
-    Not,
-    Past,
-    Relation,
-)
+from roadworthy.language.constraint import ALWAYS, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Quantity, Vocabulary
 from roadworthy.language.words import Phrases, Words
@@ -34,9 +24,7 @@ _EXCEEDING = Phrases(verb_forms("exceed"))
 class ConditionGrammar:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self.sayings = {
-            text: (fact.name, mood) for fact in vocabulary.facts.values() for text, mood in sayings(fact)
-        }
+        self.sayings = {text: (fact.name, mood) for fact in vocabulary.facts.values() for text, mood in sayings(fact)}
         self.facts = Phrases(self.sayings)
         self.quantities = Phrases(
             {name: term for term in vocabulary.quantities.values() for name in (term.name, *term.aliases)}
@@ -93,9 +81,7 @@ class ConditionGrammar:
         if words.accept("between"):
             return self._range(words, quantity)
         # A measured value is hardly ever exactly anything, so only counts such as the lane go without a word.
-        if words.accept("equal to", "exactly") or (
-            quantity.dimension is Dimension.NUMBER and words.sees_number()
-        ):
+        if words.accept("equal to", "exactly") or (quantity.dimension is Dimension.NUMBER and words.sees_number()):
             start = words.position
             low = self._comparison(words, quantity, Relation.AT_LEAST)
             words.position = start

@@ -10,7 +10,7 @@ from roadworthy.language.conjugation import Tense
 from roadworthy.language.constraint import ALWAYS, Condition, Then
 from roadworthy.language.requirements import ThenGrammar, read_settling
 from roadworthy.language.setup import SETUP_STEPS, Choice, SetupGrammar, Table
-from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.language.vocabulary import Average, Quantity, Vocabulary
 from roadworthy.language.words import UNITS, Unexpected, Words, split_words
 
 Meaning = TypeVar("Meaning")
@@ -51,9 +51,7 @@ class Grammar:
     def respelled(self, text: str) -> str:
         """With each unknown word replaced by the known one nearest to it."""
         return " ".join(
-            word
-            if word in self._known_words or not word.isalpha()
-            else nearest(word, self._known_words, 0.7) or word
+            word if word in self._known_words or not word.isalpha() else nearest(word, self._known_words, 0.7) or word
             for word in split_words(text)
         ).replace(" %", "%")
 
@@ -91,12 +89,8 @@ class Grammar:
         if split_words(respelled) != split_words(text) and self.understands(respelled):
             return f'Did you mean "{respelled}"?'
         words = split_words(text)
-        starts = [
-            place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")
-        ]
-        clause = " ".join(
-            words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :]
-        )
+        starts = [place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")]
+        clause = " ".join(words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :])
         closest = nearest(clause, self._examples, 0.0)
         return f'The nearest phrase is "{closest}"; `roadworthy phrases` lists them all.'
 
@@ -105,7 +99,8 @@ class Grammar:
         facts = [text for text, (_, mood) in self._conditions.sayings.items() if mood.tense is Tense.PRESENT]
         numbers = [
             f"{term.name} is {relation} 5 {term.dimension.si.symbol}".strip()
-            for term in [*self.vocabulary.quantities.values(), *self.vocabulary.averages.values()]
+            for term in self.vocabulary.terms
+            if isinstance(term, Quantity | Average)
             for relation in ("below", "above", "at least", "at most")
         ]
         return [EVERY_DECISION, *facts, *numbers, *SETUP_STEPS]
@@ -121,6 +116,4 @@ class Grammar:
             RELATIONS,
             UNITS,
         )
-        return {word for book in books for phrase in book.meanings for word in phrase} | set(
-            _JOINING_WORDS.split()
-        )
+        return {word for book in books for phrase in book.meanings for word in phrase} | set(_JOINING_WORDS.split())

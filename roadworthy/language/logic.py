@@ -14,9 +14,7 @@ def can_hold(condition: Condition, vocabulary: Vocabulary) -> bool:
     """False only if no values of the quantities and facts satisfy it. Tries one value from each stretch."""
     unknowns: dict[Hashable, set[float]] = {}
     for atom in _atoms(condition):
-        unknowns.setdefault(_unknown(atom), set()).update(
-            [atom.value] if isinstance(atom, Comparison) else []
-        )
+        unknowns.setdefault(_unknown(atom), set()).update([atom.value] if isinstance(atom, Comparison) else [])
     cases = {key: _cases(key, bounds, vocabulary) for key, bounds in unknowns.items()}
     if math.prod(map(len, cases.values())) > _MOST_CASES:
         return True
@@ -28,9 +26,7 @@ def only_choices(condition: Condition, vocabulary: Vocabulary) -> AllOf:
     """The part of a trigger that is sure to be still true on the ticks of its decision."""
     if isinstance(condition, AllOf):
         return AllOf(tuple(only_choices(inner, vocabulary) for inner in condition.conditions))
-    lasting = all(
-        isinstance(a, Holds) and vocabulary.facts[a.fact].kind is Kind.CHOICE for a in _atoms(condition)
-    )
+    lasting = all(isinstance(a, Holds) and vocabulary.facts[a.fact].kind is Kind.CHOICE for a in _atoms(condition))
     return AllOf((condition,) if lasting else ())
 
 

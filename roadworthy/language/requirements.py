@@ -22,9 +22,7 @@ from roadworthy.language.words import UNITS, Phrases, Words
 
 _SHARES = Phrases(
     {
-        **dict.fromkeys(
-            ["of episodes", "of the episodes", "of triggered episodes"], Exposure.TRIGGERED_EPISODES
-        ),
+        **dict.fromkeys(["of episodes", "of the episodes", "of triggered episodes"], Exposure.TRIGGERED_EPISODES),
         "of all episodes": Exposure.ALL_EPISODES,
         "of the time": Exposure.TIME_JUDGED,
     }
@@ -127,9 +125,7 @@ def _tolerance(words: Words, condition: Condition) -> Tolerance | None:
     if words.sees_number() and words.rest[1:2] in [("%",), ("percent",)]:
         return _share(words)
     words.position = start
-    marked = words.accept("except", "except at most") or (
-        isinstance(condition, Not) and words.accept("more than")
-    )
+    marked = words.accept("except", "except at most") or (isinstance(condition, Not) and words.accept("more than"))
     if marked and (words.sees("once", "twice") or words.rest[1:2] == ("times",)):
         return _frequency(words)
     words.position = start
@@ -160,7 +156,5 @@ def _frequency(words: Words) -> Tolerance:
     amount *= 1e6 if words.accept("million") else 1
     unit = words.look_up(UNITS)
     if unit is None or unit.dimension not in _DRIVEN or min(times, amount) <= 0:
-        raise RoadworthyError(
-            'Write a tolerance like "except once per 1,000 km" or "except 3 times per 10 hours".'
-        )
+        raise RoadworthyError('Write a tolerance like "except once per 1,000 km" or "except 3 times per 10 hours".')
     return Tolerance(_DRIVEN[unit.dimension], times / (amount * unit.size))

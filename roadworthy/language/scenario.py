@@ -4,17 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from roadworthy.errors import RoadworthyError, located
-from roadworthy.language.constraint import (
-    ALWAYS,
-    AllOf,
-    Condition,
-    Constraint,
-    Holds,
-    Not,
-    RunRequirement,
-    Then,
-    parts,
-)
+from roadworthy.language.constraint import ALWAYS, AllOf, Condition, Constraint, Holds, Not, RunRequirement, Then, parts
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.logic import can_hold, only_choices
 from roadworthy.language.setup import Choice, Table
@@ -105,9 +95,7 @@ class _Reader:
             given=AllOf(tuple(self._triggers["given"])),
             when=AllOf(tuple(self._triggers["when"])),
             thens=tuple(self._thens),
-            parameters=tuple(
-                sorted((name, stated.value) for name, stated in scenario.named("parameter").items())
-            ),
+            parameters=tuple(sorted((name, stated.value) for name, stated in scenario.named("parameter").items())),
             may_not_occur=MAY_NOT_OCCUR in map(str.casefold, text.tags),
         )
         return scenario
@@ -162,9 +150,7 @@ class _Reader:
             tuple(
                 inner
                 for inner in given.conditions
-                if not any(
-                    isinstance(part, Holds) and facts[part.fact].kind is Kind.EVENT for part in parts(inner)
-                )
+                if not any(isinstance(part, Holds) and facts[part.fact].kind is Kind.EVENT for part in parts(inner))
             )
         )
 
@@ -182,9 +168,7 @@ class _Reader:
         else:
             then = replace(then, settling=max(then.settling, self._settling))
             known = ALWAYS if then.lasting or then.until else only_choices(trigger, vocabulary)
-            can_fail = can_hold(
-                AllOf((known, Not(then.condition), Not(then.until or Not(ALWAYS)))), vocabulary
-            )
+            can_fail = can_hold(AllOf((known, Not(then.condition), Not(then.until or Not(ALWAYS)))), vocabulary)
         if not can_fail:
             raise RoadworthyError(
                 "This Then can never fail, so a pass would mean nothing. Look at its numbers and comparisons."

@@ -97,9 +97,7 @@ def _settings(table: Table | None) -> list[Choice]:
     rows = [(line, cells) for line, cells in table or [] if any(cells)]
     headings = [heading.casefold() for heading in rows[0][1]] if rows else []
     if sorted(headings) != ["setting", "value"] or len(rows) < 2:
-        raise RoadworthyError(
-            'This step needs a table under it: "| setting | value |", and a row for each setting.'
-        )
+        raise RoadworthyError('This step needs a table under it: "| setting | value |", and a row for each setting.')
     choices = []
     for line, cells in rows[1:]:
         row = dict(zip(headings, map(plain_marks, cells), strict=True))

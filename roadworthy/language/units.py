@@ -38,11 +38,7 @@ class Unit:
         if math.isinf(si_value):
             return "infinite" if si_value > 0 else "minus infinity"
         value = round(si_value / self.size, 4) + 0.0
-        return (
-            f"{value:,.0f} {self.symbol}".strip()
-            if abs(value) >= 1000
-            else f"{value:.4g} {self.symbol}".strip()
-        )
+        return f"{value:,.0f} {self.symbol}".strip() if abs(value) >= 1000 else f"{value:.4g} {self.symbol}".strip()
 
 
 def _metres(rest: str = "") -> list[str]:
@@ -90,9 +86,7 @@ def read_number(text: str, *, large: bool = False) -> float:
         digits = digits.replace(",", "")
     elif grouped or (large and _GROUPED_BY_POINTS.fullmatch(digits)):
         whole, decimal = re.sub("[.,]", "", digits), digits.replace(",", ".").rstrip("0").rstrip(".")
-        raise RoadworthyError(
-            f'"{text}" could mean {whole} or {decimal}. Write the one that you mean like that.'
-        )
+        raise RoadworthyError(f'"{text}" could mean {whole} or {decimal}. Write the one that you mean like that.')
     try:
         value = float(digits.replace(",", "."))
     except ValueError:

@@ -56,9 +56,7 @@ class Words:
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_STEP_CHARACTERS:
-            raise RoadworthyError(
-                f"The step is longer than {MAX_STEP_CHARACTERS:,} characters. Split it with And."
-            )
+            raise RoadworthyError(f"The step is longer than {MAX_STEP_CHARACTERS:,} characters. Split it with And.")
         self.words = split_words(text)
         self.position = 0
 
@@ -106,19 +104,13 @@ class Words:
         fix = f'Write "{typed} {dimension.si.symbol}'.strip() + '"'
         if unit.dimension is Dimension.NUMBER:
             others = ", ".join(unit.symbol for unit in UNIT_SPELLINGS if unit.dimension is dimension)
-            raise RoadworthyError(
-                f'"{typed}" has no known unit, but {what} is {dimension.noun} ({others}). {fix}.'
-            )
-        raise RoadworthyError(
-            f'"{unit.symbol}" is {unit.dimension.noun}, but {what} is {dimension.noun}. {fix}.'
-        )
+            raise RoadworthyError(f'"{typed}" has no known unit, but {what} is {dimension.noun} ({others}). {fix}.')
+        raise RoadworthyError(f'"{unit.symbol}" is {unit.dimension.noun}, but {what} is {dimension.noun}. {fix}.')
 
     def duration(self, what: str) -> float:
         seconds, _ = self.amount(Dimension.TIME, what)
         if seconds <= 0:
-            raise RoadworthyError(
-                f"{what.capitalize()} must be longer than 0 s. Lengthen it, or leave it out."
-            )
+            raise RoadworthyError(f"{what.capitalize()} must be longer than 0 s. Lengthen it, or leave it out.")
         return seconds
 
     def expect_end(self) -> None:

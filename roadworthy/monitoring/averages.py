@@ -28,7 +28,7 @@ def metres(trace: Trace) -> Floats:
 
 
 def seconds(trace: Trace) -> Floats:
-    return trace.last_tick * trace.tick_seconds
+    return trace.last_tick.astype(np.float64) * trace.tick_seconds
 
 
 def _speed(signals: Signals) -> Terms:
@@ -44,10 +44,7 @@ def _distance(signals: Signals) -> Terms:
 
 def _reward(signals: Signals) -> Terms:
     limits, x = signals.trace.limits, signals.trace.rewards.sum(axis=1)
-    low, high = (
-        limits.decisions * min(limits.lowest_reward, 0),
-        limits.decisions * max(limits.highest_reward, 0),
-    )
+    low, high = (limits.decisions * min(limits.lowest_reward, 0), limits.decisions * max(limits.highest_reward, 0))
     return Terms(x, np.ones_like(x), Ranges(low, high, 1, high))
 
 

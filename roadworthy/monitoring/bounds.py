@@ -72,13 +72,7 @@ class Ratio:
         return cls(ranges, *(float(terms.sum()) for terms in (x, y, x * x, x * y, y * y)))
 
     def __add__(self, other: "Ratio") -> "Ratio":
-        sums = (
-            self.x + other.x,
-            self.y + other.y,
-            self.xx + other.xx,
-            self.xy + other.xy,
-            self.yy + other.yy,
-        )
+        sums = (self.x + other.x, self.y + other.y, self.xx + other.xx, self.xy + other.xy, self.yy + other.yy)
         return Ratio(self.ranges, *sums)
 
     def times(self, factor: float) -> "Ratio":

@@ -1,6 +1,6 @@
 """What the agent chose at a decision, and what that did."""
 
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -19,9 +19,7 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
     """[episode, decision]"""
     period = trace.ticks_per_decision
     if command is Command.IDLE:
-        return ~np.logical_or.reduce(
-            [_carried_out(trace, other) for other in Command if other is not command]
-        )
+        return ~reduce(np.logical_or, (_carried_out(trace, other) for other in Command if other is not command))
     if command in (_LEFT, _RIGHT):
         sideways = trace[Own.TARGET_MOVE] * (1 if command is _RIGHT else -1)
         return np.asarray(by_decision((sideways > 0) & trace.judged, period).any(axis=2))
@@ -37,18 +35,14 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
 
 def _did(signals: Signals, commands: tuple[Command, ...]) -> Flags:
     trace = signals.trace
-    return by_tick(
-        np.logical_or.reduce([_carried_out(trace, one) for one in commands]), trace.ticks_per_decision
-    )
+    return by_tick(np.logical_or.reduce([_carried_out(trace, one) for one in commands]), trace.ticks_per_decision)
 
 
 def _chose(signals: Signals, commands: tuple[Command, ...]) -> Flags:
     trace = signals.trace
     if trace.commands is None:  # highway-env's driver model, whose choice is what it does
         return _did(signals, commands)
-    return by_tick(
-        np.logical_or.reduce([trace.commands == one for one in commands]), trace.ticks_per_decision
-    )
+    return by_tick(np.logical_or.reduce([trace.commands == one for one in commands]), trace.ticks_per_decision)
 
 
 def _sides(verb: str, side: str) -> tuple[str, ...]:
@@ -70,9 +64,7 @@ _OPTIONS: dict[tuple[str, ...], tuple[tuple[Command, ...], Needs]] = {
 def _choice(spellings: tuple[str, ...]) -> Fact:
     commands, needs = _OPTIONS[spellings]
     excludes = tuple(
-        f"the agent chooses {other[0]}"
-        for other, (rivals, _) in _OPTIONS.items()
-        if not set(rivals) & set(commands)
+        f"the agent chooses {other[0]}" for other, (rivals, _) in _OPTIONS.items() if not set(rivals) & set(commands)
     )
     meaning = f"the command {' or '.join(command.name for command in commands)}, even where it has no effect"
     measure = partial(_chose, commands=commands)

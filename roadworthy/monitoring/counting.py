@@ -6,15 +6,7 @@ import numpy as np
 
 from roadworthy.arrays import Flags, Floats
 from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import (
-    Comparison,
-    Constraint,
-    Exposure,
-    Holds,
-    Not,
-    Requirement,
-    RunRequirement,
-)
+from roadworthy.language.constraint import Comparison, Constraint, Exposure, Holds, Not, Requirement, RunRequirement
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Kind, Vocabulary
 from roadworthy.monitoring.averages import TOP_SPEED, metres, seconds
@@ -22,16 +14,7 @@ from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.judging import Judgement, find_triggers, judge, judged_together
 from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.monitoring.situations import COLLISIONS
-from roadworthy.monitoring.tally import (
-    SEEDS_KEPT,
-    Counterexample,
-    Counts,
-    Margin,
-    PassTally,
-    Tally,
-    ThenTally,
-    Totals,
-)
+from roadworthy.monitoring.tally import SEEDS_KEPT, Counterexample, Counts, Margin, PassTally, Tally, ThenTally, Totals
 from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, worst_margins
 from roadworthy.simulation.trace import Command, Trace
 
@@ -49,9 +32,7 @@ def tally_pass(trace: Trace, constraints: Sequence[Constraint], vocabulary: Voca
         seconds=float(seconds(trace).sum()),
         metres=float(trace.speed.sum(where=trace.judged) * trace.tick_seconds),
     )
-    return PassTally(
-        totals, tuple(_tally(constraint, signals[constraint.parameters]) for constraint in constraints)
-    )
+    return PassTally(totals, tuple(_tally(constraint, signals[constraint.parameters]) for constraint in constraints))
 
 
 def _tally(constraint: Constraint, signals: Signals) -> Tally:
@@ -115,9 +96,7 @@ def _exposure(then: Requirement, judgement: Judgement, signals: Signals) -> Rati
         return Ratio.of(bad, judged, Ranges(0, most_ticks, most_ticks, 1))
     if exposure not in (Exposure.DISTANCE, Exposure.DURATION):
         return None
-    if (
-        then.condition in _AVOIDING_COLLISIONS
-    ):  # one collision is one occurrence, however many windows it is in
+    if then.condition in _AVOIDING_COLLISIONS:  # one collision is one occurrence, however many windows it is in
         occurrences, most = violated.any(axis=1), 1
     else:
         occurrences, most = _runs(violated), (trace.limits.decisions + 1) // 2
@@ -152,9 +131,7 @@ def _worst(comparison: Comparison, margins: Floats, judgement: Judgement, signal
     worst, ticks = worst_margins(np.ascontiguousarray(margins), *windows)
     row = int(worst.argmin())
     value = float(signals[comparison.quantity][row, ticks[row]])
-    return Margin(
-        float(worst[row]), int(trace.seeds[row]), float(ticks[row] * trace.tick_seconds), value, comparison
-    )
+    return Margin(float(worst[row]), int(trace.seeds[row]), float(ticks[row] * trace.tick_seconds), value, comparison)
 
 
 def _soonest(then: Requirement, judgement: Judgement, signals: Signals) -> Counterexample:
@@ -186,9 +163,7 @@ def _describe(then: Requirement, signals: Signals, row: int, tick: int) -> str:
     found = [f"{name} was {unit.show(signals[name][row, tick])}" for name, unit in units.items()]
     facts = [signals.vocabulary.facts[part.fact] for part in parts if isinstance(part, Holds)]
     if trace.commands is not None and any(fact.kind is Kind.CHOICE for fact in facts):
-        found.append(
-            f"the command was {Command(trace.commands[row, (tick - 1) // trace.ticks_per_decision]).name}"
-        )
+        found.append(f"the command was {Command(trace.commands[row, (tick - 1) // trace.ticks_per_decision]).name}")
     speed = Dimension.SPEED.si.show(trace.speed[row, tick])
     if trace.collided[row] and tick == trace.last_tick[row]:
         found.insert(0, f"the agent collided at {speed}")

@@ -45,7 +45,7 @@ def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Jud
     trace, opens = signals.trace, triggers.opens
     last = trace.last_tick[:, None]
     windows = _windows(requirement, opens, signals)
-    blamed = np.False_
+    blamed = np.zeros(opens.shape, np.bool_)
     if requirement.settling:
         settled = ticks_in(requirement.settling, trace.tick_seconds) + 1
         excused = (opens > 0) & (settled > np.minimum(trace.first_ticks + trace.ticks_per_decision - 1, last))
@@ -64,9 +64,7 @@ def judged_together(judgements: list[Judgement]) -> Outcomes:
     if len(judgements) == 1:
         return judgements[0].outcomes
     outcomes = np.stack([judgement.outcomes for judgement in judgements])
-    return np.where(
-        (outcomes == VIOLATED).any(axis=0), np.int8(VIOLATED), outcomes.max(axis=0, initial=NOT_JUDGED)
-    )
+    return np.where((outcomes == VIOLATED).any(axis=0), np.int8(VIOLATED), outcomes.max(axis=0, initial=NOT_JUDGED))
 
 
 def _windows(requirement: Requirement, opens: Ints, signals: Signals) -> Windows:

@@ -13,9 +13,7 @@ from roadworthy.language.vocabulary import Needs, Quantity
 from roadworthy.monitoring.signals import Signals, previous, ticks_since
 from roadworthy.simulation.trace import Lane, Neighbour, Own, Side
 
-NOTICED_OFFSET = (
-    1.0  # m from the lane's centre, at which drivers in the next lane start to reckon with a vehicle
-)
+NOTICED_OFFSET = 1.0  # m from the lane's centre, at which drivers in the next lane start to reckon with a vehicle
 
 
 class Pair(NamedTuple):
@@ -50,9 +48,7 @@ def for_each_neighbour(
     for lane in (Lane.OWN, Lane.LEFT, Lane.RIGHT, Lane.TARGET):
         for side in Side:
             word = side.name.lower()
-            sides = [f" {word}", f" to the vehicle {word}", f" of the vehicle {word}"] + [""] * (
-                side is Side.AHEAD
-            )
+            sides = [f" {word}", f" to the vehicle {word}", f" of the vehicle {word}"] + [""] * (side is Side.AHEAD)
             lanes = ["", " in its own lane"] * (lane is Lane.OWN) + [f" in the {lane.name.lower()} lane"]
             name, *aliases = (f"{name}{to}{within}" for name in names for to in sides for within in lanes)
             first = lane is Lane.OWN and side is Side.AHEAD

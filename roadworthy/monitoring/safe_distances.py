@@ -13,12 +13,8 @@ KMH = 1 / 3.6  # m/s
 
 # The defaults are those that Intel's ad-rss-lib suggests.
 RSS_PARAMETERS = (
-    Parameter(
-        "the RSS response time", Dimension.TIME, "before the rear vehicle brakes", 1.0, may_be_zero=True
-    ),
-    Parameter(
-        "the RSS acceleration", Dimension.ACCELERATION, "its most during that time", 3.5, may_be_zero=True
-    ),
+    Parameter("the RSS response time", Dimension.TIME, "before the rear vehicle brakes", 1.0, may_be_zero=True),
+    Parameter("the RSS acceleration", Dimension.ACCELERATION, "its most during that time", 3.5, may_be_zero=True),
     Parameter("the RSS minimum braking", Dimension.ACCELERATION, "its least after that time", 4.0),
     Parameter("the RSS maximum braking", Dimension.ACCELERATION, "the front vehicle's most", 8.0),
 )
@@ -40,9 +36,7 @@ _INTERSTATE_REACTION = 0.3  # s
 
 
 def _rss(signals: Signals, pair: Pair) -> Floats:
-    response, acceleration, least_braking, most_braking = (
-        signals[parameter.name] for parameter in RSS_PARAMETERS
-    )
+    response, acceleration, least_braking, most_braking = (signals[parameter.name] for parameter in RSS_PARAMETERS)
     rear, front = np.maximum(pair.rear_speed, 0), np.maximum(pair.front_speed, 0)
     responding = rear * response + acceleration * response**2 / 2
     stopping = (rear + response * acceleration) ** 2 / (2 * least_braking) - front**2 / (2 * most_braking)
@@ -51,7 +45,8 @@ def _rss(signals: Signals, pair: Pair) -> Floats:
 
 def _r157_distance(signals: Signals) -> Floats:
     speed = signals["the speed"]
-    return np.maximum(speed * np.interp(speed, _R157_SPEEDS, _R157_TIME_GAPS), _R157_LEAST_DISTANCE)
+    time_gap: Floats = np.interp(speed, _R157_SPEEDS, _R157_TIME_GAPS)
+    return np.maximum(speed * time_gap, _R157_LEAST_DISTANCE)
 
 
 def _r157_cut_in_time(signals: Signals) -> Floats:
@@ -60,16 +55,14 @@ def _r157_cut_in_time(signals: Signals) -> Floats:
 
 def _r79(signals: Signals, lane: Lane) -> Floats:
     behind = pair(signals, lane, Side.BEHIND)
-    closing = np.maximum(np.minimum(behind.rear_speed, _R79_FOLLOWER_CAP) - behind.front_speed, 0)
+    closing: Floats = np.maximum(np.minimum(behind.rear_speed, _R79_FOLLOWER_CAP) - behind.front_speed, 0)
     return closing * _R79_DELAY + closing**2 / (2 * _R79_BRAKING) + behind.front_speed * _R79_TIME_GAP
 
 
 def _interstate(signals: Signals) -> Floats:
     ahead = pair(signals)
     own = ahead.rear_speed**2 / (2 * _INTERSTATE_BRAKING) + _INTERSTATE_REACTION * ahead.rear_speed
-    return np.where(
-        ahead.present, np.maximum(own - ahead.front_speed**2 / (2 * _INTERSTATE_LEADER_BRAKING), 0), 0.0
-    )
+    return np.where(ahead.present, np.maximum(own - ahead.front_speed**2 / (2 * _INTERSTATE_LEADER_BRAKING), 0), 0.0)
 
 
 def _r79_in(lane: Lane) -> Quantity:

@@ -25,9 +25,7 @@ def ticks_in(seconds: float, tick_seconds: float) -> int:
 class Signals:
     """`signals["the gap ahead"]` is any quantity or parameter, in SI units; `signals.trace` is the recording."""
 
-    def __init__(
-        self, trace: Trace, vocabulary: Vocabulary, parameters: Iterable[tuple[str, float]] = ()
-    ) -> None:
+    def __init__(self, trace: Trace, vocabulary: Vocabulary, parameters: Iterable[tuple[str, float]] = ()) -> None:
         self.trace = trace
         self.vocabulary = vocabulary
         self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
@@ -96,9 +94,7 @@ class Signals:
             case Past(inner, seconds, throughout):
                 ticks = ticks_in(seconds, self.trace.tick_seconds)
                 if throughout:
-                    return (ticks_since(~self.holds(inner)) >= ticks) & (
-                        np.arange(self.trace.speed.shape[1]) >= ticks
-                    )
+                    return (ticks_since(~self.holds(inner)) >= ticks) & (np.arange(self.trace.speed.shape[1]) >= ticks)
                 return ticks_since(self.holds(inner)) < ticks
 
     def margins(self, condition: Condition) -> Iterator[tuple[Comparison, Floats]]:
@@ -110,18 +106,13 @@ class Signals:
     ) -> Iterator[tuple[Comparison, Floats]]:
         if isinstance(condition, Comparison):
             margin = -self.margin(condition) if negated else self.margin(condition)
-            yield (
-                condition,
-                np.where(self.holds(AnyOf(alternatives)), np.inf, margin) if alternatives else margin,
-            )
+            yield (condition, np.where(self.holds(AnyOf(alternatives)), np.inf, margin) if alternatives else margin)
         elif isinstance(condition, Not):
             yield from self._margins(condition.condition, not negated, alternatives)
         elif isinstance(condition, AllOf | AnyOf):
             inners = condition.conditions
             for place, inner in enumerate(inners):
-                others = (
-                    inners[:place] + inners[place + 1 :] if isinstance(condition, AnyOf) != negated else ()
-                )
+                others = inners[:place] + inners[place + 1 :] if isinstance(condition, AnyOf) != negated else ()
                 yield from self._margins(
                     inner, negated, alternatives + (tuple(map(Not, others)) if negated else others)
                 )
@@ -150,7 +141,7 @@ class Signals:
             return never * ~(holds[:, :-1:never] if kind is Kind.STATE else holds[:, 1::never])
         during = by_decision(holds & trace.judged, never)
         if as_given:
-            return never * ~np.hstack([holds[:, :1], during.any(axis=2)[:, :-1]])
+            return never * ~np.hstack([holds[:, :1], during[:, :-1].any(axis=2)])
         return np.where(during.any(axis=2), during.argmax(axis=2), never)
 
 

@@ -85,9 +85,7 @@ def _event(
 
 
 def _near_state(where: str, meaning: str, lanes: tuple[Lane, ...], sides: tuple[Side, ...]) -> Fact:
-    return _state(
-        "another vehicle", f"near {where}".strip(), meaning, partial(_near, lanes=lanes, sides=sides)
-    )
+    return _state("another vehicle", f"near {where}".strip(), meaning, partial(_near, lanes=lanes, sides=sides))
 
 
 STATES = (
@@ -103,15 +101,8 @@ STATES = (
         _changing_lane,
         "changing lanes",
     ),
-    _state(
-        "the agent",
-        "settled in its lane",
-        "the opposite of changing lane",
-        lambda s: ~s.fact(CHANGING_LANE),
-    ),
-    _state(
-        "the agent", "in the leftmost lane", "it has no lane to its left", lambda s: s.trace[Own.LANE] == 0
-    ),
+    _state("the agent", "settled in its lane", "the opposite of changing lane", lambda s: ~s.fact(CHANGING_LANE)),
+    _state("the agent", "in the leftmost lane", "it has no lane to its left", lambda s: s.trace[Own.LANE] == 0),
     _state(
         "the agent",
         "in the rightmost lane",
@@ -132,9 +123,7 @@ COLLISIONS = (
         "a collision with something whose centre is behind the agent's rear bumper",
         partial(_contact, low=-np.inf, high=-HALF_LENGTH),
     ),
-    _event(
-        "collide side by side", "any other collision", partial(_contact, low=-HALF_LENGTH, high=HALF_LENGTH)
-    ),
+    _event("collide side by side", "any other collision", partial(_contact, low=-HALF_LENGTH, high=HALF_LENGTH)),
     _event(
         "collide while changing lane",
         "a collision of any of these kinds during a lane change",
@@ -160,16 +149,10 @@ EVENTS = (
         subject="the vehicle ahead",
     ),
     _event(
-        "pass on the right",
-        "it draws level with a vehicle to its left",
-        partial(_passes, lane=Lane.LEFT),
-        Needs.LANES,
+        "pass on the right", "it draws level with a vehicle to its left", partial(_passes, lane=Lane.LEFT), Needs.LANES
     ),
     _event(
-        "pass on the left",
-        "it draws level with a vehicle to its right",
-        partial(_passes, lane=Lane.RIGHT),
-        Needs.LANES,
+        "pass on the left", "it draws level with a vehicle to its right", partial(_passes, lane=Lane.RIGHT), Needs.LANES
     ),
     _event("leave the road", "its centre is off the road", lambda s: s.trace[Own.ON_ROAD] == 0, Needs.LANES),
     _event("reverse", f"it moves backwards at more than {STANDING} m/s", lambda s: s.trace.speed < -STANDING),

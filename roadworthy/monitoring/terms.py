@@ -51,9 +51,7 @@ def _checked(name: str, function: Measure, signals: Signals) -> Any:
     except RoadworthyError:
         raise
     except Exception as error:
-        raise RoadworthyError(
-            f'"{name}" cannot be measured ({type(error).__name__}: {error}). Fix it.'
-        ) from None
+        raise RoadworthyError(f'"{name}" cannot be measured ({type(error).__name__}: {error}). Fix it.') from None
     shape = signals.trace.speed.shape
     if values.shape not in (shape, ()):
         raise RoadworthyError(

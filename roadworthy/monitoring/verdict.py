@@ -63,11 +63,7 @@ def _find(then: Then, tally: ThenTally, episodes: int, alpha: float, avoidable: 
 
 
 def _of_episodes(then: Requirement, tally: ThenTally, episodes: int, alpha: float) -> Finding:
-    violating, triggered, tolerance = (
-        tally.counts.violating_episodes,
-        tally.counts.triggered_episodes,
-        then.tolerance,
-    )
+    violating, triggered, tolerance = (tally.counts.violating_episodes, tally.counts.triggered_episodes, then.tolerance)
     if tolerance is None:
         verdict = Verdict.FAILED if violating else Verdict.PASSED
         return Finding(verdict, violating / triggered, clopper_pearson(violating, triggered, alpha))
@@ -77,9 +73,7 @@ def _of_episodes(then: Requirement, tally: ThenTally, episodes: int, alpha: floa
     def verdict_after(factor: float) -> Verdict:
         if of_all and triggered * factor < ENOUGH_EPISODES:
             return Verdict.INCONCLUSIVE
-        return _against(
-            clopper_pearson(violating * factor, trials * factor, alpha), Relation.AT_MOST, tolerance.rate
-        )
+        return _against(clopper_pearson(violating * factor, trials * factor, alpha), Relation.AT_MOST, tolerance.rate)
 
     return _settled(verdict_after, violating / trials, clopper_pearson(violating, trials, alpha), episodes)
 
@@ -101,9 +95,7 @@ def _against(bounds: Interval, relation: Relation, limit: float) -> Verdict:
     return Verdict.FAILED if relation.sign * (most_favourable - limit) < 0 else Verdict.INCONCLUSIVE
 
 
-def _settled(
-    verdict_after: Callable[[float], Verdict], estimate: float, bounds: Interval, episodes: int
-) -> Finding:
+def _settled(verdict_after: Callable[[float], Verdict], estimate: float, bounds: Interval, episodes: int) -> Finding:
     """`verdict_after(factor)` is the verdict on that many times the evidence."""
     verdict = verdict_after(1)
     if verdict is not Verdict.INCONCLUSIVE:

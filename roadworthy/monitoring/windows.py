@@ -14,9 +14,7 @@ Outcomes = NDArray[np.int8]
 
 
 @kernel
-def follow_windows(
-    holds: Flags, last_tick: Ints, opens: Ints, spans: Ints, patience: int
-) -> tuple[Outcomes, Ints]:
+def follow_windows(holds: Flags, last_tick: Ints, opens: Ints, spans: Ints, patience: int) -> tuple[Outcomes, Ints]:
     """Look for `spans` ticks in a row on which the condition holds, starting within `patience` of `opens`.
 
     `holds` is [episode, tick]; `opens` and `spans` are [episode, decision], with `opens` 0 where there is
@@ -44,9 +42,7 @@ def follow_windows(
 
 
 @kernel
-def worst_margins(
-    margins: Floats, last_tick: Ints, opens: Ints, spans: Ints, patience: int
-) -> tuple[Floats, Ints]:
+def worst_margins(margins: Floats, last_tick: Ints, opens: Ints, spans: Ints, patience: int) -> tuple[Floats, Ints]:
     """For each episode, by how much its closest window was met, and the tick that decides that."""
     worst, worst_tick = np.full(len(opens), math.inf), np.zeros(len(opens), np.int64)
     for episode in range(opens.shape[0]):

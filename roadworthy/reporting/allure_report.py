@@ -66,13 +66,9 @@ def _generate(npx: str, results: list[Path], scratch: Path) -> str:
         "-o",
         "report",
     ]
-    done = subprocess.run(
-        command, cwd=scratch, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False
-    )
+    done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
     page = scratch / "report" / "index.html"
     if done.returncode or not page.exists():
         said = "\n".join((done.stderr or done.stdout).strip().splitlines()[-5:])
-        raise RoadworthyError(
-            f"Allure could not build the report; the results are untouched. It said:\n{said}"
-        )
+        raise RoadworthyError(f"Allure could not build the report; the results are untouched. It said:\n{said}")
     return page.read_text(encoding="utf-8")

@@ -46,9 +46,7 @@ def write_results(folder: Path, results: Sequence[Result], started: float, stopp
             identity.append("again")
         test = _test(result, _digest(identity))
         test.start, test.stop = round(started * 1000), round(stopped * 1000)
-        files[f"roadworthy-{test.historyId}-result.json"] = json.dumps(
-            attrs.asdict(test, filter=lambda _, v: bool(v))
-        )
+        files[f"roadworthy-{test.historyId}-result.json"] = json.dumps(attrs.asdict(test, filter=lambda _, v: bool(v)))
     for name, content in files.items():
         write_atomically(folder / name, content)
     for path in our_files(folder):
@@ -81,9 +79,7 @@ def _test(result: Result, identity: str) -> Any:
         statusDetails=_details(result.verdict, explain_result(result)),
         descriptionHtml=_description(result),
         parameters=[
-            allure.Parameter(name, value, excluded=name != "agent")
-            for name, value in conditions.items()
-            if value
+            allure.Parameter(name, value, excluded=name != "agent") for name, value in conditions.items() if value
         ],
         labels=labels + list(labels_set([tag for tag in tags if isinstance(tag, allure.Label)])),
         links=[tag for tag in tags if isinstance(tag, allure.Link)],

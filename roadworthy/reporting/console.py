@@ -16,12 +16,7 @@ from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.sentences import explain
 from roadworthy.reporting.terminal import counted, say
 
-STYLES = {
-    Verdict.PASSED: "green",
-    Verdict.FAILED: "red",
-    Verdict.INCONCLUSIVE: "yellow",
-    Verdict.ERROR: "magenta",
-}
+STYLES = {Verdict.PASSED: "green", Verdict.FAILED: "red", Verdict.INCONCLUSIVE: "yellow", Verdict.ERROR: "magenta"}
 
 _MARKS = {Verdict.PASSED: "ok", Verdict.FAILED: "FAIL", Verdict.INCONCLUSIVE: "open", Verdict.ERROR: "ERROR"}
 _COLUMNS_PER_TABLE = 5
@@ -40,9 +35,7 @@ def print_findings(console: Console, results: Sequence[Result]) -> None:
             if judged:
                 say(console, f"Then {step.text}", indent=2)
             for result in judged:
-                _print_line(
-                    console, result.agent.ljust(width), result.findings[place].verdict, explain(result, place)
-                )
+                _print_line(console, result.agent.ljust(width), result.findings[place].verdict, explain(result, place))
         for result in same:
             if not result.findings:
                 _print_line(console, result.agent.ljust(width), Verdict.ERROR, result.error)
@@ -80,9 +73,7 @@ def print_tables(console: Console, results: Sequence[Result]) -> None:
 
 def _traffic(result: Result) -> str:
     settings = {
-        name: value
-        for name, value in json.loads(result.settings).items()
-        if name not in ("observation", "action")
+        name: value for name, value in json.loads(result.settings).items() if name not in ("observation", "action")
     }
     return f" ({', '.join(f'{name} {value}' for name, value in settings.items())})" if settings else ""
 
@@ -91,9 +82,7 @@ def _labels(titles: dict[int, str]) -> dict[int, str]:
     """The id that a title starts with, such as SC-1, or else its number."""
     ids = {key: re.match(r"[A-Za-z]{1,5}-?\d[\w.-]{0,4}\b|", title)[0] for key, title in titles.items()}  # type: ignore[index]
     uses = Counter(ids.values())
-    return {
-        key: name if name and uses[name] == 1 else f"#{n}" for n, (key, name) in enumerate(ids.items(), 1)
-    }
+    return {key: name if name and uses[name] == 1 else f"#{n}" for n, (key, name) in enumerate(ids.items(), 1)}
 
 
 def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
@@ -107,9 +96,7 @@ def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
     for (agent, _), cells in rows.items():
         totals = next(iter(cells.values())).totals
         marks = [_cell(cells[key]) if key in cells else Text() for key in labels]
-        table.add_row(
-            Text(agent), *marks, f"{totals.collisions:,}/{totals.episodes:,}", f"{totals.mean_reward:.2f}"
-        )
+        table.add_row(Text(agent), *marks, f"{totals.collisions:,}/{totals.episodes:,}", f"{totals.mean_reward:.2f}")
     return table
 
 

@@ -47,30 +47,17 @@ def sections(vocabulary: Vocabulary) -> list[Section]:
         (f"is {spellings[0]} V", ", ".join(spellings[1:])) for spellings in RELATION_SPELLINGS.values()
     ]
     return [
-        Section(
-            "Quantities",
-            measured,
-            [(q.name, q.dimension.si.symbol, q.meaning) for q in quantities],
-            _NEIGHBOURS,
-        ),
+        Section("Quantities", measured, [(q.name, q.dimension.si.symbol, q.meaning) for q in quantities], _NEIGHBOURS),
         Section(
             "Comparisons",
             ("phrase", "also"),
-            [
-                *comparisons,
-                ("is between V and V", ""),
-                ("is equal to V", "exactly"),
-                ("exceeds V", "does not exceed"),
-            ],
+            [*comparisons, ("is between V and V", ""), ("is equal to V", "exactly"), ("exceeds V", "does not exceed")],
             'V is a number with a unit, or a quantity of the same kind: "the speed limit", "the speed limit minus '
             '15 m/s", "2 times the RSS safe distance".',
         ),
         Section("States", said, facts(Kind.STATE), 'Deny one with "is not", or with "no vehicle".'),
         Section(
-            "Choices",
-            said,
-            [(EVERY_DECISION, "every decision"), *facts(Kind.CHOICE)],
-            'Deny one with "does not".',
+            "Choices", said, [(EVERY_DECISION, "every decision"), *facts(Kind.CHOICE)], 'Deny one with "does not".'
         ),
         Section("Events", said, facts(Kind.EVENT), 'Deny one with "does not", "never" or "no vehicle".'),
         Section("Joining and looking back", said, list(_CONNECTIVES.items())),
@@ -97,12 +84,7 @@ def sections(vocabulary: Vocabulary) -> list[Section]:
                 (dimension.name.lower(), ", ".join(spelled))
                 for dimension in Dimension
                 if (
-                    spelled := [
-                        s
-                        for unit, all_ in UNIT_SPELLINGS.items()
-                        if unit.dimension is dimension
-                        for s in all_
-                    ]
+                    spelled := [s for unit, all_ in UNIT_SPELLINGS.items() if unit.dimension is dimension for s in all_]
                 )
             ],
         ),

@@ -38,11 +38,7 @@ def explain_result(result: Result) -> str:
 
 def explain(result: Result, place: int) -> str:
     """The finding of one Then."""
-    then, tally, finding = (
-        result.scenario.constraint.thens[place],
-        result.tally.thens[place],
-        result.findings[place],
-    )
+    then, tally, finding = (result.scenario.constraint.thens[place], result.tally.thens[place], result.findings[place])
     if isinstance(then, RunRequirement):
         sentences = [_average(then, finding, result.totals.episodes)]
     elif not tally.counts.triggered_episodes:
@@ -59,7 +55,8 @@ def explain(result: Result, place: int) -> str:
 
 def _average(then: RunRequirement, finding: Finding, episodes: int) -> str:
     estimate, lower, upper = map(then.unit.show, (finding.estimate, *finding.bounds))
-    return f"{then.average.capitalize()} was {estimate} over {counted(episodes, 'episode')} (95% bounds: {lower} to {upper})."
+    over = counted(episodes, "episode")
+    return f"{then.average.capitalize()} was {estimate} over {over} (95% bounds: {lower} to {upper})."
 
 
 def _never_judged(result: Result, finding: Finding) -> str:
@@ -86,7 +83,8 @@ def _how_often(counts: Counts, when: int) -> str:
     triggered = counted(counts.triggered_episodes, "triggered episode")
     if not counts.violations:
         return f"Never violated in {counted(when, 'decision')} of {triggered}."
-    return f"Violated at {counts.violations:,} of {counted(when, 'decision')}, in {counts.violating_episodes:,} of {triggered}."
+    decisions = counted(when, "decision")
+    return f"Violated at {counts.violations:,} of {decisions}, in {counts.violating_episodes:,} of {triggered}."
 
 
 def _rate(then: Requirement, finding: Finding) -> str:
@@ -97,15 +95,12 @@ def _rate(then: Requirement, finding: Finding) -> str:
     if tolerance is None:
         return f"That is {estimate} (95% bounds: {lower} to {upper})."
     per = _PER[tolerance.exposure][1] if tolerance.exposure in _PER else f"of {tolerance.exposure.value}"
-    return f"That is {estimate} {per} (95% bounds: {lower} to {upper}), where {_in_units(tolerance.rate, tolerance)} is tolerated."
+    tolerated = _in_units(tolerance.rate, tolerance)
+    return f"That is {estimate} {per} (95% bounds: {lower} to {upper}), where {tolerated} is tolerated."
 
 
 def _in_units(rate: float, tolerance: Tolerance | None) -> str:
-    return (
-        figure(rate * _PER[tolerance.exposure][0])
-        if tolerance and tolerance.exposure in _PER
-        else percent(rate)
-    )
+    return figure(rate * _PER[tolerance.exposure][0]) if tolerance and tolerance.exposure in _PER else percent(rate)
 
 
 def _example(tally: ThenTally) -> str:
@@ -128,9 +123,7 @@ def _margin(margin: Margin) -> str:
 def _what_would_settle(then: Then, counts: Counts, finding: Finding) -> str:
     if finding.verdict is not Verdict.INCONCLUSIVE:
         return ""
-    of_all = (
-        isinstance(then, Requirement) and then.tolerance and then.tolerance.exposure is Exposure.ALL_EPISODES
-    )
+    of_all = isinstance(then, Requirement) and then.tolerance and then.tolerance.exposure is Exposure.ALL_EPISODES
     too_rare = of_all and counts.triggered_episodes < ENOUGH_EPISODES
     cause = f"Fewer than {ENOUGH_EPISODES} episodes triggered it" if too_rare else "The bounds leave it open"
     if finding.episodes_needed is None:

@@ -70,9 +70,7 @@ def row(result: Result) -> dict[str, Any]:
 def rate_bounds(result: Result) -> Interval:
     """On violating episodes over triggered ones, or over all if that is how the scenario's tolerance counts."""
     thens, counts = result.scenario.constraint.thens, result.tally.counts
-    exposures = {
-        then.tolerance and then.tolerance.exposure for then in thens if isinstance(then, Requirement)
-    }
+    exposures = {then.tolerance and then.tolerance.exposure for then in thens if isinstance(then, Requirement)}
     trials = result.totals.episodes if exposures == {Exposure.ALL_EPISODES} else counts.triggered_episodes
     return clopper_pearson(counts.violating_episodes, trials)
 
@@ -107,10 +105,5 @@ def _then(result: Result, place: int) -> dict[str, Any]:
             for margin in tally.margins
         ],
         "counterexample": example
-        and {
-            "seed": example.seed,
-            "time": example.seconds,
-            "measured": example.measured,
-            "actions": example.actions,
-        },
+        and {"seed": example.seed, "time": example.seconds, "measured": example.measured, "actions": example.actions},
     }

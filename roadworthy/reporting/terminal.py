@@ -23,9 +23,7 @@ def counted(number: int, noun: str) -> str:
 def make_console(stream: IO[str]) -> Console:
     """Markup is off, so that brackets in users' titles stay text. In a log, a message stays on one line."""
     plain = not stream.isatty()
-    return Console(
-        file=stream, markup=False, emoji=False, highlight=False, width=_LOG_WIDTH if plain else None
-    )
+    return Console(file=stream, markup=False, emoji=False, highlight=False, width=_LOG_WIDTH if plain else None)
 
 
 def say(console: Console, text: str | Text, style: str = "", indent: int = 0) -> None:

@@ -21,9 +21,7 @@ _DRIVER_CONSTANTS = {
 
 
 def road_ids() -> list[str]:
-    return [
-        key for key, spec in gymnasium.registry.items() if str(spec.entry_point).startswith("highway_env.")
-    ]
+    return [key for key, spec in gymnasium.registry.items() if str(spec.entry_point).startswith("highway_env.")]
 
 
 def _spec(road_id: str) -> EnvSpec:

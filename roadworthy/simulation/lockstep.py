@@ -68,9 +68,7 @@ class _Lockstep:
             self._compare("the reward", rewards[0], theirs.rewards[0, episode.decision - 1])
             ended = terminated[0] or episode.decision == self._road.max_decisions
             self._compare(
-                "the end of the episode",
-                ended,
-                episode.world._is_terminated() or episode.world._is_truncated(),
+                "the end of the episode", ended, episode.world._is_terminated() or episode.world._is_truncated()
             )
             if episode.ended:
                 break
@@ -133,11 +131,7 @@ class _Lockstep:
         for index in np.flatnonzero(sources >= 0):
             ours = np.array([self._column("impact_x")[index], self._column("impact_y")[index]])
             theirs = self._vehicles[index].impact
-            if (
-                theirs is None
-                or np.abs(ours - theirs).max() < _TIE
-                or abs(np.hypot(*ours) - np.hypot(*theirs)) > _TIE
-            ):
+            if theirs is None or np.abs(ours - theirs).max() < _TIE or abs(np.hypot(*ours) - np.hypot(*theirs)) > _TIE:
                 continue
             mirrored = abs(y[index] - y[sources[index]]) < _TIE and abs(ours[0] - theirs[0]) < _TIE
             if mirrored or np.abs(ours - theirs).max() < _PARALLEL * np.hypot(*ours):

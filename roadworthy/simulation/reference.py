@@ -25,9 +25,7 @@ class ReferenceEngine:
         for row in range(len(seeds)):
             episode = Episode(self._road, self._env, trace, row)
             while not episode.ended:
-                episode.step(
-                    policy.act(_batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0]
-                )
+                episode.step(policy.act(_batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0])
         return trace.finished(self._road.commands)
 
 
@@ -65,12 +63,8 @@ class Episode:
         trace.rewards[row, self.decision] = reward
         self.decision += 1
         if self.tick != self.decision * trace.ticks_per_decision:
-            raise RoadworthyError(
-                f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged."
-            )
-        self.ended = bool(
-            terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions
-        )
+            raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
+        self.ended = bool(terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions)
 
     def _hand_over_to_driver_model(self) -> None:
         """Swap the agent's vehicle for one of highway-env's own drivers, which ignores actions."""

@@ -79,9 +79,7 @@ def _make_road(road_id: str, changes: str) -> Road:
     names = getattr(env.action_type, "actions", {})
     commands = tuple(Command[names[index]] for index in sorted(names))
     config = copy.deepcopy(env.config)  # some roads adjust their settings as they are made
-    return Road(
-        road_id, changes, config, env.observation_space, env.action_space, commands, _count_decisions(config)
-    )
+    return Road(road_id, changes, config, env.observation_space, env.action_space, commands, _count_decisions(config))
 
 
 def _ticks_per_decision(config: Mapping[str, Any]) -> int:
@@ -90,9 +88,7 @@ def _ticks_per_decision(config: Mapping[str, Any]) -> int:
 
 def _reward_range(road_id: str, config: Mapping[str, Any]) -> tuple[float, float]:
     """Of one decision. Each term of a reward lies between 0 and its weight."""
-    weights = [
-        value for name, value in config.items() if name.endswith("_reward") and not isinstance(value, bool)
-    ]
+    weights = [value for name, value in config.items() if name.endswith("_reward") and not isinstance(value, bool)]
     low, high = sum(min(weight, 0) for weight in weights), sum(max(weight, 0) for weight in weights)
     if road_id not in HIGHWAYS:  # these rescale and add terms in ways of their own
         return 2 * low - 2, 2 * high + 2
@@ -108,8 +104,7 @@ def _count_decisions(config: Mapping[str, Any]) -> int:
     duration = config.get("duration", OPEN_ENDED_SECONDS)
     if max(duration * config["policy_frequency"], 1) * _ticks_per_decision(config) > MAX_TICKS:
         raise RoadworthyError(
-            f"An episode would last more than the limit of {MAX_TICKS:,} ticks. "
-            "Lower duration or simulation_frequency."
+            f"An episode would last more than the limit of {MAX_TICKS:,} ticks. Lower duration or simulation_frequency."
         )
     decisions, clock = 0, 0.0
     while clock < duration:

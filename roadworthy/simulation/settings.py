@@ -53,15 +53,11 @@ _CLASSES = {
             **{name: name for name in dir(observation) if name.endswith("Observation")},
         }.items()
     },
-    "action": {
-        name: getattr(action, name) for name in ("DiscreteMetaAction", "DiscreteAction", "ContinuousAction")
-    },
+    "action": {name: getattr(action, name) for name in ("DiscreteMetaAction", "DiscreteAction", "ContinuousAction")},
 }
 
 
-def check_settings(
-    road_id: str, settings: Mapping[str, Any], leftovers: list[str] | None = None
-) -> dict[str, Any]:
+def check_settings(road_id: str, settings: Mapping[str, Any], leftovers: list[str] | None = None) -> dict[str, Any]:
     """The settings that the road uses, each checked on its own.
 
     A key that the road does not know is an error. Cards often carry such keys: given a `leftovers` list,
@@ -120,8 +116,7 @@ def _check_typed_group(group: str, value: Any, leftovers: list[str] | None) -> d
     if not isinstance(value, dict) or "type" not in value:
         usual = next(iter(_CLASSES[group]))
         raise RoadworthyError(
-            f'"{group}" has no "type". It replaces the default {group} as a whole, so add one, such as '
-            f'"type: {usual}".'
+            f'"{group}" has no "type". It replaces the default {group} as a whole, so add one, such as "type: {usual}".'
         )
     kind = str(value["type"])
     if kind not in _CLASSES[group]:
@@ -155,9 +150,7 @@ def _check_value(name: str, value: Any, default: Any) -> None:
     if name == "target_speeds" and value:
         ranges[name] = [(value[0], value[-1])]
     if any(low == high for low, high in ranges.get(name, [])):
-        raise RoadworthyError(
-            f'The setting "{name}" has a range whose ends are equal: {value!r:.80}. Widen it.'
-        )
+        raise RoadworthyError(f'The setting "{name}" has a range whose ends are equal: {value!r:.80}. Widen it.')
     return None
 
 

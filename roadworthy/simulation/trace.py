@@ -91,9 +91,7 @@ class Trace:
     collided: Flags  # [episode]
     contact: Floats  # [episode, 2]: m ahead and m to the right of the agent, centre of what it collided with
     actions: NDArray[Any]  # [episode, decision, ...] as the agent gave them
-    commands: (
-        Ints | None
-    )  # [episode, decision]: the Command of each action; None unless they are meta-actions
+    commands: Ints | None  # [episode, decision]: the Command of each action; None unless they are meta-actions
     rewards: Floats  # [episode, decision]
 
     def ahead(self, lane: Lane = Lane.OWN) -> Neighbour:

@@ -24,9 +24,7 @@ _PACKAGES = ("roadworthy", "stable-baselines3", "torch", "highway-env", "gymnasi
 
 
 def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
-    torch.set_num_threads(
-        1
-    )  # small networks gain nothing from more, and the result would depend on their number
+    torch.set_num_threads(1)  # small networks gain nothing from more, and the result would depend on their number
     # PPO's own `seed` would also seed the episodes, with the low seeds that evaluations use.
     set_random_seed(hyperparameters.seed)
     arguments = hyperparameters.model_dump(exclude={"seed", "steps", "net_arch", "n_envs"})
@@ -62,7 +60,5 @@ def save_agent(model: PPO, road: Road, path: Path, hyperparameters: Hyperparamet
         "versions": {package: version(package) for package in _PACKAGES},
     }
     card = {"format": 1, "env": road.id, "config": json.loads(road.changes), "training": training}
-    write_atomically(
-        path.with_suffix(".yaml"), yaml.safe_dump(card, sort_keys=False, default_flow_style=None)
-    )
+    write_atomically(path.with_suffix(".yaml"), yaml.safe_dump(card, sort_keys=False, default_flow_style=None))
     write_atomically(path, packed.getvalue())

@@ -42,9 +42,7 @@ class _File(BaseModel):
     env: str = "highway-v0"
     config: dict[str, Any] = {}
     common: dict[str, Any] = {}
-    agents: Annotated[
-        dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], dict[str, Any] | None], Field(min_length=1)
-    ]
+    agents: Annotated[dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$")], dict[str, Any] | None], Field(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,7 @@ def validated(model: type[Model], content: Any) -> Model:
     try:
         return model.model_validate(content)
     except ValidationError as error:
-        problem = next(
-            (item for item in error.errors() if item["type"] == "extra_forbidden"), error.errors()[0]
-        )
+        problem = next((item for item in error.errors() if item["type"] == "extra_forbidden"), error.errors()[0])
         key = ".".join(map(str, problem["loc"])) or "the file"
         if problem["type"] == "extra_forbidden":
             raise RoadworthyError(f'There is no key "{key}". {suggestion(key, model.model_fields)}') from None

@@ -26,9 +26,7 @@ class Transition(NamedTuple):
 class EpisodeStream:
     def __init__(self, road: Road, size: int, seeds: Iterator[int]) -> None:
         if lacking := uncovered(road):
-            raise RoadworthyError(
-                f"The compiled engine does not cover {lacking}. Use gymnasium.make for this road."
-            )
+            raise RoadworthyError(f"The compiled engine does not cover {lacking}. Use gymnasium.make for this road.")
         self.road = road
         self.upcoming = seeds
         self.rows = np.arange(size)
@@ -50,7 +48,8 @@ class EpisodeStream:
         valid = chosen.shape == self.rows.shape and chosen.dtype.kind in "iu"
         if not valid or chosen.min() < 0 or chosen.max() >= len(self._batch.commands):
             raise RoadworthyError(
-                f"step() takes {len(self.rows)} whole numbers from 0 to {len(self._batch.commands) - 1}, not {chosen!r:.80}."
+                f"step() takes {len(self.rows)} whole numbers from 0 to {len(self._batch.commands) - 1}, "
+                f"not {chosen!r:.80}."
             )
         self._decisions += 1
         return Transition(*self._batch.step(self.rows, chosen), self._decisions >= self.road.max_decisions)

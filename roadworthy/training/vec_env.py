@@ -46,10 +46,7 @@ class HighwayVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(dones)
         for row in ended:
-            infos[row] = {
-                "terminal_observation": observations[row].copy(),
-                "TimeLimit.truncated": not terminated[row],
-            }
+            infos[row] = {"terminal_observation": observations[row].copy(), "TimeLimit.truncated": not terminated[row]}
         if len(ended):
             observations[ended] = self.stream.restart(ended)
         return observations, rewards.astype(np.float32), dones, infos
@@ -63,12 +60,8 @@ class HighwayVecEnv(VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"The compiled engine has no environment objects on which to set {attr_name}.")
 
-    def env_method(
-        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
-    ) -> list[Any]:
-        raise AttributeError(
-            f"The compiled engine has no environment objects on which to call {method_name}."
-        )
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        raise AttributeError(f"The compiled engine has no environment objects on which to call {method_name}.")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
@@ -81,9 +74,7 @@ class _Seeded(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(gymnasium.wrappers.TimeLimit(road.make_env(), road.max_decisions))
         self._seeds = seeds
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         return self.env.reset(seed=next(self._seeds), options=options)
 
 

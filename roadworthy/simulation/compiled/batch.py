@@ -33,7 +33,7 @@ class Batch:
         count = config["vehicles_count"] + 1
         self.highway = Highway(
             lanes=config["lanes_count"],
-            count=count,
+            vehicles=count,
             slots=-(-count // VECTOR) * VECTOR,
             tick_seconds=road.tick_seconds,
             traffic_collides=road.id != "highway-fast-v0",
@@ -46,9 +46,7 @@ class Batch:
         self.scenes = blank_scenes(size, self.highway.slots)
         self.commands = np.array(road.commands or [Command.IDLE], np.int64)
         self._road = road
-        self._target_speeds = np.array(
-            config["action"].get("target_speeds") or _USUAL_TARGET_SPEEDS, np.float64
-        )
+        self._target_speeds = np.array(config["action"].get("target_speeds") or _USUAL_TARGET_SPEEDS, np.float64)
         self._view = kinematics(config["observation"], self.highway.lanes)
         self._scoring = scoring(config)
         self._tape = tape_of(trace or road.blank_trace(np.zeros(0, np.int64)))

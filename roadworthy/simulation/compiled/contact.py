@@ -17,9 +17,9 @@ def collide(scene: Scene, highway: Highway) -> None:
     dt = highway.tick_seconds
     reach = DIAGONAL + _top_speed(scene, highway) * dt
     # Compare each vehicle with the one `apart` slots ahead, for as long as any such pair is within reach.
-    for apart in range(1, highway.count):
+    for apart in range(1, highway.vehicles):
         within_reach, suspects = False, False
-        for slot in range((highway.count - apart + VECTOR - 1) & -VECTOR):
+        for slot in range((highway.vehicles - apart + VECTOR - 1) & -VECTOR):
             ahead = np.uint64(slot + apart)
             close = scene.x[ahead] - scene.x[slot] <= reach
             within_reach |= close
@@ -40,7 +40,7 @@ def _top_speed(scene: Scene, highway: Highway) -> float:
 
 
 @formula
-def _may_touch(scene: Scene, a: int, b: int, dt: float) -> bool:
+def _may_touch(scene: Scene, a: int, b: int | np.uint64, dt: float) -> bool:
     """False if b stays clear of a sideways, which is how nearly all neighbours pass each other."""
     sin_between = scene.sin[b] * scene.cos[a] - scene.cos[b] * scene.sin[a]
     beside = (scene.y[b] - scene.y[a]) * scene.cos[a] - (scene.x[b] - scene.x[a]) * scene.sin[a]
@@ -50,7 +50,7 @@ def _may_touch(scene: Scene, a: int, b: int, dt: float) -> bool:
 
 @routine
 def _examine_pairs(scene: Scene, highway: Highway, apart: int, reach: float) -> None:
-    for slot in range(highway.count - apart):
+    for slot in range(highway.vehicles - apart):
         ahead = slot + apart
         if scene.x[ahead] - scene.x[slot] <= reach and _may_touch(scene, slot, ahead, highway.tick_seconds):
             a, b = (slot, ahead) if scene.identity[slot] < scene.identity[ahead] else (ahead, slot)

@@ -51,13 +51,7 @@ def start(scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Flo
 
 @kernel
 def advance(
-    scenes: NDArray[Any],
-    rows: Ints,
-    highway: Highway,
-    target_speeds: Floats,
-    tape: Tape,
-    commands: Ints,
-    ticks: int,
+    scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, tape: Tape, commands: Ints, ticks: int
 ) -> None:
     for index, row in enumerate(rows):
         scene = scenes[row]

@@ -33,15 +33,12 @@ def reachable(scene: Scene, slot: int, lane: float) -> bool:
 @routine
 def sort_along_road(scene: Scene, highway: Highway) -> None:
     """Insertion sort, since few vehicles overtake in one tick."""
-    for start in range(1, highway.count):
+    for start in range(1, highway.vehicles):
         slot = np.uint32(start)
         while slot > 0 and scene.x[slot] < scene.x[np.uint32(slot - 1)]:
             behind, columns = np.uint32(slot - 1), scene.vehicles
             for column in range(len(columns)):
-                columns[column, slot], columns[column, behind] = (
-                    columns[column, behind],
-                    columns[column, slot],
-                )
+                columns[column, slot], columns[column, behind] = (columns[column, behind], columns[column, slot])
             scene.slot_of[scene.identity[slot]] = slot
             scene.slot_of[scene.identity[behind]] = behind
             slot = behind
@@ -58,9 +55,9 @@ def find_leaders(scene: Scene, highway: Highway) -> None:
         scene.last_lane[slot] = np.int32(last if present else 0.0)
         scene.leader[slot] = np.int32(scene.lane[slot] + 1)  # for now, the lane in which to look
     for lane in range(highway.lanes + 2):
-        scene.nearest[lane] = highway.count  # the first spare slot
-    for passed in range(highway.count):
-        place = np.uint32(highway.count - 1 - passed)
+        scene.nearest[lane] = highway.vehicles  # the first spare slot
+    for passed in range(highway.vehicles):
+        place = np.uint32(highway.vehicles - 1 - passed)
         leader = scene.nearest[scene.leader[place]]
         scene.leader_x[place] = scene.x[leader]
         scene.leader_vx[place] = scene.speed[leader] * scene.cos[leader]
@@ -79,7 +76,7 @@ def _noticed_in(scene: Scene, slot: int, lane: float) -> bool:
 def leader_in(scene: Scene, highway: Highway, slot: int, lane: float) -> int:
     """The next vehicle ahead in `lane`. If there is none, the first spare slot, which is infinitely far."""
     other = slot + 1
-    while other < highway.count and not _noticed_in(scene, other, lane):
+    while other < highway.vehicles and not _noticed_in(scene, other, lane):
         other += 1
     return other
 

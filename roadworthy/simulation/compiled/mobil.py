@@ -19,7 +19,7 @@ def change_lanes(scene: Scene, highway: Highway) -> None:
     for slot in range(highway.slots):
         scene.wants_turn[slot] = (scene.lane[slot] != scene.target_lane[slot]) | (scene.timer[slot] > DELAY)
     waiting = 0
-    for identity in range(highway.count):
+    for identity in range(highway.vehicles):
         scene.queue[np.uint32(waiting)] = scene.slot_of[identity]
         waiting += scene.wants_turn[scene.slot_of[identity]]
     for turn in range(waiting):

@@ -114,7 +114,7 @@ def _nearest_in_view(scene: Scene, see_behind: bool, rows: int) -> int:
 def _first_in_view(scene: Scene, highway: Highway, see_behind: bool, rows: int) -> int:
     """The same in the order of highway-env's list, from which it takes the rows that it shuffles."""
     seen = 0
-    for identity in range(highway.count):
+    for identity in range(highway.vehicles):
         if seen < rows and _in_view(scene, scene.slot_of[identity], see_behind):
             scene.queue[seen] = scene.slot_of[identity]
             seen += 1

@@ -20,13 +20,9 @@ def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> Non
     generator = scene.generator
     _clear(scene)
     x = 0.0
-    for slot in range(highway.count):
+    for slot in range(highway.vehicles):
         is_agent = slot == AGENT
-        lane = (
-            highway.initial_lane
-            if is_agent and highway.initial_lane >= 0
-            else choice(generator, highway.lanes)
-        )
+        lane = highway.initial_lane if is_agent and highway.initial_lane >= 0 else choice(generator, highway.lanes)
         speed = AGENT_SPEED if is_agent else uniform(generator, 0.7 * SPEED_LIMIT, 0.8 * SPEED_LIMIT)
         spacing = highway.agent_spacing if is_agent else highway.traffic_spacing
         step = spacing * (SPACING_AT_REST + speed) * highway.lane_crowding

@@ -47,17 +47,13 @@ def record_agent(scene: Scene, highway: Highway, own: Floats, row: int, tick: in
 def record_neighbours(scene: Scene, highway: Highway, around: Floats, row: int, tick: int) -> None:
     agent = np.int64(scene.slot_of[AGENT])
     for place in range(around.shape[0]):
-        lane = (
-            scene.target_lane[agent]
-            if place == Lane.TARGET.value
-            else scene.lane[agent] + place - Lane.OWN.value
-        )
+        lane = scene.target_lane[agent] if place == Lane.TARGET.value else scene.lane[agent] + place - Lane.OWN.value
         for side in range(around.shape[1]):
             step = 1 if side == Side.AHEAD.value else -1
             slot = agent + step if 0 <= lane < highway.lanes else np.int64(-1)
-            while 0 <= slot < highway.count and scene.lane[slot] != lane:
+            while 0 <= slot < highway.vehicles and scene.lane[slot] != lane:
                 slot += step
-            fields = _as_neighbour(scene, int(slot), int(agent)) if 0 <= slot < highway.count else NOBODY
+            fields = _as_neighbour(scene, int(slot), int(agent)) if 0 <= slot < highway.vehicles else NOBODY
             for field in range(len(fields)):
                 around[place, side, field, row, tick] = fields[field]
 
@@ -72,7 +68,7 @@ def _as_neighbour(scene: Scene, slot: int, agent: int) -> tuple[float, float, fl
 def record_contact(scene: Scene, highway: Highway, contact: Floats, row: int) -> None:
     """Where the nearest other wreck is, as the agent sees it."""
     agent, least = scene.slot_of[AGENT], math.inf
-    for slot in range(highway.count):
+    for slot in range(highway.vehicles):
         dx, dy = scene.x[slot] - scene.x[agent], scene.y[slot] - scene.y[agent]
         if slot != agent and scene.crashed[slot] and dx * dx + dy * dy < least:
             least = dx * dx + dy * dy

@@ -45,9 +45,7 @@ def score(scene: Scene, highway: Highway, rules: Scoring) -> tuple[float, bool]:
         return 0.0, crashed or rules.ends_off_road
     rightness = scene.target_lane[slot] / max(highway.lanes - 1, 1)
     haste = clip((scene.speed[slot] * scene.cos[slot] - rules.slow) / (rules.fast - rules.slow), 0.0, 1.0)
-    reward = (
-        rules.collision * crashed + rules.right_lane * rightness + rules.high_speed * haste + rules.on_road
-    )
+    reward = rules.collision * crashed + rules.right_lane * rightness + rules.high_speed * haste + rules.on_road
     if rules.normalised:
         reward = (reward - rules.collision) / (rules.high_speed + rules.right_lane - rules.collision)
     return reward, crashed

@@ -75,8 +75,8 @@ class Highway(NamedTuple):
     """The road, traffic and frequency settings."""
 
     lanes: int
-    count: int  # vehicles, with the agent
-    slots: int  # count, rounded up to whole vectors
+    vehicles: int  # with the agent
+    slots: int  # vehicles, rounded up to whole vectors
     tick_seconds: float
     traffic_collides: bool  # highway-fast-v0 checks only the agent for collisions
     self_driving: bool  # the agent's vehicle drives like the traffic

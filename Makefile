@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Extra arguments for behave, as in: make report ARGS="-D episodes=10000"
+ARGS ?=
+OUT ?= reports
+
+.PHONY: install report test agents benchmarks
+
+install: .venv/installed
+
+# The report is built also when scenarios fail; make then ends with behave's status.
+report: install
+	@status=0; $(BIN)/behave features/ -D "out=$(OUT)" $(ARGS) || status=$$?; \
+	$(BIN)/roadworthy report "$(OUT)" || status=1; \
+	exit $$status
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto --maxprocesses 4 -q
+
+agents: install
+	$(BIN)/roadworthy train models/study.yaml --overwrite
+
+benchmarks: .venv/installed-dev
+	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks.speed
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -r requirements.txt
+	@touch $@
+
+.venv/installed-dev: requirements-dev.txt requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	@touch $@ .venv/installed

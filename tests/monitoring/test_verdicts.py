@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from roadworthy.agents.baselines import Random
+from roadworthy.monitoring.bounds import clean_episodes_needed, clopper_pearson
+from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.tally import Counts, Tally, ThenTally
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.verdict import find
+from roadworthy.simulation.compiled.engine import CompiledEngine
+from roadworthy.simulation.road import make_road
+from tests import coverage
+from tests.scenes import constraint, scene, tally
+
+
+def finding(ending, violating, triggered, episodes=None, given_episodes=0, tags=()):
+    counts = Counts(violating, 0, triggered, violating)
+    counted = Tally(given_episodes, triggered, given_episodes, counts, (ThenTally(counts),))
+    return find(constraint(f"Then the agent does not collide {ending}", tags), counted, episodes or triggered)[0]
+
+
+@pytest.mark.parametrize(("events", "trials"), [(0, 100), (8, 100), (1, 3), (50, 50)])
+def test_bounds_are_one_sided_clopper_pearson(events, trials):
+    lower = binomtest(events, trials, alternative="greater").proportion_ci().low
+    upper = binomtest(events, trials, alternative="less").proportion_ci().high
+    assert clopper_pearson(events, trials) == pytest.approx((lower, upper))
+
+
+@pytest.mark.parametrize(
+    ("ending", "violating", "triggered", "episodes", "verdict"),
+    [
+        ("", 0, 1, 1000, "passed"),
+        ("", 1, 1000, 1000, "failed"),
+        ("", 0, 0, 1000, "inconclusive"),
+        ("in at least 99.9% of episodes", 0, 2995, 2995, "passed"),
+        ("in at least 99.9% of episodes", 0, 2994, 9000, "inconclusive"),
+        ("in at least 99.9% of episodes", 3, 1000, 1000, "inconclusive"),
+        ("in at least 99.9% of episodes", 4, 1000, 1000, "failed"),
+        ("in at least 99.9% of all episodes", 2, 100, 10000, "passed"),
+        ("in at least 99.9% of all episodes", 0, 99, 10000, "inconclusive"),
+    ],
+)
+def test_verdicts(ending, violating, triggered, episodes, verdict):
+    assert finding(ending, violating, triggered, episodes).verdict == verdict
+
+
+def test_an_open_tolerance_says_how_many_episodes_would_settle_it():
+    assert clean_episodes_needed(0.001) == 2995  # ln 0.05 / ln 0.999
+    assert finding("in at least 99.9% of episodes", 0, 100).episodes_needed == 2995
+    assert finding("in at least 99.9% of episodes", 0, 50, episodes=100).episodes_needed == 5989
+    assert finding("in at least 99% of all episodes", 0, 10, episodes=1000).episodes_needed == 10_000
+
+
+@pytest.mark.parametrize(("given_episodes", "verdict"), [(100, "passed"), (99, "inconclusive")])
+def test_may_not_occur_needs_a_hundred_episodes_with_the_given(given_episodes, verdict):
+    assert finding("", 0, 0, 1000, given_episodes, tags=["may-not-occur"]).verdict == verdict
+    assert finding("", 0, 0, 1000, given_episodes).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("then", "trace", "estimate"),
+    [
+        ("the speed is above 15 m/s 99% of the time", scene(speed=[20, 20, 10, 20, 20]), 1 / 4),
+        ("the speed is above 15 m/s except once per 1 km", scene(4, 1, speed=[20, 10, 10, 20, 10]), 2 / 25),
+        ("the agent does not collide for 3 s except once per 1 hour", scene(crash=3), 1 / 1.5),
+        ("the average speed is above 1 m/s", scene(speed=[0, 10, 20, 30, -5]), 15),
+        ("the average distance is above 1 m", scene(), 40),
+        ("the mean reward is above 1", scene(reward=0.25), 0.5),
+    ],
+)
+def test_exposures_and_averages_on_a_scene_worked_out_by_hand(then, trace, estimate):
+    assert tally(f"Then {then}", trace).thens[0].ratio.estimate == pytest.approx(estimate)
+
+
+@pytest.mark.parametrize("case", coverage.RATIOS)
+def test_bounds_on_ratios_cover(case):
+    assert max(coverage.ratio_misses(case, episodes=300, repeats=150)) <= 0.05
+
+
+@pytest.mark.parametrize("rate", [0.002, 0.02])
+def test_the_sequential_rule_keeps_its_error_rate(rate):
+    """With the true rate exactly at the tolerance, either settled verdict is an error."""
+    passed, failed = coverage.sequential_errors(rate, cap=64_000, repeats=1000)
+    assert 0 < max(passed, failed) <= 0.05
+
+
+def test_fixed_size_bounds_on_a_rate_cover():
+    assert 0.01 < max(coverage.rate_misses(0.02, episodes=1000, repeats=4000)) <= 0.05
+
+
+def test_tallies_merge_to_the_same_whatever_the_cut():
+    road = make_road("highway-fast-v0")
+    constraints = [constraint("Given another vehicle is near; Then the time headway is above 1 s within 2 s")]
+
+    def of(*seeds):
+        trace = CompiledEngine(road).drive(Random(road.action_space), np.arange(*seeds))
+        return tally_pass(trace, constraints, STANDARD).tallies[0]
+
+    a, b, c = of(0, 70), of(70, 75), of(75, 300)
+    assert (a + b) + c == a + (b + c) == c + a + b == of(0, 300)
+    assert len((a + b + c).counts.violating_seeds) == 100

@@ -1,0 +1,125 @@
+"""Runs behave and the roadworthy command as a user would, in a forked process that spares the imports."""
+
+import json
+import os
+import sys
+import textwrap
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+STUDY = ROOT / "models" / "study"
+# A small road keeps the cross-check on highway-env short.
+QUICK = ("-D", "road=highway-fast-v0", "-D", "episodes=20", "-D", "workers=1", "-D", "agents=always-idle")
+
+NO_COLLISION = """
+Feature: Safety
+  Scenario: No collision
+    When the agent decides
+    Then the agent does not collide
+"""
+SPEED_LIMIT = """
+Feature: Safety
+  Scenario: Speed limit
+    When the agent decides
+    Then the speed is at most 30 m/s
+"""
+
+
+def warm_up():
+    import numpy as np
+    import torch  # noqa: F401
+
+    from roadworthy.agents.baselines import Random
+    from roadworthy.campaign import campaign  # noqa: F401
+    from roadworthy.monitoring.counting import tally_pass
+    from roadworthy.monitoring.terms import STANDARD
+    from roadworthy.simulation.compiled.engine import CompiledEngine
+    from roadworthy.simulation.road import make_road
+    from tests.scenes import constraint
+
+    road = make_road("highway-fast-v0")
+    trace = CompiledEngine(road).drive(Random(road.action_space), np.arange(2))
+    tally_pass(trace, [constraint("Then the speed is below 20 m/s")], STANDARD)
+
+
+@dataclass
+class Outcome:
+    status: int
+    output: str
+    out: Path
+
+    @property
+    def summary(self):
+        return json.loads((self.out / "summary.json").read_text())
+
+    @property
+    def rows(self):
+        return self.summary["results"]
+
+    @property
+    def verdicts(self):
+        return [row["verdict"] for row in self.rows]
+
+    @property
+    def allure(self):
+        tests = [json.loads(path.read_text()) for path in (self.out / "allure-results").glob("*-result.json")]
+        return sorted(tests, key=lambda test: test["name"])
+
+    def assert_refused(self, *fragments):
+        """One clear message, no traceback, no simulation, and nothing left that could pass for a result."""
+        assert self.status != 0
+        for fragment in fragments:
+            assert fragment in self.output, self.output
+        assert "Traceback" not in self.output
+        assert "driving" not in self.output
+        if (self.out / "summary.json").exists():
+            assert set(self.verdicts) == {"error"}
+            assert {test["status"] for test in self.allure} == {"broken"}
+
+
+@dataclass
+class Project:
+    folder: Path
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return path
+
+    def run(self, feature, *arguments, before=None):
+        self.write("features/test.feature", feature)
+        return self.behave("features", *QUICK, *arguments, before=before)
+
+    def behave(self, *arguments, before=None):
+        from behave.__main__ import main
+
+        return self._forked(lambda: main([str(argument) for argument in arguments]), before)
+
+    def roadworthy(self, *arguments, before=None):
+        from roadworthy.cli import app
+
+        return self._forked(lambda: app([str(argument) for argument in arguments]), before)
+
+    def _forked(self, main, before):
+        log = self.folder / "output.log"
+        child = os.fork()
+        if child == 0:
+            status = 99
+            try:
+                os.chdir(self.folder)
+                sys.stdout = sys.stderr = sys.__stderr__ = log.open("w", buffering=1)
+                if before:
+                    before()
+                status = main()
+            except SystemExit as stop:
+                status = stop.code
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                sys.stdout.flush()
+                os._exit(int(status or 0))
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return Outcome(status, log.read_text(), self.folder / "reports")

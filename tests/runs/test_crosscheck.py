@@ -1,0 +1,67 @@
+"""Errors planted in the compiled engine must make the run refuse its own result."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.projects import NO_COLLISION, QUICK, ROOT, SPEED_LIMIT, Outcome
+
+
+def assert_result_refused(outcome):
+    assert (outcome.status, outcome.verdicts) == (1, ["error"])
+    assert "disagrees with highway-env" in outcome.output
+    assert "-D engine=highway-env" in outcome.output
+
+
+def test_an_edit_to_the_source_is_caught_although_the_engine_passed_before(project):
+    assert project.run(SPEED_LIMIT).status == 0
+    shutil.copytree(ROOT / "roadworthy", project.folder / "planted" / "roadworthy")
+    source = project.folder / "planted/roadworthy/simulation/compiled/idm.py"
+    source.write_text(source.read_text().replace("TIME_GAP = 1.5 ", "TIME_GAP = 1.5001 "))
+    environment = os.environ | {"PYTHONPATH": str(project.folder / "planted")}
+    command = [sys.executable, "-m", "behave", "features", *QUICK]
+    done = subprocess.run(command, cwd=project.folder, env=environment, capture_output=True, text=True)
+    assert_result_refused(Outcome(done.returncode, done.stdout, project.folder / "reports"))
+
+
+def test_an_engine_that_hides_collisions_is_caught(project):
+    def plant():
+        from roadworthy.simulation.compiled import kernels
+
+        advance = kernels.advance
+
+        def forgetful(scenes, rows, highway, speeds, tape, commands, ticks):
+            advance(scenes, rows, highway, speeds, tape, commands, ticks)
+            scenes["crashed"], tape.collided[:] = 0, False
+
+        kernels.advance = forgetful
+
+    assert_result_refused(project.run(NO_COLLISION, before=plant))
+
+
+def test_an_error_that_only_the_counterexample_shows_is_caught_in_its_replay(project):
+    def plant():
+        from roadworthy.simulation.compiled.batch import Batch
+
+        reset = Batch.reset
+
+        def faster_from_seed_500(self, rows, seeds):
+            observations = reset(self, rows, seeds)
+            self.scenes["speed"][rows[seeds >= 500], 0] += 0.01
+            return observations
+
+        Batch.reset = faster_from_seed_500
+
+    assert project.run(NO_COLLISION, before=plant).verdicts == ["failed"]
+    assert_result_refused(project.run(NO_COLLISION, "-D", "seed=500", before=plant))
+
+
+def test_a_check_that_passed_is_remembered(project):
+    def without_highway_env():
+        from roadworthy.campaign import crosscheck
+
+        crosscheck.run_in_lockstep = None
+
+    first = project.run(NO_COLLISION).rows
+    assert project.run(NO_COLLISION, before=without_highway_env).rows == first

@@ -1,0 +1,69 @@
+"""Hand-built traces, and scenarios from a few lines of text."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.scenario import ScenarioText, StepText, understand
+from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.simulation.trace import NOBODY, Command, Lane, Limits, Own, Side, blank_trace
+
+GRAMMAR = Grammar(STANDARD)
+
+
+def scenario(text, tags=()):
+    steps, clause = [], None
+    for number, line in enumerate(text.replace(";", "\n").strip().splitlines(), 1):
+        keyword, _, rest = line.strip().partition(" ")
+        clause = clause if keyword == "And" else keyword.lower()
+        steps.append(StepText(clause, rest, number))
+    return understand(ScenarioText("test.feature", 1, "Feature", "Scenario", "", tuple(tags), tuple(steps)), GRAMMAR)
+
+
+def constraint(text, tags=()):
+    understood = scenario(text, tags)
+    assert not understood.problems, [str(problem) for problem in understood.problems]
+    return understood.constraint
+
+
+def vehicle(gap, speed=20.0, acceleration=0.0, identity=1):
+    return gap, speed, acceleration, identity
+
+
+def scene(decisions=2, period=2, tick=0.5, crash=None, contact=(5, 0), commands=None, reward=0.0, **given):
+    """One episode: at 20 m/s in the middle of three empty lanes, unless told otherwise.
+
+    Keywords are channels of Own (`speed=`) or neighbours (`own_ahead=vehicle(...)`), each a number or a value
+    for every tick from 0.
+    """
+    trace = blank_trace(np.array([7]), Limits(decisions, 0, 1), period, tick, np.zeros((), np.int64))
+    lane, speed = given.get("lane", 1), given.get("speed", 20)
+    own = {"speed": speed, "lane_speed": speed, "lane": lane, "target_lane": lane, "target_speed": 20}
+    own |= {"speed_limit": 30, "on_road": 1, "lanes": 3, "crossing_distance": np.inf, "crossing_time": np.inf} | given
+    for channel in Own:
+        trace.own[channel, 0] = own.get(channel.name.lower(), 0)
+    for moved, of in ((Own.LANE_MOVE, Own.LANE), (Own.TARGET_MOVE, Own.TARGET_LANE)):
+        trace.own[moved, 0, 1:] = np.diff(trace.own[of, 0])
+    for place in Lane:
+        for side in Side:
+            for field, values in enumerate(given.get(f"{place.name}_{side.name}".lower(), NOBODY)):
+                trace.around[place, side, field, 0] = values
+    trace.last_tick[0] = crash or decisions * period
+    trace.collided[0], trace.contact[0], trace.rewards[0] = bool(crash), contact, reward
+    names = commands or ["IDLE"] * decisions
+    return replace(trace, commands=np.array([[Command[name] for name in names]]))
+
+
+def tally(text, trace):
+    return tally_pass(trace, [constraint(text)], STANDARD).tallies[0]
+
+
+def violations(text, trace):
+    return tally(text, trace).counts.violations
+
+
+def measure(name, trace, parameters=()):
+    return Signals(trace, STANDARD, parameters)[name][0].tolist()

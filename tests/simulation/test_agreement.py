@@ -1,0 +1,93 @@
+"""The compiled engine against the installed highway-env."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+from roadworthy.agents.baselines import Constant, Random
+from roadworthy.simulation.compiled.batch import Batch
+from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
+from roadworthy.simulation.lockstep import run_in_lockstep
+from roadworthy.simulation.reference import ReferenceEngine
+from roadworthy.simulation.road import make_road
+from tests.random_roads import KINDS, random_actions, random_road
+
+MUST_OCCUR = {
+    "ordinary": ["agent_crashed"],
+    "dense": ["agent_crashed", "traffic_crashed"],
+    "standstill": ["crawled"],
+    "road end": ["passed_road_end"],
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_settings_seeds_and_actions_give_the_same_episodes(kind):
+    rng = np.random.default_rng(KINDS.index(kind))
+    agreements = []
+    for _ in range(14):
+        road = random_road(rng, kind)
+        agreements.append(run_in_lockstep(road, int(rng.integers(2**62)), random_actions(rng, road, kind)))
+    assert max(agreement.largest_difference for agreement in agreements) < 1e-6
+    for happening in MUST_OCCUR[kind]:
+        assert any(getattr(agreement, happening) for agreement in agreements), happening
+
+
+def test_the_default_highway_agrees():
+    assert run_in_lockstep(make_road("highway-v0"), 3, [4, 0, 1, 2, 4, 3, 1, 4]).decisions > 3
+
+
+def test_heavy_traffic_beyond_the_small_record_agrees():
+    road = make_road("highway-fast-v0", {"vehicles_count": 130, "vehicles_density": 2, "ego_spacing": 4})
+    assert run_in_lockstep(road, 1, [4, 2, 0]).decisions == 3
+
+
+def test_the_driver_model_agrees():
+    road = make_road("highway-fast-v0", {"vehicles_count": 10}).with_driver_model()
+    assert [run_in_lockstep(road, seed, [0] * 30).decisions for seed in range(3)] == [30] * 3
+
+
+@pytest.mark.parametrize("seed", [0, 42, 2**32, 2**62 + 5])
+def test_reset_gives_the_vehicles_of_a_plain_gymnasium_reset(seed):
+    road = make_road("highway-v0")
+    env, batch = gymnasium.make("highway-v0"), Batch(road, 1)
+    expected, _ = env.reset(seed=seed)
+    observed = batch.reset(np.array([0]), np.array([seed]))[0]
+    vehicles = env.unwrapped.road.vehicles
+    np.testing.assert_array_equal(observed, expected)
+    np.testing.assert_allclose(batch.scenes["x"][0, :51], [v.position[0] for v in vehicles], rtol=1e-15)
+    np.testing.assert_allclose(batch.scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15)
+
+
+def test_both_engines_give_one_trace_for_a_batch():
+    road = make_road("highway-fast-v0", {"policy_frequency": 2, "duration": 8, "vehicles_count": 8})
+    seeds, policy = np.arange(10, 16), Random(road.action_space)
+    ours, theirs = CompiledEngine(road).drive(policy, seeds), ReferenceEngine(road).drive(policy, seeds)
+    assert 0 < ours.collided.sum() < len(seeds)
+    for name in ("own", "around", "last_tick", "collided", "contact", "actions", "commands", "rewards"):
+        np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-6, err_msg=name)
+
+
+def test_an_episode_does_not_depend_on_its_batch():
+    road = make_road("highway-v0")
+    engine, policy = CompiledEngine(road), Random(road.action_space)
+    together, alone = engine.drive(policy, np.arange(9)), engine.drive(policy, np.array([5]))
+    np.testing.assert_array_equal(together.own[:, 5, : alone.own.shape[-1]], alone.own[:, 0])
+
+
+def test_time_is_counted_in_ticks_when_the_frequencies_do_not_divide():
+    road = make_road("highway-fast-v0", {"policy_frequency": 2, "duration": 10, "vehicles_count": 0})
+    trace = CompiledEngine(road).drive(Constant(np.array(1)), np.arange(1))
+    assert (trace.decisions[0], trace.last_tick[0] * trace.tick_seconds) == (20, 8.0)
+
+
+@pytest.mark.parametrize(
+    ("road_id", "settings", "lacking"),
+    [
+        ("highway-v0", {"lanes_count": 2}, None),
+        ("merge-v0", {}, "the road merge-v0"),
+        ("highway-v0", {"action": {"type": "ContinuousAction"}}, "the action type ContinuousAction"),
+        ("highway-v0", {"observation": {"type": "TimeToCollision"}}, "the observation type TimeToCollision"),
+    ],
+)
+def test_the_engine_says_what_it_does_not_cover(road_id, settings, lacking):
+    assert uncovered(make_road(road_id, settings)) == lacking

@@ -58,7 +58,7 @@ class Episode:
 
     def step(self, action: Any) -> None:
         trace, row = self._trace, self._row
-        self.observation, reward, terminated, truncated, _ = self._env.step(action)
+        self.observation, reward, terminated, truncated, _ = self._env.step(None if self._road.self_driving else action)
         trace.actions[row, self.decision] = action
         trace.rewards[row, self.decision] = reward
         self.decision += 1
@@ -67,7 +67,7 @@ class Episode:
         self.ended = bool(terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions)
 
     def _hand_over_to_driver_model(self) -> None:
-        """Swap the agent's vehicle for one of highway-env's own drivers, which ignores actions."""
+        """Swap the agent's vehicle for one of highway-env's own drivers. Given an action, it would decide twice."""
         vehicles = self.world.road.vehicles
         place = vehicles.index(self.world.vehicle)
         vehicles[place] = self.world.vehicle = IDMVehicle.create_from(vehicles[place])

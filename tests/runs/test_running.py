@@ -131,7 +131,7 @@ def test_outlines_rules_tags_and_other_languages(project):
         # language: ko
         기능: 안전
           @sweep
-          규칙: 차로
+          Rule: 차로
             시나리오 개요: <lanes> 차로
               조건 <lanes> lanes
               그러면 the lane is at most 1
@@ -139,7 +139,7 @@ def test_outlines_rules_tags_and_other_languages(project):
                 | lanes |
                 | 2     |
                 | 3     |
-          규칙: 그 밖
+          Rule: 그 밖
             시나리오: 선택 안 됨
               그러면 a step that nobody reads
     """

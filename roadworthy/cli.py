@@ -1,5 +1,6 @@
 """The `roadworthy` command. Each subcommand imports what it needs, so that the quick ones stay quick."""
 
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,6 +75,33 @@ def phrases(markdown: Annotated[bool, typer.Option("--markdown", help="Print a M
                 table.add_row(*map(Text, row))
             say(console, title, "bold")
             console.print(*([note] if note else []), table, sep="\n")
+
+
+@app.command()
+def init(folder: Annotated[Path, typer.Argument(help="Where to make it.")]) -> None:
+    """Make a working project, with features, steps and a starter agent. Overwrites nothing."""
+    from roadworthy.starter import create_project
+
+    with _talking() as console:
+        for name in create_project(folder):
+            say(console, str(folder / name))
+        say(console, f"Next: cd {shlex.quote(str(folder))} && behave features/")
+
+
+@app.command()
+def card(
+    model: Annotated[Path, typer.Argument(help="A Stable-Baselines3 file.")],
+    road: Annotated[str | None, typer.Option(help="The road to draft for or check against.")] = None,
+    defines: Defines = None,
+) -> None:
+    """Say what a model needs, draft its card if it has none, and check the card against the road."""
+    from roadworthy.agents.inspection import inspect_model
+    from roadworthy.bdd.checking import behave_configuration
+    from roadworthy.campaign.options import read_options
+
+    with _talking() as console:
+        for line in inspect_model(model, road, read_options(behave_configuration([], defines or []).userdata).code):
+            say(console, line)
 
 
 @app.command()

@@ -1,8 +1,11 @@
 """Problems that the user can fix, shown as one message without a traceback."""
 
+import os
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class RoadworthyError(Exception):
@@ -40,3 +43,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     choices = sorted(known)
     match = nearest(word, choices)
     return f'Did you mean "{match}"?' if match else f"Choose from: {', '.join(choices)}."
+
+
+def python_problem(error: Exception, file: Path | None) -> RoadworthyError:
+    """An exception from the user's own code, as one message with the last line of `file` that it came through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if file and Path(frame.filename).name == file.name]
+    line = lines[-1] if lines else getattr(error, "lineno", None)
+    cause = str(error) if isinstance(error, RoadworthyError) else f"{type(error).__name__}: {error}. Fix the code."
+    return RoadworthyError(cause, f"{os.path.relpath(file)}:{line or 1}" if file else "")

@@ -1,5 +1,6 @@
 """Reading users' text files, and writing ours so that a reader never sees half of one."""
 
+import hashlib
 import os
 import tempfile
 import uuid
@@ -86,3 +87,8 @@ def check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise RoadworthyError(f"The folder cannot be written: {error.strerror}. Choose another.", str(folder)) from None
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -31,6 +31,8 @@ def kernel(function: Function) -> Function:
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CODE_FOLDER
     try:
         return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    except RuntimeError:  # there is nowhere to keep it
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
     finally:
         numba.config.CACHE_DIR = usual_folder
 

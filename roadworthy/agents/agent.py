@@ -1,4 +1,4 @@
-"""An agent as the user named it: a model with its card, or a baseline."""
+"""An agent as the user named it: a model or a function with its card, or a baseline."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,10 +7,13 @@ from roadworthy.agents.architecture import Architecture, recognise
 from roadworthy.agents.archive import read_archive
 from roadworthy.agents.baselines import baseline_on
 from roadworthy.agents.card import Card, card_path, read_card
+from roadworthy.agents.code import Code
 from roadworthy.agents.finding import Source
-from roadworthy.agents.policy import fit_to_road
+from roadworthy.agents.fitting import Misfit, Model
+from roadworthy.agents.function import Function, FunctionPolicy
+from roadworthy.agents.statistics import Scaling, read_statistics
 from roadworthy.errors import RoadworthyError, located
-from roadworthy.files import short_path
+from roadworthy.files import file_digest, short_path
 from roadworthy.simulation.engine import Policy
 from roadworthy.simulation.road import Road
 
@@ -19,34 +22,63 @@ from roadworthy.simulation.road import Road
 class Agent:
     name: str
     source: Source
+    card_file: Path | None = None  # where its card is or would be; a baseline has none
     card: Card | None = None
-    architecture: Architecture | None = None
-
-    @property
-    def where(self) -> str:
-        return short_path(self.source) if isinstance(self.source, Path) else self.source
+    model: Model | None = None
+    digests: tuple[tuple[str, str], ...] = ()  # the SHA-256 of each file that it is made of
 
     @property
     def card_where(self) -> str:
-        return short_path(card_path(self.source)) if isinstance(self.source, Path) else self.source
+        return short_path(self.card_file) if self.card_file else self.name
 
-    def on(self, road: Road) -> tuple[Policy, Road]:
+    def on(self, road: Road, code: Code = Code(), sampled: bool = False) -> tuple[Policy, Road]:
         """Its policy for the road, and the road as the agent drives it."""
-        if self.architecture is None:
-            return baseline_on(str(self.source), road)
-        verb = "Correct" if self.card else "Write"
-        advice = f"{verb} its card, {self.card_where}, with the observation and action that it was trained with."
-        with located(self.where):
-            return fit_to_road(self.architecture, road, advice), road
+        if isinstance(self.source, str):
+            return baseline_on(self.source, road)
+        if isinstance(self.source, Function):
+            return FunctionPolicy(self.source, road.action_space), road
+        assert self.model is not None
+        with located(short_path(self.source)):
+            try:
+                return self.model.on(road, code, sampled)
+            except Misfit as misfit:
+                raise RoadworthyError(
+                    f"{misfit} {'Correct' if self.card else 'Write'} its card, {self.card_where}, with the "
+                    "observation, action and frame_stack that it was trained with; `roadworthy card` helps."
+                ) from None
 
 
 def load_agent(source: Source, name: str) -> Agent:
     if isinstance(source, str):
         return Agent(name, source)
-    card_file = Path(short_path(card_path(source)))
+    file = source if isinstance(source, Path) else source.file
+    card_file = Path(short_path(card_path(file)))
     card = read_card(card_file) if card_file.exists() else None
-    with located(short_path(source)):
-        architecture = recognise(read_archive(source))
-        if architecture.normalised:
-            raise RoadworthyError("The model was trained under VecNormalize, and would drive badly without it.")
-    return Agent(name, source, card, architecture)
+    if card and card.draft:
+        raise RoadworthyError(
+            'The card is a draft with guesses in it. Check them, then delete "draft: true".', str(card_file)
+        )
+    files = [file, *([card_file] if card else [])]
+    if isinstance(source, Function):
+        source.load()
+        if card and (card.vec_normalize or card.frame_stack > 1):
+            raise RoadworthyError(
+                "A function gets raw observations. Remove vec_normalize and frame_stack.", str(card_file)
+            )
+        model = None
+    else:
+        with located(short_path(file)):
+            architecture = recognise(read_archive(file))
+            model = Model(architecture, _scalings(architecture, card, card_file), card.frame_stack if card else 1)
+        files += [card_file.parent / card.vec_normalize] if card and card.vec_normalize else []
+    return Agent(name, source, card_file, card, model, tuple((path.name, file_digest(path)) for path in files))
+
+
+def _scalings(architecture: Architecture, card: Card | None, card_file: Path) -> dict[str | None, Scaling]:
+    stated = card.vec_normalize if card else None
+    if stated is None and architecture.normalised:
+        raise RoadworthyError(
+            f"The model was trained under VecNormalize, and would drive badly without it. In {card_file}, add "
+            '"vec_normalize: FILE.pkl" with its statistics, or "vec_normalize: false" if only rewards were scaled.'
+        )
+    return read_statistics(card_file.parent / stated) if stated else {}

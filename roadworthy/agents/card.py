@@ -19,16 +19,22 @@ class Card(BaseModel):
     config: dict[str, Any] = {}
     vec_normalize: str | Literal[False] | None = None  # the file of statistics; false if only rewards were scaled
     frame_stack: Annotated[int, Field(ge=1, le=64)] = 1
+    draft: bool = False  # `roadworthy card` had to guess
 
 
 def agent_stem(model: Path) -> str:
-    return model.stem if model.suffix.lower() == ".zip" else model.name
+    return model.stem if model.suffix.lower() in (".zip", ".py") else model.name
 
 
 def card_path(model: Path) -> Path:
     """The card that the model has, or else the place for one."""
     options = [model.with_name(agent_stem(model) + suffix) for suffix in (".yaml", ".yml", ".YAML", ".YML")]
     return next((path for path in options if path.exists()), options[0])
+
+
+def statistics_beside(model: Path) -> list[Path]:
+    """Files that look like VecNormalize's statistics."""
+    return sorted(path for path in model.parent.glob("*.pkl") if "norm" in path.name.casefold())
 
 
 def read_card(path: Path) -> Card:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from roadworthy.agents.baselines import BASELINES
 from roadworthy.agents.card import agent_stem
+from roadworthy.agents.function import Function
 from roadworthy.errors import RoadworthyError, nearest
 
-Source = Path | str  # a model file, or the name of a baseline
+Source = Path | Function | str  # a model file, a function, or the name of a baseline
 
 
 def find_agents(text: str, folders: Sequence[Path] = (Path(),)) -> list[Source]:
@@ -28,6 +29,8 @@ def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
     for folder in folders:
         if found := _models_at(folder / Path(entry).expanduser()):
             return [path.absolute().parent.resolve() / path.name for path in found]
+    if function := Function.parse(entry):
+        return [function]
     path = Path(entry).expanduser()
     if path.is_dir():
         raise RoadworthyError(f'The folder "{entry}" holds no model. Put a Stable-Baselines3 .zip file in it.')
@@ -54,7 +57,7 @@ def _models_among(paths: Iterable[Path]) -> list[Path]:
 
 
 def _is_unmarked_model(path: Path) -> bool:
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in (".yaml", ".yml", ".py"):
         return False
     if path.with_name(f"{path.name}.yaml").exists():
         return True
@@ -68,6 +71,8 @@ def agent_names(sources: Iterable[Source]) -> dict[Source, str]:
         names = {source: _name(source, depth) for source, depth in depths.items()}
         uses = Counter(names.values())
         clashing = [source for source, name in names.items() if uses[name] > 1 and isinstance(source, Path)]
+        if not clashing and len(uses) < len(names):
+            raise RoadworthyError(f'Two functions are called "{uses.most_common(1)[0][0]}". Rename one of the files.')
         if not clashing:
             return names
         for source in clashing:
@@ -75,8 +80,8 @@ def agent_names(sources: Iterable[Source]) -> dict[Source, str]:
 
 
 def _name(source: Source, depth: int) -> str:
-    if isinstance(source, str):
-        return source
+    if not isinstance(source, Path):
+        return str(source)
     if depth >= len(source.parts):  # "model" and "model.zip" in one folder
         return f"{source.parent.name}/{source.name}"
     return "/".join([*source.parent.parts[len(source.parent.parts) - depth :], agent_stem(source)])

@@ -77,3 +77,32 @@ class Network:
 
     def __call__(self, values: Values) -> Values:
         return self.output(self.latent(values))
+
+    def in_torch(self) -> Any:
+        """The same layers as a torch module, which rounds exactly as Stable-Baselines3 does."""
+        import torch
+
+        torch.set_num_threads(1)
+        modules = []
+        for layer in (*self.hidden, self.output):
+            linear = torch.nn.Linear(*layer.weights.shape).requires_grad_(False)
+            linear.load_state_dict({"weight": torch.from_numpy(layer.weights.T), "bias": torch.from_numpy(layer.bias)})
+            modules += [linear, getattr(torch.nn, self.activation)()]
+        return torch.nn.Sequential(*modules[:-1])
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One layer of an LSTM, with its gates in torch's order."""
+
+    of_input: Layer
+    of_hidden: Layer
+
+    @property
+    def size(self) -> int:
+        return len(self.of_hidden.weights)
+
+    def __call__(self, values: Values, hidden: Values, cell: Values) -> tuple[Values, Values]:
+        admit, forget, candidate, emit = np.split(self.of_input(values) + self.of_hidden(hidden), 4, axis=1)
+        cell = _sigmoid(forget) * cell + _sigmoid(admit) * np.tanh(candidate)
+        return _sigmoid(emit) * np.tanh(cell), cell

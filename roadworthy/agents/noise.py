@@ -19,3 +19,9 @@ def uniform_noise(seeds: Ints, decision: int, count: int) -> Floats:
     streams = _scrambled((seeds.astype(np.uint64) + np.uint64(1)) * _GOLDEN)
     steps = np.arange(decision * count + 1, (decision + 1) * count + 1, dtype=np.uint64)
     return np.asarray(((_scrambled(streams[:, None] + steps * _GOLDEN) >> np.uint64(12)) + 0.5) * 2.0**-52)
+
+
+def normal_noise(seeds: Ints, decision: int, count: int) -> Floats:
+    from scipy.special import ndtri
+
+    return np.asarray(ndtri(uniform_noise(seeds, decision, count)))

@@ -48,6 +48,7 @@ def _further_problems(scenario: Scenario, options: Options) -> Iterator[Roadwort
     from roadworthy.simulation.catalogue import kind_of_road
     from roadworthy.simulation.road import make_road
 
+    options.code.load()
     road_id = named.value if named else options.road
     with located(named.where if named else f"-D road={road_id}"):
         kind_of_road(road_id)

@@ -1,13 +1,12 @@
 """A project's own files: where its steps/ folder is, and the quantities defined there."""
 
-import traceback
 from pathlib import Path
 from typing import Any
 
 from behave.runner_util import PathManager, exec_file
 from behave.step_registry import setup_step_decorators
 
-from roadworthy.errors import RoadworthyError, located
+from roadworthy.errors import located, python_problem
 from roadworthy.files import short_path
 from roadworthy.language.vocabulary import Quantity, Vocabulary
 from roadworthy.monitoring.terms import STANDARD
@@ -39,10 +38,5 @@ def _run(file: Path) -> dict[str, Any]:
     try:
         exec_file(str(file), names)
     except Exception as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith(file.name)
-        ]
-        line = lines[-1] if lines else getattr(error, "lineno", 1)
-        cause = str(error) if isinstance(error, RoadworthyError) else f"{type(error).__name__}: {error}. Fix the file."
-        raise RoadworthyError(cause, f"{short_path(file)}:{line}") from None
+        raise python_problem(error, file) from None
     return names

@@ -1,13 +1,12 @@
 """The scenarios that behave's arguments select, each understood, with every problem found on the way."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from behave.exception import FileNotFoundError as MissingFeature
-from behave.exception import InvalidFilenameError
-from behave.runner_util import FeatureScenarioLocationCollector2, collect_feature_locations
+from behave.runner_util import FeatureListParser, FeatureScenarioLocationCollector2, FileLocationParser
 
 from roadworthy.bdd.gherkin import read_feature
 from roadworthy.errors import RoadworthyError
@@ -48,21 +47,32 @@ def read_suite(config: Any, grammar: Grammar) -> Suite:
 
 def _locations_by_file(config: Any) -> dict[str, list[Any]]:
     """A location is a file, perhaps with a line that selects one scenario."""
-    try:
-        locations = collect_feature_locations(config.paths)
-    except (MissingFeature, InvalidFilenameError, OSError) as error:
-        raise RoadworthyError(f'"{error}" is neither a .feature file nor a folder. Check the path.') from None
     by_file: dict[str, list[Any]] = {}
-    for location in locations:
+    for location in (location for path in config.paths for location in _locations(path)):
         if not config.exclude(location):
             by_file.setdefault(location.filename, []).append(location)
     return by_file
 
 
+def _locations(path: str) -> list[Any]:
+    """As behave finds them, but with the suffix in any letter case."""
+    if Path(path).is_dir():
+        return [FileLocationParser.parse(str(file)) for file in _files_in(path) if file.suffix.casefold() == ".feature"]
+    listed = path.startswith("@") and Path(path[1:]).is_file()
+    locations = FeatureListParser.parse_file(path[1:]) if listed else [FileLocationParser.parse(path)]
+    for location in locations:
+        if not location.exists() or not location.filename.casefold().endswith(".feature"):
+            raise RoadworthyError(f'"{location}" is neither a .feature file nor a folder. Check the path.')
+    return list(locations)
+
+
+def _files_in(folder: str) -> list[Path]:
+    return sorted(Path(parent, name) for parent, _, names in os.walk(folder, followlinks=True) for name in names)
+
+
 def _misnamed_files(paths: Iterable[str]) -> Iterator[RoadworthyError]:
-    """Files in the given folders that are meant as features, but that behave would pass over."""
-    for file in sorted(file for path in paths for file in Path(path).rglob("*.*")):
-        if file.name.casefold().endswith((".feature", ".feature.txt", ".features")) and file.suffix != ".feature":
+    for file in (file for path in paths for file in _files_in(path)):
+        if file.name.casefold().endswith((".feature.txt", ".features")):
             yield RoadworthyError('This file would be skipped. Rename it to end in ".feature".', str(file))
 
 

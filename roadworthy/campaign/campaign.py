@@ -29,7 +29,7 @@ def _unwatched(_: Pass) -> AbstractContextManager[Tell]:
 class Campaign:
     def __init__(self, options: Options, vocabulary: Vocabulary, watch: Watcher = _unwatched) -> None:
         self._options, self._vocabulary, self._watch = options, vocabulary, watch
-        self._workers = Workers(options.workers)
+        self._workers = Workers(options.workers, options.code)
         self._outcomes: dict[Pass, PassTally | RoadworthyError] = {}
         self._probed: set[Road] = set()
 

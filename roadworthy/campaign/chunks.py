@@ -1,13 +1,15 @@
 """The work that a worker does: one chunk of seeds through an engine and the monitors."""
 
+import operator
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 
 import cloudpickle
 import numpy as np
 
+from roadworthy.agents.function import FunctionPolicy
 from roadworthy.language.constraint import Constraint
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.counting import tally_pass
@@ -36,8 +38,10 @@ class Job:
         return (seeds[start : start + size] for start in range(0, len(seeds), size))
 
     def run(self, seeds: range) -> PassTally:
-        trace = self._engine.drive(self.policy, np.arange(seeds.start, seeds.stop))
-        return tally_pass(trace, self.constraints, self.vocabulary)
+        every = np.arange(seeds.start, seeds.stop)
+        batches = every[:, None] if isinstance(self.policy, FunctionPolicy) else [every]
+        traces = (self._engine.drive(self.policy, batch) for batch in batches)
+        return reduce(operator.add, (tally_pass(trace, self.constraints, self.vocabulary) for trace in traces))
 
     def packed(self) -> bytes:
         """By cloudpickle, which can also send the functions that a project defines under steps/."""

@@ -85,5 +85,6 @@ def _offered(road: "Road") -> Needs:
         Needs.SPEED_CONTROL: road.self_driving or action.get("longitudinal", True),
         Needs.STEERING: road.self_driving or action.get("lateral", True),
         Needs.LANES: not road.id.startswith("parking"),
+        Needs.CROSSINGS: road.has_junctions,
     }
     return Needs(sum(need.value for need, offered in abilities.items() if offered))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from roadworthy.agents.code import Code
 from roadworthy.errors import RoadworthyError, located, suggestion
 from roadworthy.language.units import read_count
 from roadworthy.simulation.engine import COMPILED, HIGHWAY_ENV
@@ -35,6 +36,8 @@ class Options:
     fresh_seed: bool = False
     road: str = "highway-v0"
     engine: str = AUTO
+    sampled: bool = False  # actions are drawn from the policy, not its best
+    code: Code = field(default_factory=Code)
     workers: int = field(default_factory=available_cores)
     out: Path = Path("reports")
 
@@ -48,7 +51,8 @@ class Options:
         return looks
 
 
-_NAMES = ("agents", "episodes", "max_episodes", "seed", "road", "engine", "workers", "out")
+_ACTIONS = ("greedy", "sampled")
+_NAMES = ("agents", "episodes", "max_episodes", "seed", "road", "engine", "actions", "code", "workers", "out")
 
 
 def read_options(userdata: Mapping[str, str]) -> Options:
@@ -65,7 +69,7 @@ def read_options(userdata: Mapping[str, str]) -> Options:
 
 def _read(name: str, text: str) -> dict[str, Any]:
     word = text.casefold()
-    if not text and name != "agents":
+    if not text and name not in ("agents", "code"):
         raise RoadworthyError("The setting has no value. Give one, or leave it out.")
     match name, word:
         case "episodes", "auto":
@@ -82,6 +86,12 @@ def _read(name: str, text: str) -> dict[str, Any]:
             raise RoadworthyError(f"There is no such engine. {suggestion(word, (AUTO, COMPILED, HIGHWAY_ENV))}")
         case ("engine", _) | ("road", "card"):
             return {name: word}
+        case "actions", _:
+            if word not in _ACTIONS:
+                raise RoadworthyError(f"Actions cannot be chosen like that. {suggestion(word, _ACTIONS)}")
+            return {"sampled": word == "sampled"}
+        case "code", _:
+            return {name: Code(tuple(entry.strip() for entry in text.split(",") if entry.strip()))}
         case "out", _:
             return {name: Path(text).expanduser()}
         case _:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from roadworthy.agents.agent import Agent, load_agent
+from roadworthy.agents.card import statistics_beside
 from roadworthy.agents.finding import Source, agent_names, find_agents
 from roadworthy.campaign.fitness import check_windows, episodes_asked, meaningless_phrase, unsettleable
 from roadworthy.campaign.options import Options
@@ -59,7 +60,9 @@ class Plan:
         most = " or ".join(dict.fromkeys(f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
         episodes = f"{most} episodes" if options.episodes else f"episodes until settled (at most {most})"
         seed = f"the fresh seed {options.seed}" if options.fresh_seed else f"seed {options.seed}"
-        return f"Scenarios: {scenarios}. Agents: {agents}. Road: {roads}, {episodes} from {seed}. Engine: {engines}."
+        sampled = ", with sampled actions" * options.sampled
+        who = f"Scenarios: {scenarios}. Agents: {agents}{sampled}."
+        return f"{who} Road: {roads}, {episodes} from {seed}. Engine: {engines}."
 
     def notify(self, note: str) -> None:
         if note not in self.notes:
@@ -76,6 +79,8 @@ class Plan:
 
 def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocabulary) -> Plan:
     plan = Plan()
+    with located("-D code"):
+        options.code.load()
     sources: list[list[Source]] = []
     for scenario in scenarios:
         with plan.collecting():
@@ -84,6 +89,8 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
     for source, name in agent_names(source for found in sources for source in found).items():
         with plan.collecting():
             agents[source] = load_agent(source, name)
+            if unstated := _unstated_statistics(agents[source]):
+                plan.notify(f"{unstated} lies beside {name}, but is not used: its card states no vec_normalize.")
     if plan.problems:
         return plan
     passes: dict[tuple[Agent, Road], Pass] = {}
@@ -100,6 +107,13 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
     return plan
 
 
+def _unstated_statistics(agent: Agent) -> str | None:
+    """An off-policy model does not show whether it was trained under VecNormalize."""
+    if not isinstance(agent.source, Path) or (agent.card and agent.card.vec_normalize is not None):
+        return None
+    return next((path.name for path in statistics_beside(agent.source)), None)
+
+
 def _sources(scenario: Scenario, options: Options) -> list[Source]:
     if named := scenario.stated("agent"):
         with located(named.where):
@@ -109,7 +123,7 @@ def _sources(scenario: Scenario, options: Options) -> list[Source]:
 
 
 def _start_pass(agent: Agent, road: Road, options: Options, plan: Plan) -> Pass:
-    policy, road = agent.on(road)
+    policy, road = agent.on(road, options.code, options.sampled)
     lacking = uncovered(road)
     if lacking and options.engine == COMPILED:
         raise RoadworthyError(

@@ -25,7 +25,7 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
         with located(where):
             kind_of_road(road_id)
         settings = _agents_share(agent, card_settings, road_id, notify)
-    if agent.card is None and agent.architecture:
+    if agent.card is None and agent.card_file:
         notify(f"{agent.name} has no card ({agent.card_where}), so it gets the defaults of {road_id}.")
     own_settings = stated_settings(scenario, road_id)
     for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):

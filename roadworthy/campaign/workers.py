@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from roadworthy.agents.code import Code
 from roadworthy.errors import RoadworthyError
 
 Result = TypeVar("Result")
@@ -18,14 +19,15 @@ Result = TypeVar("Result")
 _QUEUED_PER_WORKER = 4
 
 
-def _prepare_worker() -> None:
+def _prepare_worker(code: Code) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which then ends the workers
+    code.load()
     threadpool_limits(1)
 
 
 class Workers:
-    def __init__(self, count: int) -> None:
-        self._count = count
+    def __init__(self, count: int, code: Code = Code()) -> None:
+        self._count, self._code = count, code
         self._pool: ProcessPoolExecutor | None = None
 
     def map(self, function: Callable[..., Result], calls: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
@@ -55,7 +57,7 @@ class Workers:
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         # A forked worker starts at once, with the imports and compiled code in place. Only Linux forks safely.
         context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-        self._pool = self._pool or ProcessPoolExecutor(self._count, context, _prepare_worker)
+        self._pool = self._pool or ProcessPoolExecutor(self._count, context, _prepare_worker, (self._code,))
         return self._pool.submit(function, *arguments)
 
     def close(self) -> None:

@@ -219,4 +219,22 @@ QUANTITIES = (
         lowest=0,
         needs=Needs.LANES,
     ),
+    Quantity(
+        "the distance to crossing traffic",
+        Dimension.LENGTH,
+        "in a straight line less a vehicle's length, to the nearest vehicle that has yet to cross or join the "
+        "agent's path; infinite if there is none",
+        lambda s: s.trace[Own.CROSSING_DISTANCE],
+        aliases=("the gap to crossing traffic",),
+        lowest=0,
+        needs=Needs.CROSSINGS,
+    ),
+    Quantity(
+        "the time to collision with crossing traffic",
+        Dimension.TIME,
+        "if all hold their speed along their routes; infinite if there is none within 10 s",
+        lambda s: s.trace[Own.CROSSING_TIME],
+        lowest=0,
+        needs=Needs.CROSSINGS,
+    ),
 )

@@ -28,6 +28,7 @@ def write_summary(results: Sequence[Result], options: Options) -> None:
         "format": FORMAT,
         "seed": options.seed,
         "fresh_seed": options.fresh_seed,
+        "actions": "sampled" if options.sampled else "greedy",
         "results": [row(result) for result in results],
     }
     write_atomically(path, json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False) + "\n")

@@ -1,9 +1,14 @@
-"""The roads that highway-env registers, and how to make one that nothing before it has influenced."""
+"""The roads that highway-env and the user's code register, and how to make one that nothing has influenced."""
 
+import copy
+import inspect
+import os
+from functools import cache
 from typing import Any
 
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
+from highway_env.envs.common.abstract import AbstractEnv
 from highway_env.vehicle import behavior
 
 from roadworthy.errors import RoadworthyError, suggestion
@@ -21,24 +26,53 @@ _DRIVER_CONSTANTS = {
 
 
 def road_ids() -> list[str]:
-    return [key for key, spec in gymnasium.registry.items() if str(spec.entry_point).startswith("highway_env.")]
+    """Whatever Gymnasium did not register itself, highway-env or the user's own code did."""
+    return [key for key, spec in gymnasium.registry.items() if _is_road(spec)]
+
+
+def _is_road(spec: EnvSpec) -> bool:
+    entry = spec.entry_point if isinstance(spec.entry_point, str) else getattr(spec.entry_point, "__module__", "")
+    return spec.entry_point is not None and not entry.startswith("gymnasium.")
 
 
 def _spec(road_id: str) -> EnvSpec:
     # An id such as "module:Name" would make gymnasium import that module, so only known ids get through.
     if road_id not in road_ids():
-        raise RoadworthyError(f'highway-env has no road "{road_id}". {suggestion(road_id, road_ids())}')
+        raise RoadworthyError(
+            f'highway-env has no road "{road_id}". {suggestion(road_id, road_ids())} '
+            "For one of your own, name the file that registers it with -D code=FILE.py."
+        )
     return gymnasium.registry[road_id]
 
 
+def _creator(spec: EnvSpec) -> Any:
+    return load_env_creator(spec.entry_point) if isinstance(spec.entry_point, str) else spec.entry_point
+
+
+def _takes_config(creator: Any) -> bool:
+    return isinstance(creator, type) and "config" in inspect.signature(creator).parameters
+
+
+@cache
+def _class_and_defaults(road_id: str) -> tuple[type, dict[str, Any]]:
+    spec = _spec(road_id)
+    creator = _creator(spec)
+    if _takes_config(creator) and issubclass(creator, AbstractEnv):
+        return creator, creator.default_config() | spec.kwargs.get("config", {})
+    env: Any = gymnasium.make(spec, disable_env_checker=True).unwrapped
+    if not isinstance(env, AbstractEnv):
+        raise RoadworthyError(f'"{road_id}" is not built on highway-env, so its vehicles cannot be watched.')
+    return type(env), env.config
+
+
 def default_settings(road_id: str) -> dict[str, Any]:
-    road_class: Any = load_env_creator(str(_spec(road_id).entry_point))
-    return dict(road_class.default_config())
+    return copy.deepcopy(_class_and_defaults(road_id)[1])
 
 
 def kind_of_road(road_id: str) -> str:
-    """Roads of one kind pose one task, whatever their version or size."""
-    module = str(_spec(road_id).entry_point).split(":")[0].rsplit(".", 1)[-1]
+    """Roads of one kind pose one task, whatever their version or size. A user's road is of its parent's kind."""
+    ancestors = (parent.__module__ for parent in _class_and_defaults(road_id)[0].__mro__)
+    module = next(name for name in ancestors if name.startswith("highway_env.")).rsplit(".", 1)[-1]
     return "motorway" if module in _MOTORWAYS else module
 
 
@@ -51,6 +85,22 @@ def restore_driver_constants() -> None:
             setattr(driver, name, value)
 
 
+def _with_tuples(settings: Any) -> Any:
+    """YAML and JSON have only lists, but the size of a picture must be a tuple."""
+    if isinstance(settings, dict):
+        return {
+            key: tuple(value) if key == "observation_shape" else _with_tuples(value) for key, value in settings.items()
+        }
+    return [_with_tuples(item) for item in settings] if isinstance(settings, list) else settings
+
+
 def make_env(road_id: str, settings: dict[str, Any]) -> gymnasium.Env[Any, Any]:
     restore_driver_constants()
-    return gymnasium.make(_spec(road_id), config=settings, disable_env_checker=True)
+    if os.environ.get("SDL_VIDEODRIVER") == "dummy":  # with which highway-env draws black frames, also for agents
+        os.environ["SDL_VIDEODRIVER"] = "offscreen"
+    spec, settings = _spec(road_id), _with_tuples(settings)
+    if _takes_config(_creator(spec)):
+        return gymnasium.make(spec, config=spec.kwargs.get("config", {}) | settings, disable_env_checker=True)
+    env = gymnasium.make(spec, disable_env_checker=True)
+    env.reset(options={"config": settings})
+    return env

@@ -1,6 +1,7 @@
 """What the two engines have in common, and what they ask of an agent."""
 
-from typing import Any, Protocol
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -10,7 +11,23 @@ from roadworthy.simulation.trace import Trace
 COMPILED = "compiled"
 HIGHWAY_ENV = "highway-env"
 
-Observations = NDArray[Any] | dict[str, NDArray[Any]]
+Observations = NDArray[Any] | dict[str, Any] | tuple[Any, ...]
+
+
+class Masked(NamedTuple):
+    """Observations, with the actions that are allowed in each."""
+
+    observations: Observations
+    allowed: NDArray[Any]
+
+
+def map_parts(function: Callable[[Any], Any], observation: Any) -> Any:
+    """Apply the function to each array of an observation, which may be a dict or tuple of them."""
+    if isinstance(observation, dict):
+        return {key: map_parts(function, part) for key, part in observation.items()}
+    if isinstance(observation, tuple):
+        return tuple(map_parts(function, part) for part in observation)
+    return function(observation)
 
 
 class Policy(Protocol):

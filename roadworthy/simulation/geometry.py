@@ -1,20 +1,38 @@
 """Where other vehicles are along the agent's lane on any highway-env road, around bends and across segments."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 LaneIndex = tuple[str, str, int]  # from node, to node, lane number on that segment
+Stretch = dict[tuple[str, str], list[tuple[LaneIndex, float]]]
 
 _JOIN = 3.0  # m: a lane that ends further than this from the start of the next merges into it from the side
+
+
+class Way(NamedTuple):
+    """A lane, and the route that is planned from it."""
+
+    lane: LaneIndex
+    route: tuple[Any, ...] = ()
+
+    @classmethod
+    def of(cls, vehicle: Any) -> "Way":
+        return cls(vehicle.lane_index, tuple(getattr(vehicle, "route", None) or ()))
 
 
 class Sighting(NamedTuple):
     vehicle: Any
     lane_shift: int  # lanes to the right of the agent's
     distance: float  # m along the lane, centre to centre; negative behind
-    speed: float  # m/s along the lane
+    lane_heading: float  # rad, where the vehicle is
+
+
+def has_junctions(network: Any) -> bool:
+    ends = [end for onward in network.graph.values() for end in onward]
+    return len(set(ends)) < len(ends)
 
 
 class LaneMap:
@@ -22,48 +40,53 @@ class LaneMap:
 
     def __init__(self, network: Any) -> None:
         self._network = network
-        self._stretches: dict[Any, dict[tuple[str, str], list[tuple[LaneIndex, float]]]] = {}
+        self._stretches: dict[Way, Stretch] = {}
+
+    def lane(self, index: LaneIndex) -> Any:
+        return self._network.get_lane(index)
 
     def sightings(self, agent: Any, vehicles: list[Any]) -> Iterator[Sighting]:
         """Every vehicle on the segments that the agent's lane runs through. On a loop, each is seen twice."""
-        stretch = self._stretch(agent.lane_index, tuple(getattr(agent, "route", None) or ()))
+        stretch = self._stretch(Way.of(agent))
         here = agent.lane.local_coordinates(agent.position)[0]
         for vehicle in vehicles:
             if vehicle is agent:
                 continue
-            for index, start in stretch.get(vehicle.lane_index[:2], ()):
-                lane = self._network.get_lane(index)
-                along = lane.local_coordinates(vehicle.position)[0]
-                speed = vehicle.speed * np.cos(vehicle.heading - lane.heading_at(along))
-                yield Sighting(vehicle, vehicle.lane_index[2] - index[2], start + along - here, speed)
+            origin, end, number = vehicle.lane_index
+            oncoming = (origin, end) not in stretch
+            for index, start in stretch.get((end, origin) if oncoming else (origin, end), ()):
+                lane = self.lane(index)
+                along, offset = lane.local_coordinates(vehicle.position)
+                # Oncoming traffic has lane numbers of its own, on the same tarmac.
+                shift = round(offset / lane.width_at(along)) if oncoming else number - index[2]
+                yield Sighting(vehicle, shift, start + along - here, lane.heading_at(along))
 
     def lanes_between(self, old: LaneIndex, new: LaneIndex) -> int:
         """How many lanes `new` is to the right of where `old` leads, though numbers restart on each segment."""
-        same_segment = self._stretch(old, ()).get(new[:2])
+        same_segment = self._stretch(Way(old)).get(new[:2])
         if same_segment is None:  # a fork that the lane's default continuation does not take
             return 0
         return int(new[2] - same_segment[0][0][2])
 
-    def _stretch(
-        self, index: LaneIndex, route: tuple[Any, ...]
-    ) -> dict[tuple[str, str], list[tuple[LaneIndex, float]]]:
-        """For each segment ahead and behind: the lane that continues `index`, and where it starts."""
-        if (index, route) not in self._stretches:
-            stretch = {index[:2]: [(index, 0.0)]}
-            for lane, start in [*self._onward(index, route), *self._backward(index)]:
-                stretch.setdefault(lane[:2], []).append((lane, start))
-            self._stretches[index, route] = stretch
-        return self._stretches[index, route]
-
-    def _onward(self, index: LaneIndex, route: tuple[Any, ...]) -> Iterator[tuple[LaneIndex, float]]:
-        seen, start = {index[:2]}, 0.0
+    def onward(self, way: Way) -> Iterator[tuple[LaneIndex, float]]:
+        """The lanes that follow, and how far each starts from the start of the first."""
+        index, seen, start = way.lane, {way.lane[:2]}, 0.0
         while True:
-            start += self._network.get_lane(index).length
-            index = self._successor(index, route)
+            start += self.lane(index).length
+            index = self._successor(index, way.route)
             if index[:2] in seen:
                 return
             seen.add(index[:2])
             yield index, start
+
+    def _stretch(self, way: Way) -> Stretch:
+        """For each segment ahead and behind: the lane that continues this one, and where it starts."""
+        if way not in self._stretches:
+            stretch = {way.lane[:2]: [(way.lane, 0.0)]}
+            for lane, start in [*self.onward(way), *self._backward(way.lane)]:
+                stretch.setdefault(lane[:2], []).append((lane, start))
+            self._stretches[way] = stretch
+        return self._stretches[way]
 
     def _backward(self, index: LaneIndex) -> Iterator[tuple[LaneIndex, float]]:
         seen, frontier = {index[:2]}, [(index, 0.0)]
@@ -72,24 +95,26 @@ class LaneMap:
             for earlier in self._predecessors(index):
                 if earlier[:2] not in seen:
                     seen.add(earlier[:2])
-                    frontier.append((earlier, start - self._network.get_lane(earlier).length))
+                    frontier.append((earlier, start - self.lane(earlier).length))
                     yield frontier[-1]
 
     def _successor(self, index: LaneIndex, route: tuple[Any, ...]) -> LaneIndex:
         """The lane that highway-env would steer on to, or `index` itself where the road ends."""
-        lane = self._network.get_lane(index)
+        lane = self.lane(index)
         onward = [step for step in route if step[0] == index[1]][:1]
         following: LaneIndex = self._network.next_lane(index, onward, lane.position(lane.length, 0))
-        # An intersection's exit shares a node with the entry beside it, but nobody drives on from one to the other.
-        after = self._network.get_lane(following)
-        turns_back = np.cos(after.heading_at(0) - lane.heading_at(lane.length)) < 0
-        return index if turns_back else following
+        return following if self._leads_on(index, following) else index
 
     def _predecessors(self, index: LaneIndex) -> list[LaneIndex]:
-        origin = self._network.get_lane(index).position(0, 0)
+        origin = self.lane(index).position(0, 0)
         joins = sorted(
             (float(np.linalg.norm(lane.position(lane.length, 0) - origin)), earlier)
             for earlier, lane in self._network.lanes_dict().items()
-            if earlier[1] == index[0]
+            if earlier[1] == index[0] and self._leads_on(earlier, index)
         )
         return [earlier for distance, earlier in joins if distance < _JOIN]
+
+    def _leads_on(self, index: LaneIndex, following: LaneIndex) -> bool:
+        """An exit can share a node with the entry beside it, but nobody drives on from one to the other."""
+        lane = self.lane(index)
+        return math.cos(self.lane(following).heading_at(0) - lane.heading_at(lane.length)) > -0.5

@@ -1,5 +1,6 @@
 """The reference engine: highway-env itself, watched after each of its physics steps."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +10,9 @@ from highway_env.vehicle.behavior import IDMVehicle
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.catalogue import restore_driver_constants
-from roadworthy.simulation.engine import Observations, Policy
-from roadworthy.simulation.geometry import LaneMap
+from roadworthy.simulation.crossing import Crossings
+from roadworthy.simulation.engine import Masked, Observations, Policy, map_parts
+from roadworthy.simulation.geometry import LaneMap, Sighting
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace
 
@@ -25,14 +27,15 @@ class ReferenceEngine:
         for row in range(len(seeds)):
             episode = Episode(self._road, self._env, trace, row)
             while not episode.ended:
-                episode.step(policy.act(_batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0])
+                episode.step(
+                    policy.act(self._batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0]
+                )
         return trace.finished(self._road.commands)
 
-
-def _batch_of_one(observation: Any) -> Observations:
-    if isinstance(observation, dict):
-        return {key: np.asarray(part)[None] for key, part in observation.items()}
-    return np.asarray(observation)[None]
+    def _batch_of_one(self, observation: Any) -> Observations:
+        batch: Observations = map_parts(lambda part: np.asarray(part)[None], observation)
+        masks = self._road.action_masks
+        return Masked(batch, np.asarray(masks(self._env), np.bool_)[None]) if masks else batch
 
 
 class Episode:
@@ -49,6 +52,7 @@ class Episode:
         self.after_tick: Callable[[], None] = lambda: None
         self._road, self._env, self._trace, self._row = road, env, trace, row
         self._map = LaneMap(self.world.road.network)
+        self._crossings = Crossings(self._map) if road.has_junctions else None
         self._identities: dict[Any, int] = {vehicle: n for n, vehicle in enumerate(self.world.road.vehicles)}
         self._lanes = self._lane_and_target()
         self._record()
@@ -62,6 +66,8 @@ class Episode:
         trace.actions[row, self.decision] = action
         trace.rewards[row, self.decision] = reward
         self.decision += 1
+        if self.world.vehicle.crashed and not trace.collided[row]:  # some roads flag it only as they score the decision
+            self._record_collision()
         if self.tick != self.decision * trace.ticks_per_decision:
             raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
         self.ended = bool(terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions)
@@ -102,6 +108,8 @@ class Episode:
         own[Own.SPEED_LIMIT] = np.inf if agent.lane.speed_limit is None else agent.lane.speed_limit
         own[Own.ON_ROAD] = agent.on_road
         own[Own.LANES] = len(self.world.road.network.all_side_lanes(lane))
+        crossing = self._crossings.nearest(agent, self.world.road.vehicles) if self._crossings else (np.inf, np.inf)
+        own[Own.CROSSING_DISTANCE], own[Own.CROSSING_TIME] = crossing
         self._record_neighbours(target_shift)
         trace.last_tick[self._row] = self.tick
         if agent.crashed and self.tick > 0:
@@ -111,12 +119,17 @@ class Episode:
         agent = self.world.vehicle
         around = self._trace.around[..., self._row, self.tick]
         around[:] = NOBODY
-        shifts = {Lane.LEFT: -1, Lane.OWN: 0, Lane.RIGHT: 1, Lane.TARGET: target_shift}
-        for other, shift, distance, speed in self._map.sightings(agent, self.world.road.vehicles):
-            side = Side.AHEAD if distance >= 0 else Side.BEHIND
-            gap = abs(distance) - (agent.LENGTH + other.LENGTH) / 2
-            for lane in Lane:
-                if shifts[lane] == shift and gap < around[lane, side, 0]:
+        nearest: dict[tuple[int, bool], Sighting] = {}
+        for seen in self._map.sightings(agent, self.world.road.vehicles):
+            place = seen.lane_shift, seen.distance >= 0
+            if place not in nearest or abs(seen.distance) < abs(nearest[place].distance):
+                nearest[place] = seen
+        for lane, shift in ((Lane.LEFT, -1), (Lane.OWN, 0), (Lane.RIGHT, 1), (Lane.TARGET, target_shift)):
+            for side in Side:
+                if (shift, side is Side.AHEAD) in nearest:
+                    other, _, distance, lane_heading = nearest[shift, side is Side.AHEAD]
+                    gap = abs(distance) - (agent.LENGTH + other.LENGTH) / 2
+                    speed = other.speed * math.cos(other.heading - lane_heading)
                     identity = self._identities.setdefault(other, len(self._identities))
                     around[lane, side] = gap, speed, other.action["acceleration"], identity
 

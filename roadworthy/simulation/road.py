@@ -3,7 +3,7 @@
 import copy
 import json
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, make_env
+from roadworthy.simulation.geometry import has_junctions
 from roadworthy.simulation.settings import check_combination
 from roadworthy.simulation.trace import Command, Limits, Trace, blank_trace
 
@@ -32,6 +33,8 @@ class Road:
     action_space: gymnasium.Space[Any] = field(compare=False)
     commands: tuple[Command, ...] = field(compare=False)  # of each action; empty unless they are meta-actions
     max_decisions: int = field(compare=False)
+    has_junctions: bool = field(compare=False)
+    action_masks: Callable[[Any], Any] | None = None  # from the environment to the actions that are allowed
     self_driving: bool = False  # highway-env's own driver model drives the agent's vehicle
 
     @property
@@ -68,18 +71,29 @@ def _make_road(road_id: str, changes: str) -> Road:
     _count_decisions(config)
     try:
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
-            env: Any = make_env(road_id, json.loads(changes)).unwrapped
-            env.reset(seed=0)
+            wrapped = make_env(road_id, json.loads(changes))
+            wrapped.reset(seed=0)
+            env: Any = wrapped.unwrapped
             env._reward(np.zeros(env.action_space.shape or (), env.action_space.dtype)[()])
     except Exception as error:
         raise RoadworthyError(
             f"highway-env cannot run {road_id} with the settings {changes} ({type(error).__name__}: {error}). "
             "Correct them."
         ) from None
-    names = getattr(env.action_type, "actions", {})
+    # Behind a wrapper that changes the actions, nothing tells which command an action stands for.
+    names = getattr(env.action_type, "actions", {}) if wrapped.action_space == env.action_space else {}
     commands = tuple(Command[names[index]] for index in sorted(names))
     config = copy.deepcopy(env.config)  # some roads adjust their settings as they are made
-    return Road(road_id, changes, config, env.observation_space, env.action_space, commands, _count_decisions(config))
+    return Road(
+        road_id,
+        changes,
+        config,
+        wrapped.observation_space,
+        wrapped.action_space,
+        commands,
+        _count_decisions(config),
+        has_junctions(env.road.network),
+    )
 
 
 def _ticks_per_decision(config: Mapping[str, Any]) -> int:

@@ -1,6 +1,8 @@
 """Checks on road settings, which highway-env itself would ignore, misread or choke on."""
 
 import inspect
+import math
+import sys
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -14,9 +16,12 @@ from roadworthy.simulation.catalogue import default_settings, road_ids
 
 MAX_VEHICLES = 2_000
 MAX_LANES = 100
+MAX_GRID_CELLS = 1_000_000
 MAX_FREQUENCY = 1_000  # Hz
 AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 
+_ONE_VEHICLE = "Roadworthy judges one agent driving one vehicle. Use a single-agent road with controlled_vehicles: 1."
+_USUAL_GRID = ((-27.5, 27.5), (-27.5, 27.5))  # m
 _NEAR_MISS = 0.85  # the likeness at which a card's unknown key is taken for a typing mistake
 _UNLISTED = {"on_road_reward": 0.0}  # read by the roads, but missing from their defaults
 
@@ -41,6 +46,15 @@ _TYPES: dict[str, Any] = {
     "features_range": dict[str, _Range] | None,
     "target_speeds": Annotated[list[_Number], Field(min_length=2)] | None,
     "order": Literal["sorted", "shuffled"],
+    "cells": _Count,
+    "grid_size": tuple[_Range, _Range] | None,
+    "grid_step": tuple[_Positive, _Positive] | None,
+    "observation_configs": list[Any] | dict[str, Any],
+    "stack_size": Annotated[int, Field(ge=1, le=64)],
+    "observation_shape": tuple[_Count, _Count],
+    "actions_per_axis": Annotated[int, Field(ge=2, le=100)],
+    "no_lanes": Annotated[int, Field(ge=0, le=MAX_LANES)],
+    "roundabout_lanes": Annotated[int, Field(ge=1, le=MAX_LANES)],
 }
 _CLASSES = {
     "observation": {
@@ -83,10 +97,7 @@ def check_combination(config: Mapping[str, Any]) -> None:
     if config["manual_control"]:
         raise RoadworthyError("manual_control makes highway-env ignore the agent. Set it to false.")
     if config.get("controlled_vehicles", 1) != 1:
-        raise RoadworthyError(
-            f"controlled_vehicles is {config['controlled_vehicles']}, but Roadworthy judges one agent driving "
-            "one vehicle. Use a single-agent road with controlled_vehicles: 1."
-        )
+        raise RoadworthyError(f"controlled_vehicles is {config['controlled_vehicles']}. {_ONE_VEHICLE}")
     if (config.get("initial_lane_id") or 0) >= config.get("lanes_count", MAX_LANES):
         raise RoadworthyError(
             f"initial_lane_id is {config['initial_lane_id']}, but the lanes are 0 to {config['lanes_count'] - 1}."
@@ -119,6 +130,8 @@ def _check_typed_group(group: str, value: Any, leftovers: list[str] | None) -> d
             f'"{group}" has no "type". It replaces the default {group} as a whole, so add one, such as "type: {usual}".'
         )
     kind = str(value["type"])
+    if kind.startswith("MultiAgent"):
+        raise RoadworthyError(f"{kind} is for several controlled vehicles. {_ONE_VEHICLE}")
     if kind not in _CLASSES[group]:
         raise RoadworthyError(f'"{kind}" is not a usable {group} type. {suggestion(kind, _CLASSES[group])}')
     defaults = {
@@ -130,7 +143,17 @@ def _check_typed_group(group: str, value: Any, leftovers: list[str] | None) -> d
     options = _known({str(key): item for key, item in value.items()}, ["type", *defaults], kind, leftovers)
     for name in options.keys() - {"type"}:
         _check_value(name, options[name], defaults[name])
+    inner = options.get("observation_configs", [])
+    for nested in inner.values() if isinstance(inner, dict) else inner:
+        _check_typed_group(group, nested, leftovers)
+    if kind == "OccupancyGrid":
+        _check_grid(options.get("grid_size") or _USUAL_GRID, options.get("grid_step") or (5, 5))
     return options
+
+
+def _check_grid(ranges: Any, steps: Any) -> None:
+    if math.prod((high - low) / step for (low, high), step in zip(ranges, steps, strict=True)) > MAX_GRID_CELLS:
+        raise RoadworthyError(f"The grid has more than the limit of {MAX_GRID_CELLS:,} cells. Widen grid_step.")
 
 
 def _check_value(name: str, value: Any, default: Any) -> None:
@@ -155,13 +178,11 @@ def _check_value(name: str, value: Any, default: Any) -> None:
 
 
 def _check_driver(path: Any) -> None:
-    # highway-env imports whatever this path names, so a card must not be able to name anything else.
-    drivers = [
-        f"{behavior.__name__}.{name}"
-        for name, item in vars(behavior).items()
-        if isinstance(item, type) and issubclass(item, behavior.IDMVehicle)
-    ]
-    if path not in drivers:
+    """highway-env imports whatever this path names, so it must name a vehicle that is already loaded."""
+    module, _, name = str(path).rpartition(".")
+    driver = vars(sys.modules[module]).get(name) if module in sys.modules else None
+    if not (isinstance(driver, type) and issubclass(driver, behavior.IDMVehicle)):
         raise RoadworthyError(
-            f'other_vehicles_type must be a driver of highway-env, not "{path}". {suggestion(str(path), drivers)}'
+            f'other_vehicles_type must be a driver of highway-env, such as "{behavior.__name__}.IDMVehicle", not '
+            f'"{path}". For a class of your own, name its file with -D code=FILE.py.'
         )

@@ -37,6 +37,8 @@ class Own(IntEnum):
     SPEED_LIMIT = 9  # m/s; infinite where the lane has none
     ON_ROAD = 10  # 1 or 0
     LANES = 11  # side by side here
+    CROSSING_DISTANCE = 12  # m to the nearest vehicle that has yet to cross the agent's path
+    CROSSING_TIME = 13  # s to a collision with such a vehicle, if both hold their speed
 
 
 class Lane(IntEnum):

@@ -38,6 +38,8 @@ CASES = [
     ("the deceleration needed to avoid a crash", FOLLOWING, 25 / 60),
     ("the braking forced on the follower", FOLLOWING, 3),
     ("the braking forced on the follower", scene(target_lane=2, offset=1.5, target_behind=vehicle(9, 25, -5)), 5),
+    ("the distance to crossing traffic", scene(crossing_distance=14), 14),
+    ("the time to collision with crossing traffic", scene(crossing_time=2.5), 2.5),
     ("the RSS safe distance ahead", FOLLOWING, 20 + 3.5 / 2 + 23.5**2 / 8 - 15**2 / 16),
     ("the RSS safe distance behind", FOLLOWING, 24 + 3.5 / 2 + 27.5**2 / 8 - 20**2 / 16),
     ("the R157 following distance", SLOW, 12.5 * 1.45),

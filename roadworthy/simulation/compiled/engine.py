@@ -23,7 +23,7 @@ def uncovered(road: Road) -> str | None:
         return f"the action type {config['action']['type']}"
     if config["other_vehicles_type"] != _DRIVER:
         return f"traffic of the type {config['other_vehicles_type']}"
-    return None
+    return "action masks" if road.action_masks else None
 
 
 class CompiledEngine:

@@ -41,6 +41,7 @@ def record_agent(scene: Scene, highway: Highway, own: Floats, row: int, tick: in
     own[Own.SPEED_LIMIT.value, row, tick] = SPEED_LIMIT
     own[Own.ON_ROAD.value, row, tick] = on_road(scene, slot)
     own[Own.LANES.value, row, tick] = highway.lanes
+    own[Own.CROSSING_DISTANCE.value, row, tick] = own[Own.CROSSING_TIME.value, row, tick] = math.inf
 
 
 @formula

@@ -1,0 +1,89 @@
+"""From prepared observations to the features that the dense layers take."""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from roadworthy.agents.code import Code
+from roadworthy.agents.senses import is_image
+from roadworthy.arrays import Singles
+from roadworthy.errors import RoadworthyError
+
+Parts = dict[str | None, NDArray[Any]]  # by key; None for an observation that has no keys
+Extract = Callable[[Parts], Singles]
+
+_BUILT_IN = "stable_baselines3.common.torch_layers"
+
+
+@dataclass(frozen=True)
+class ExtractorRecipe:
+    class_text: str  # as the file names the class; empty for the policy's default
+    arguments: Any
+    weights: dict[str, Singles]
+    scales_images: bool
+
+    @property
+    def custom_name(self) -> str | None:
+        match = re.fullmatch(r"<class '([\w.<>]+)\.(\w+)'>", self.class_text)
+        return (
+            None if not self.class_text or (match and match[1] == _BUILT_IN) else match[2] if match else self.class_text
+        )
+
+
+def build_extractor(recipe: ExtractorRecipe, shapes: dict[str | None, spaces.Box], code: Code) -> tuple[Extract, int]:
+    """The function, and how many features it gives. Only extractors with layers of their own need torch."""
+    if not recipe.weights and not recipe.custom_name:
+        divisors = {key: 255 if recipe.scales_images and is_image(space) else 1 for key, space in shapes.items()}
+        return partial(_flattened, divisors), sum(int(np.prod(space.shape)) for space in shapes.values())
+    import torch
+    from stable_baselines3.common import torch_layers
+
+    torch.set_num_threads(1)
+    space: Any = shapes.get(None) or spaces.Dict([(str(key), part) for key, part in shapes.items()])
+    usual = torch_layers.NatureCNN if None in shapes else torch_layers.CombinedExtractor
+    builder = _named_class(recipe.custom_name, code) if recipe.custom_name else usual
+    try:
+        arguments = ast.literal_eval(recipe.arguments) if isinstance(recipe.arguments, str) else recipe.arguments
+        unscaled = {"normalized_image": True} if builder is usual and not recipe.scales_images else {}
+        module = builder(space, **(unscaled | (arguments or {})))
+        module.load_state_dict({name: torch.from_numpy(values) for name, values in recipe.weights.items()})
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200]
+        raise RoadworthyError(f"{builder.__name__} does not fit the model's weights and {space} ({cause}).") from None
+    return partial(_through_torch, module.eval(), space, recipe.scales_images), int(module.features_dim)
+
+
+def _named_class(name: str, code: Code) -> Any:
+    import torch
+
+    found = code.find(name)
+    if not (isinstance(found, type) and issubclass(found, torch.nn.Module)):
+        raise RoadworthyError(
+            f"The model uses the feature extractor {name}, and no code from a model is run. "
+            "Name the file that defines that class, with -D code=FILE.py."
+        )
+    return found
+
+
+def _flattened(divisors: dict[str | None, int], parts: Parts) -> Singles:
+    columns: list[NDArray[Any]] = [
+        parts[key].reshape(len(parts[key]), -1).astype(np.float32, copy=False) for key in divisors
+    ]
+    columns = [column if by == 1 else column / by for column, by in zip(columns, divisors.values(), strict=True)]
+    return columns[0] if len(columns) == 1 else np.hstack(columns)
+
+
+def _through_torch(module: Any, space: spaces.Space[Any], scales_images: bool, parts: Parts) -> Singles:
+    import torch
+    from stable_baselines3.common.preprocessing import preprocess_obs
+
+    tensors: Any = {key: torch.from_numpy(np.ascontiguousarray(part)) for key, part in parts.items()}
+    with torch.no_grad():
+        return np.asarray(module(preprocess_obs(tensors.get(None, tensors), space, scales_images)))

@@ -1,0 +1,78 @@
+"""Any Python callable as an agent, named as FILE.py:NAME or MODULE:NAME."""
+
+import random
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from roadworthy.agents.code import import_named
+from roadworthy.arrays import Ints
+from roadworthy.errors import RoadworthyError, python_problem
+from roadworthy.simulation.engine import Observations, map_parts
+
+
+@dataclass(frozen=True)
+class Function:
+    module: str
+    name: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Function | None":
+        match = re.fullmatch(r"(.+\.py|[\w.]+):([A-Za-z_]\w*)", text)
+        return cls(match[1], match[2]) if match else None
+
+    def __str__(self) -> str:
+        return f"{Path(self.module).name.removesuffix('.py')}:{self.name}"
+
+    @property
+    def file(self) -> Path:
+        return Path(import_named(self.module).__file__ or self.module)
+
+    def load(self) -> Any:
+        found = getattr(import_named(self.module), self.name, None)
+        if not callable(found):
+            raise RoadworthyError(
+                f'"{self.name}" is not a function here. Name one that takes an observation.', self.module
+            )
+        return found
+
+
+@dataclass(frozen=True)
+class FunctionPolicy:
+    """It is given one episode at a time, so it may keep a memory; `reset()` is called first, if it has one."""
+
+    function: Function
+    action_space: spaces.Space[Any]
+
+    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
+        drive, (seed,) = self._loaded, seeds.tolist()
+        try:
+            if decision == 0:
+                random.seed(seed)  # so that an agent that draws numbers does not depend on which worker runs it
+                np.random.seed(seed % 2**32)  # noqa: NPY002
+                getattr(drive, "reset", lambda: None)()
+            answer = drive(map_parts(lambda part: part[0], observations))
+        except Exception as error:
+            raise python_problem(error, self.function.file) from None
+        predicted = isinstance(answer, tuple) and len(answer) == 2 and answer[1] is None  # as predict() answers
+        return self._checked(answer[0] if predicted else answer, seed)[None]
+
+    @cached_property
+    def _loaded(self) -> Any:
+        return self.function.load()
+
+    def _checked(self, answer: Any, seed: int) -> NDArray[Any]:
+        space, action = self.action_space, np.asarray(answer)
+        if isinstance(space, spaces.Discrete):
+            valid = action.size == 1 and action.dtype.kind in "iu" and 0 <= action.item() < space.n
+        else:
+            valid = action.shape == space.shape and action.dtype.kind in "iuf" and bool(np.isfinite(action).all())
+        if not valid:
+            raise RoadworthyError(f"{self.function} gave {answer!r:.60} on seed {seed}, which is no action in {space}.")
+        return action.reshape(space.shape or ())

@@ -4,7 +4,7 @@ BIN := .venv/bin
 ARGS ?=
 OUT ?= reports
 
-.PHONY: install report test agents benchmarks
+.PHONY: install report study test agents benchmarks
 
 install: .venv/installed
 
@@ -13,6 +13,10 @@ report: install
 	@status=0; $(BIN)/behave features/ -D "out=$(OUT)" $(ARGS) || status=$$?; \
 	$(BIN)/roadworthy report "$(OUT)" || status=1; \
 	exit $$status
+
+# The paper's case study: the ten agents beside the baselines.
+study:
+	@$(MAKE) report OUT=reports/study ARGS="-D agents=models/study,always-idle,always-brake,random,idm $(ARGS)"
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -5,13 +5,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
 
 from roadworthy.errors import RoadworthyError
 from roadworthy.reporting.terminal import make_console, say
+
+if TYPE_CHECKING:
+    from roadworthy.campaign.options import Options
 
 app = typer.Typer(
     help="Check driving agents against safety constraints. The checks themselves run with `behave features/`.",
@@ -21,6 +24,7 @@ app = typer.Typer(
 )
 
 Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A setting, as for behave.")]
+Features = Annotated[list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
 
@@ -34,11 +38,16 @@ def _talking() -> Iterator[Console]:
         raise typer.Exit(1) from None
 
 
+def _options(defines: list[str] | None) -> "Options":
+    from roadworthy.bdd.checking import behave_configuration
+    from roadworthy.campaign.options import read_options
+
+    return read_options(behave_configuration([], defines or []).userdata)
+
+
 @app.command()
 def check(
-    paths: Annotated[
-        list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")
-    ] = None,
+    paths: Features = None,
     defines: Defines = None,
 ) -> None:
     """Find every problem in feature files, without simulating anything."""
@@ -96,12 +105,73 @@ def card(
 ) -> None:
     """Say what a model needs, draft its card if it has none, and check the card against the road."""
     from roadworthy.agents.inspection import inspect_model
-    from roadworthy.bdd.checking import behave_configuration
-    from roadworthy.campaign.options import read_options
 
     with _talking() as console:
-        for line in inspect_model(model, road, read_options(behave_configuration([], defines or []).userdata).code):
+        for line in inspect_model(model, road, _options(defines).code):
             say(console, line)
+
+
+@app.command()
+def hazards(
+    paths: Features = None,
+    draft: Annotated[Path | None, typer.Option(help="Save the drafts as this new feature file.")] = None,
+    defines: Defines = None,
+) -> None:
+    """Print the traceability matrix, name its gaps, and draft the scenarios that are missing."""
+    from roadworthy.bdd.checking import trace_hazards
+    from roadworthy.files import write_atomically
+    from roadworthy.hazards.matrix import print_matrix
+
+    with _talking() as console:
+        traced = trace_hazards(paths or ["features"], defines or [])
+        print_matrix(console, traced)
+        if not (drafts := traced.drafts()):
+            say(console, "Every constraint has a scenario.")
+        elif draft is None:
+            say(console, f"\n{drafts}\n--draft features/drafts.feature saves these drafts.")
+        elif draft.exists():
+            raise RoadworthyError("The file exists. Choose another name.", str(draft))
+        else:
+            write_atomically(draft, drafts)
+            say(console, f"Saved the drafts in {draft}.")
+
+
+@app.command()
+def compare(
+    old_summary: Annotated[Path, typer.Argument(help="A summary.json, or its folder.")],
+    new_summary: Annotated[Path | None, typer.Argument(help="With a second one, this is a gate.")] = None,
+    old: Annotated[str | None, typer.Option(help="The agent to take from the first summary.")] = None,
+    new: Annotated[str | None, typer.Option(help="The agent to take from the second.")] = None,
+    margin: Annotated[str, typer.Option(help="By what share of episodes the new agent may be worse.")] = "1%",
+) -> None:
+    """Say which differences between agents are real. As a gate: exit 0 if no worse, 1 if worse, 3 if inconclusive."""
+    from roadworthy.comparing.command import compare, read_margin
+    from roadworthy.monitoring.verdict import Verdict
+
+    with _talking() as console:
+        files = [old_summary, *([new_summary] if new_summary else [])]
+        verdict = compare(console, files, [old, new], read_margin(margin))
+    raise typer.Exit(0 if verdict in (None, Verdict.PASSED) else 3 if verdict is Verdict.INCONCLUSIVE else 1)
+
+
+@app.command()
+def replay(
+    seed: Annotated[int, typer.Option(min=0, max=2**63 - 1, help="Of the episode.")],
+    actions: Annotated[str, typer.Option(help="One for each decision, with commas between them.")],
+    road: Annotated[str, typer.Option(help="Its id.")] = "highway-v0",
+    settings: Annotated[str, typer.Option(help="The road's settings, as JSON.")] = "{}",
+    violation_at: Annotated[float | None, typer.Option(min=0, help="Stop at this second, and mark it.")] = None,
+    driver_model: Annotated[bool, typer.Option("--driver-model", help="The baseline idm drives.")] = False,
+    gif: Annotated[Path | None, typer.Option(help="Save it here instead of opening a window.")] = None,
+    defines: Defines = None,
+) -> None:
+    """Run an episode again on highway-env, and show it. Each failure in the report gives this command."""
+    from roadworthy.evidence.replay import read_actions, read_road, replay
+
+    with _talking() as console:
+        _options(defines).code.load()
+        made = read_road(road, settings, driver_model)
+        say(console, replay(made, seed, read_actions(actions, made), violation_at, gif))
 
 
 @app.command()

@@ -4,6 +4,8 @@ import hashlib
 import os
 import tempfile
 import uuid
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -62,16 +64,24 @@ def read_yaml(path: Path) -> Any:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    write_together({path: content.encode() if isinstance(content, str) else content})
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """All are drafted before any takes its place, so a full disk leaves the old ones whole."""
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.tmp") for path in files}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        for path, content in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts[path].write_bytes(content)
+        for path, draft in drafts.items():
             draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise RoadworthyError(f"The file cannot be written: {error.strerror}.", str(path)) from None
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
 
 
 def short_path(path: Path) -> str:

@@ -17,7 +17,12 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 def _source_digest() -> str:
     simulation = Path(__file__).parent / "simulation"
-    sources = [Path(__file__), simulation / "trace.py", *sorted(simulation.glob("compiled/*.py"))]
+    sources = [
+        Path(__file__),
+        simulation / "trace.py",
+        simulation / "clearance.py",
+        *sorted(simulation.glob("compiled/*.py")),
+    ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 

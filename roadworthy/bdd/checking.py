@@ -1,17 +1,20 @@
-"""`roadworthy check`: all that can be found wrong with feature files without an agent."""
+"""`roadworthy check` and `roadworthy hazards`: all that can be said of feature files without an agent."""
 
 from collections.abc import Iterator
 from typing import Any
 
 from behave.configuration import Configuration
 
-from roadworthy.bdd.project import load_steps, project_folder
+from roadworthy.bdd.project import hazard_tables, load_steps, project_folder
 from roadworthy.bdd.suite import read_suite
 from roadworthy.campaign.fitness import check_windows, episodes_asked, unsettleable
 from roadworthy.campaign.options import FROM_CARD, Options, read_options
 from roadworthy.errors import RoadworthyError, located
+from roadworthy.hazards.table import read_hazards
+from roadworthy.hazards.traceability import Traceability
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
+from roadworthy.reporting.stored import SUMMARY, read_summary
 
 _DEFAULT_TICK = 1 / 15  # s, on highway-v0
 
@@ -33,6 +36,24 @@ def check_features(paths: list[str], defines: list[str]) -> tuple[int, list[Road
         except RoadworthyError as error:
             problems.append(error)
     return len(suite.selected), problems
+
+
+def trace_hazards(paths: list[str], defines: list[str]) -> Traceability:
+    """With the verdicts of the last run, if there was one."""
+    config = behave_configuration(paths, defines)
+    options, project = read_options(config.userdata), project_folder(paths[0])
+    tables = hazard_tables(project, options)
+    hazards = read_hazards(tables)
+    if not hazards:
+        raise RoadworthyError(
+            "There is no hazard table. Put a CSV or xlsx file here; docs/hazards.md shows how.", str(tables)
+        )
+    suite = read_suite(config, Grammar(load_steps(project)))
+    of_steps = [problem for scenario in suite.selected.values() for problem in scenario.problems]
+    if unreadable := [problem for problem in suite.problems if problem not in of_steps and problem.where.count(":")]:
+        raise unreadable[0]
+    rows = read_summary(options.out)["results"] if (options.out / SUMMARY).exists() else []
+    return Traceability(hazards, [*(scenario.text for scenario in suite.selected.values()), *suite.deselected], rows)
 
 
 def _further_problems(scenario: Scenario, options: Options) -> Iterator[RoadworthyError]:

@@ -9,8 +9,10 @@ from behave.model_type import Status
 
 from roadworthy.campaign.result import Result
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.allure_results import INCONCLUSIVE
-from roadworthy.reporting.sentences import explain
+from roadworthy.reporting.sentences import INCONCLUSIVE, explain
+
+# For each agent: its result without findings, and a call that gives the whole one. By the id of behave's scenario.
+Jobs = dict[int, list[tuple[Result, Callable[[], Result]]]]
 
 
 class Unmet(AssertionError):
@@ -83,3 +85,19 @@ class AgentScenario(Scenario):
         status = super().compute_status()
         violated = self._judged and self._judged.verdict is Verdict.FAILED
         return Status.failed if violated and status is Status.error else status
+
+
+def for_each_agent(container: Any, jobs: Jobs) -> list[AgentScenario]:
+    """In a Feature or Rule, put a scenario for each agent in the place of each selected one, and return those."""
+    items, made = [], []
+    for item in container.run_items:
+        if item.type == "rule":
+            items.append(item)
+            made += for_each_agent(item, jobs)
+            continue
+        for written in item.scenarios if item.type == "scenario_outline" else [item]:
+            copies = [AgentScenario(written, *job) for job in jobs.get(id(written), [])]
+            items += copies or [written]
+            made += copies
+    container.run_items, container.scenarios = items, [item for item in items if item.type != "rule"]
+    return made

@@ -6,7 +6,8 @@ from typing import Any
 from behave.runner_util import PathManager, exec_file
 from behave.step_registry import setup_step_decorators
 
-from roadworthy.errors import located, python_problem
+from roadworthy.campaign.options import Options
+from roadworthy.errors import RoadworthyError, located, python_problem
 from roadworthy.files import short_path
 from roadworthy.language.vocabulary import Quantity, Vocabulary
 from roadworthy.monitoring.terms import STANDARD
@@ -18,6 +19,13 @@ def project_folder(first_path: str) -> Path:
     """The nearest folder above the features that has steps/; for features kept elsewhere, the current one."""
     start = Path(first_path).absolute()
     return next((folder for folder in (start, *start.parents) if (folder / STEPS).is_dir()), Path.cwd())
+
+
+def hazard_tables(project: Path, options: Options) -> Path:
+    """The project's hazards/ need not exist, but what the user names must."""
+    if options.hazards and not options.hazards.exists():
+        raise RoadworthyError("There is no such file or folder. Check the path.", f"-D hazards={options.hazards}")
+    return options.hazards or Path(short_path(project / "hazards"))
 
 
 def load_steps(project: Path) -> Vocabulary:

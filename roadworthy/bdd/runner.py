@@ -4,30 +4,31 @@ import shlex
 import sys
 import time
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
 from behave import runner
-from behave.formatter._registry import select_formatter_class
-from behave.formatter.base import StreamOpener
+from behave.reporter.junit import JUnitReporter
 
-from roadworthy.bdd.formatters import AllureFormatter, ConsoleFormatter, Run
-from roadworthy.bdd.model import AgentScenario
-from roadworthy.bdd.project import load_steps, project_folder
+from roadworthy.bdd.formatters import ConsoleFormatter, allure_folders, make_formatters
+from roadworthy.bdd.model import Jobs, for_each_agent
+from roadworthy.bdd.project import STEPS, hazard_tables, load_steps, project_folder
 from roadworthy.bdd.suite import Suite, read_suite
 from roadworthy.campaign.options import Options, read_options
 from roadworthy.campaign.result import Result
 from roadworthy.errors import RoadworthyError
 from roadworthy.files import check_writable
+from roadworthy.hazards.table import hazard_files, read_hazards
+from roadworthy.hazards.traceability import Traceability
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario, ScenarioText
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.allure_results import RESULTS
 from roadworthy.reporting.console import print_totals
-from roadworthy.reporting.summary import SUMMARY, write_summary
+from roadworthy.reporting.publishing import Run, publish
+from roadworthy.reporting.stored import RESULTS, SUMMARY
 from roadworthy.reporting.terminal import counted, make_console, progress, say
 
 
@@ -44,27 +45,32 @@ class Runner(runner.Runner):
     def __init__(self, config: Any) -> None:
         super().__init__(config)
         self._console = make_console(sys.stdout)
-        self._options = Options(out=Path(config.userdata.get("out") or Options.out).expanduser())
         self._suite = Suite()
         self._trouble = ""  # with a hook of the whole run
-        self._started = time.time()
+        self._report = Run(
+            Options(out=Path(config.userdata.get("out") or Options.out).expanduser()),
+            started=time.time(),
+            allure_folders=allure_folders(config),
+            junit_folder=Path(config.junit_directory) if config.junit else None,
+        )
+        config.reporters = [reporter for reporter in config.reporters if not isinstance(reporter, JUnitReporter)]
 
     def run(self) -> bool:
         """Returns whether the run failed."""
         try:
             with self.path_manager:
-                return self._run()
+                return self._carry_out(self._prepare())
         except Stopped as stop:
-            problems = stop.problems
+            self._report_problems(stop.problems)
         except RoadworthyError as error:
-            problems = [error]
+            self._report_problems([error])
         except KeyboardInterrupt:
-            problems = [RoadworthyError("Interrupted.")]
-        self._report_problems(problems)
+            say(self._console, "Interrupted. No result was written, so what is there is from an earlier run.", "red")
         return True
 
-    def _run(self) -> bool:
-        self._options = self._read_options()
+    def _prepare(self) -> Vocabulary:
+        report = self._report
+        report.options = self._read_options()
         self.config.paths = self.config.paths or [self.DEFAULT_DIRECTORY]
         project = project_folder(self.config.paths[0])
         self.base_dir = self.config.base_dir = str(project)
@@ -76,7 +82,11 @@ class Runner(runner.Runner):
         self.features.extend(self._suite.features)
         if self._suite.problems:
             raise Stopped(self._suite.problems)
-        return self._carry_out(vocabulary)
+        tables = hazard_tables(project, report.options)
+        report.hazards, report.deselected = read_hazards(tables), self._suite.deselected
+        report.sources = [*(Path(feature.filename) for feature in self.features), *hazard_files(tables)]
+        report.sources += [*(project / STEPS).glob("*.py"), *map(Path, report.options.code.entries)]
+        return vocabulary
 
     def _read_options(self) -> Options:
         userdata = dict(self.config.userdata)
@@ -89,50 +99,40 @@ class Runner(runner.Runner):
         # These take seconds to import, which a typing mistake should not have to wait for.
         from roadworthy.campaign.campaign import Campaign, unjudged
         from roadworthy.campaign.plan import make_plan
+        from roadworthy.evidence.gathering import with_evidence
 
-        plan = make_plan(list(self._suite.selected.values()), self._options, vocabulary)
+        options = self._report.options
+        plan = make_plan(list(self._suite.selected.values()), options, vocabulary)
         if plan.problems:
             raise Stopped(plan.problems)
-        for line in [plan.outline(self._options), *(f"Note: {note}" for note in plan.notes)]:
+        for line in [plan.outline(options), *(f"Note: {note}" for note in plan.notes)]:
             say(self._console, line)
-        if not self.config.dry_run:
-            check_writable(self._options.out / RESULTS)
-        with closing(Campaign(self._options, vocabulary, lambda drive: progress(drive.agent.name))) as campaign:
-            jobs: dict[int, list[tuple[Result, Any]]] = {}
-            for check in plan.checks:
-                jobs.setdefault(id(check.scenario), []).append((unjudged(check), partial(campaign.result, check)))
-            scenarios = [scenario for feature in self.features for scenario in self._expand(feature, jobs)]
-            formatters = self._make_formatters()
-            self.formatters = [item for item in formatters if not hasattr(item, "report")]
-            failed = self.run_model()
         if self.config.dry_run:
             say(self._console, "Dry run: every step, agent and road is usable. Nothing was simulated or written.")
-            return bool(failed)
+            return False
+        check_writable(options.out / RESULTS)
+        formatters = make_formatters(self.config)
+        self.formatters = [formatter for formatter in formatters if not isinstance(formatter, ConsoleFormatter)]
+        with closing(Campaign(options, vocabulary, progress)) as campaign:
+            jobs: Jobs = {}
+            for check in plan.checks:
+                jobs.setdefault(id(check.scenario), []).append((unjudged(check), partial(campaign.result, check)))
+            results = self._run_scenarios({key: jobs[id(scenario)] for key, scenario in self._suite.selected.items()})
+            if options.evidence:
+                results = with_evidence(results, vocabulary, options, campaign.workers, progress)
+            for formatter in formatters:
+                if isinstance(formatter, ConsoleFormatter):
+                    formatter.report(results)
+            return self._conclude(results)
+
+    def _run_scenarios(self, jobs: Jobs) -> list[Result]:
+        scenarios = [scenario for feature in self.features for scenario in for_each_agent(feature, jobs)]
+        failed = self.run_model()
+        if self.aborted and not self.hook_failures:
+            raise KeyboardInterrupt
         if failed and all(scenario.result("").verdict is Verdict.PASSED for scenario in scenarios):
             self._trouble = self._trouble or "behave reported an error outside the scenarios."
-        results = [scenario.result(self._trouble) for scenario in scenarios]
-        self._publish(results, formatters)
-        print_totals(self._console, results, len(self._suite.deselected))
-        out = self._options.out
-        command = "roadworthy report" + f" {shlex.quote(str(out))}" * (out != Options.out)
-        say(self._console, f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.")
-        return any(result.verdict is not Verdict.PASSED for result in results)
-
-    def _expand(self, container: Any, jobs: dict[int, list[tuple[Result, Any]]]) -> list[AgentScenario]:
-        """Put a scenario for each agent in the place of each selected one, and return them in file order."""
-        items, made = [], []
-        for item in container.run_items:
-            if item.type == "rule":
-                items.append(item)
-                made += self._expand(item, jobs)
-                continue
-            for written in item.scenarios if item.type == "scenario_outline" else [item]:
-                selected = self._suite.selected.get(id(written))
-                copies = [AgentScenario(written, *job) for job in jobs[id(selected)]] if selected else []
-                items += copies or [written]
-                made += copies
-        container.run_items, container.scenarios = items, [item for item in items if item.type != "rule"]
-        return made
+        return [scenario.result(self._trouble) for scenario in scenarios]
 
     def run_hook(self, hook_name: str, *args: Any) -> bool:
         passed = super().run_hook(hook_name, *args)
@@ -140,28 +140,22 @@ class Runner(runner.Runner):
             self._trouble = f"The hook {hook_name} in environment.py failed."
         return bool(passed)
 
-    def _make_formatters(self) -> list[Any]:
-        """Those asked for, with our Allure formatter in the place of allure-behave's and the console by default."""
-        default_folder = str(self._options.out / RESULTS)
-        formatters = [AllureFormatter(StreamOpener(default_folder), self.config)]
-        openers = chain(self.config.outputs, repeat(StreamOpener(stream=sys.stdout)))
-        on_console = False
-        for name, opener in zip(self.config.format, openers, strict=False):
-            formatter = select_formatter_class(name)
-            if formatter.__name__ == AllureFormatter.__name__:
-                formatters.append(AllureFormatter(StreamOpener(opener.name or default_folder), self.config))
-            else:
-                formatters.append(formatter(opener, self.config))
-                on_console |= not opener.name
-        return (
-            formatters if on_console else [*formatters, ConsoleFormatter(StreamOpener(stream=sys.stdout), self.config)]
-        )
+    def _conclude(self, results: list[Result]) -> bool:
+        print_totals(self._console, results, len(self._suite.deselected))
+        try:
+            traced = publish(replace(self._report, results=results))
+        except RoadworthyError as error:
+            say(self._console, f"{error} The results were not saved; what is there is from an earlier run.", "red")
+            return True
+        self._mention_gaps(traced)
+        out = self._report.options.out
+        command = "roadworthy report" + f" {shlex.quote(str(out))}" * (out != Options.out)
+        say(self._console, f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.")
+        return any(result.verdict is not Verdict.PASSED for result in results)
 
-    def _publish(self, results: list[Result], formatters: list[Any]) -> None:
-        write_summary(results, self._options)
-        for formatter in formatters:
-            if hasattr(formatter, "report"):
-                formatter.report(Run(results, self._started, time.time()))
+    def _mention_gaps(self, traced: Traceability) -> None:
+        if uncovered := traced.uncovered():
+            say(self._console, f"Note: these features have no scenario for {', '.join(uncovered)} of the hazard table.")
 
     def _report_problems(self, problems: list[RoadworthyError]) -> None:
         """Also in the summary and in Allure, where the results of an earlier run must not pass for this one's."""
@@ -176,4 +170,4 @@ class Runner(runner.Runner):
             for scenario in self._suite.selected.values() or [stand_in]
         ]
         with suppress(RoadworthyError):
-            self._publish(results, [item for item in self._make_formatters() if isinstance(item, AllureFormatter)])
+            publish(replace(self._report, results=results))

@@ -1,5 +1,6 @@
 """Carries out a plan: each pass is driven when its first result is asked for."""
 
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -16,21 +17,23 @@ from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.tally import PassTally
 from roadworthy.monitoring.verdict import Verdict, find, is_statistical
 from roadworthy.simulation.engine import COMPILED
+from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
-Tell = Callable[[str, int, int], None]  # what is going on, episodes done, episodes planned
-Watcher = Callable[[Pass], AbstractContextManager[Tell]]
+Tell = Callable[[str, int, int], None]  # what is going on, how many are done, and how many planned
+Watcher = Callable[[str], AbstractContextManager[Tell]]
 
 
-def _unwatched(_: Pass) -> AbstractContextManager[Tell]:
+def _unwatched(_: str) -> AbstractContextManager[Tell]:
     return nullcontext(lambda stage, done, planned: None)
 
 
 class Campaign:
     def __init__(self, options: Options, vocabulary: Vocabulary, watch: Watcher = _unwatched) -> None:
         self._options, self._vocabulary, self._watch = options, vocabulary, watch
-        self._workers = Workers(options.workers, options.code)
+        self.workers = Workers(options.workers, options.code)
         self._outcomes: dict[Pass, PassTally | RoadworthyError] = {}
+        self._seconds: dict[Pass, float] = {}
         self._probed: set[Road] = set()
 
     def result(self, check: Check) -> Result:
@@ -38,19 +41,26 @@ class Campaign:
         result = unjudged(check)
         outcome = check.problem or self._outcome(drive)
         if isinstance(outcome, RoadworthyError):
-            return replace(result, error=str(outcome))
+            return replace(result, error=str(outcome), disagreed=isinstance(outcome, Disagreement))
         tally = outcome.tallies[drive.constraints.index(constraint)]
         findings = find(constraint, tally, outcome.totals.episodes, len(self._options.looks(drive.least_episodes)))
-        return replace(result, totals=outcome.totals, tally=tally, findings=tuple(findings))
+        return replace(
+            result,
+            totals=outcome.totals,
+            tally=tally,
+            findings=tuple(findings),
+            seconds=self._seconds[drive] / len(drive.constraints),
+        )
 
     def close(self) -> None:
-        self._workers.close()
+        self.workers.close()
 
     def _outcome(self, drive: Pass) -> PassTally | RoadworthyError:
         """One agent's failure to drive does not cost the others their results."""
         if drive not in self._outcomes:
+            started = time.monotonic()
             try:
-                with self._watch(drive) as tell:
+                with self._watch(drive.agent.name) as tell:
                     self._outcomes[drive] = self._run(drive, tell)
             except RoadworthyError as error:
                 self._outcomes[drive] = error
@@ -58,6 +68,7 @@ class Campaign:
                 self._outcomes[drive] = RoadworthyError(
                     f"{drive.agent.name} could not be driven on {drive.road.id} ({type(error).__name__}: {error})."
                 )
+            self._seconds[drive] = time.monotonic() - started
         return self._outcomes[drive]
 
     def _run(self, drive: Pass, tell: Tell) -> PassTally:
@@ -79,7 +90,7 @@ class Campaign:
         for done, look in pairwise([0, *looks]):
             tell("driving", done, look)
             calls = ((packed, seeds) for seeds in job.chunks(range(first + done, first + look)))
-            for tally in self._workers.map(run_chunk, calls):
+            for tally in self.workers.map(run_chunk, calls):
                 total = total + tally if total else tally
                 tell("driving", total.totals.episodes, look)
             assert total is not None
@@ -93,12 +104,12 @@ class Campaign:
         latest = {example.seed: example for example in sorted(examples)}
         replays = [Replay(road, seed, example.actions) for seed, example in latest.items()]
         longest_first = sorted(replays, key=lambda replay: -len(replay.actions))
-        list(self._workers.map(confirm, [replay for replay in longest_first if not is_confirmed(*replay)]))
+        list(self.workers.map(confirm, [replay for replay in longest_first if not is_confirmed(*replay)]))
 
 
 def unjudged(check: Check) -> Result:
     drive = check.drive
-    return Result(check.scenario, drive.agent.name, drive.road.id, drive.road.changes, drive.engine)
+    return Result(check.scenario, drive.agent.name, drive.agent.digests, drive.road, drive.engine)
 
 
 def _is_settled(drive: Pass, tally: PassTally, looks: int) -> bool:

@@ -40,6 +40,8 @@ class Options:
     code: Code = field(default_factory=Code)
     workers: int = field(default_factory=available_cores)
     out: Path = Path("reports")
+    hazards: Path | None = None  # None is the project's hazards/
+    evidence: bool = True  # replays and plots
 
     def looks(self, least: int = 0) -> list[int]:
         """The numbers of episodes at which a pass may end. A scenario can ask for at `least` so many."""
@@ -51,8 +53,22 @@ class Options:
         return looks
 
 
+_SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _ACTIONS = ("greedy", "sampled")
-_NAMES = ("agents", "episodes", "max_episodes", "seed", "road", "engine", "actions", "code", "workers", "out")
+_NAMES = (
+    "agents",
+    "episodes",
+    "max_episodes",
+    "seed",
+    "road",
+    "engine",
+    "actions",
+    "code",
+    "workers",
+    "out",
+    "hazards",
+    "evidence",
+)
 
 
 def read_options(userdata: Mapping[str, str]) -> Options:
@@ -92,7 +108,11 @@ def _read(name: str, text: str) -> dict[str, Any]:
             return {"sampled": word == "sampled"}
         case "code", _:
             return {name: Code(tuple(entry.strip() for entry in text.split(",") if entry.strip()))}
-        case "out", _:
+        case "evidence", _:
+            if word not in _SWITCH:
+                raise RoadworthyError('It must be "on" or "off".')
+            return {name: _SWITCH[word]}
+        case "out" | "hazards", _:
             return {name: Path(text).expanduser()}
         case _:
             return {name: text}

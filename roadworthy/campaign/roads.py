@@ -9,8 +9,9 @@ from roadworthy.campaign.stated_road import stated_settings
 from roadworthy.errors import RoadworthyError, located
 from roadworthy.language.scenario import Scenario
 from roadworthy.simulation.catalogue import default_settings, kind_of_road
+from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.road import Road, make_road
-from roadworthy.simulation.settings import AGENT_SETTINGS, check_settings
+from roadworthy.simulation.settings import check_settings
 
 Notify = Callable[[str], None]
 

@@ -9,8 +9,10 @@ from roadworthy.language.grammar import Grammar
 from roadworthy.language.logic import can_hold, only_choices
 from roadworthy.language.setup import Choice, Table
 from roadworthy.language.vocabulary import Kind
+from roadworthy.language.words import split_words
 
 MAY_NOT_OCCUR = "may-not-occur"
+DRAFT = "draft"
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class StepText:
     clause: str  # given, when or then
     text: str
     line: int
-    table: Table | None = None
+    table: Table | None = field(default=None, hash=False)
     source: int = 0  # 0 in the Feature's Background, 1 in a nearer one, 2 in the scenario itself
     keyword: str = ""  # as written
 
@@ -37,6 +39,12 @@ class ScenarioText:
     def where(self) -> str:
         return f"{self.file}:{self.line}"
 
+    @property
+    def wording(self) -> list[str]:
+        """The steps and the rows of their tables, as written."""
+        rows = {step: [f"| {' | '.join(cells)} |" for _, cells in step.table or []] for step in self.steps}
+        return [line for step in self.steps for line in (f"{step.keyword} {step.text}", *rows[step])]
+
 
 @dataclass(frozen=True)
 class Stated:
@@ -54,6 +62,9 @@ class Scenario:
     then_steps: list[StepText] = field(default_factory=list)  # one for each of the constraint's Thens
     setup: dict[tuple[str, str], Stated] = field(default_factory=dict)  # by topic and name
     problems: list[RoadworthyError] = field(default_factory=list)
+    meaning: list[str] = field(
+        default_factory=list
+    )  # the constraint in plain words, whatever the agent, road or spelling
 
     def stated(self, topic: str) -> Stated | None:
         return self.setup.get((topic, ""))
@@ -98,6 +109,11 @@ class _Reader:
             parameters=tuple(sorted((name, stated.value) for name, stated in scenario.named("parameter").items())),
             may_not_occur=MAY_NOT_OCCUR in map(str.casefold, text.tags),
         )
+        scenario.meaning += [f"{name} is {value:g}" for name, value in scenario.constraint.parameters]
+        scenario.meaning += [f"@{MAY_NOT_OCCUR}"] * scenario.constraint.may_not_occur
+        if DRAFT in map(str.casefold, text.tags):
+            message = f"This scenario is a draft, which cannot pass. Write its steps, then remove @{DRAFT}."
+            scenario.problems.append(RoadworthyError(message, text.where))
         return scenario
 
     def _read_step(self, step: StepText, after_then: bool) -> None:
@@ -114,6 +130,8 @@ class _Reader:
             self._add_then(self._grammar.then(step.text), step)
         else:
             self._add_trigger(*self._grammar.trigger(step.text), step.clause)
+        if not choices:
+            self._scenario.meaning.append(" ".join((step.clause, *split_words(step.text))))
         if step.table and not choices:
             raise RoadworthyError("This step takes no table, so the table would be ignored. Remove it.")
 

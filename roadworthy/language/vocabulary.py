@@ -38,6 +38,7 @@ class Quantity:
     aliases: tuple[str, ...] = ()
     lowest: float = -math.inf
     needs: Needs = Needs.NOTHING
+    neighbour: tuple[int, int] | None = None  # the lane and side of the vehicle that it is measured against
 
 
 class Kind(Enum):
@@ -59,6 +60,7 @@ class Fact:
     aliases: tuple[str, ...] = ()  # other ways to say `rest`
     needs: Needs = Needs.NOTHING
     excludes: tuple[str, ...] = ()  # names of facts that cannot hold with it
+    approach: str | None = None  # a quantity that falls to zero as this comes about, and so is its margin
 
     @property
     def name(self) -> str:

@@ -39,7 +39,7 @@ def clean_episodes_needed(rate: float, alpha: float = ALPHA) -> int:
 class Ranges(NamedTuple):
     """What is known before any episode: x_low <= x <= x_high, 0 <= y <= y_high, and x <= ratio_high * y.
 
-    x_low is 0 unless y is always 1.
+    x_low is 0 unless y is always 1. A finite ratio_high is x_high / y_high.
     """
 
     x_low: float
@@ -55,8 +55,9 @@ class Ratio:
     A value r is ruled out by betting against it in every episode: if r were right, a fortune multiplied by
     1 + bet * z, with z the scaled difference x - r * y, would not grow on average, so by Ville's inequality
     it reaches 1 / alpha with a chance of at most alpha. That holds for any distribution within the ranges,
-    and however often one looks. The fortune is bounded from below by the sums of z and z², through
-    log(1 + b * z) >= b * z + (log(1 - b) + b) * z² for z >= -1.
+    and however often one looks. The sums bound the fortune's logarithm from below in two ways, and the better
+    counts: log(1 + b * z) >= b * z + (log(1 - b) + b) * z² for z >= -1, which suits episodes that are alike;
+    and, the logarithm being concave, by moving each episode to the corners of its range, which suits rare events.
     """
 
     ranges: Ranges
@@ -103,8 +104,20 @@ class Ratio:
             return True
         gain = sign * (self.x - r * self.y) / worst_loss
         spread = max(self.xx - 2 * r * self.xy + r * r * self.yy, 0.0) / worst_loss**2
-        fortune = np.logaddexp.reduce(_LOG_WEIGHTS + _BETS * gain + (np.log1p(-_BETS) + _BETS) * spread)
-        return bool(fortune >= -math.log(alpha))
+        by_spread = _BETS * gain + (np.log1p(-_BETS) + _BETS) * spread
+        x, y, episodes = np.array(self._corners()).T
+        by_corners = np.log1p(_BETS[:, None] * np.maximum(sign * (x - r * y) / worst_loss, -1)) @ episodes
+        return bool(np.logaddexp.reduce(_LOG_WEIGHTS + np.maximum(by_spread, by_corners)) >= -math.log(alpha))
+
+    def _corners(self) -> list[tuple[float, float, float]]:
+        """x, y and a number of episodes there, with the same sums. Those at (0, 0) neither win nor lose."""
+        x_low, x_high, y_high, ratio_high = self.ranges
+        whole = self.y / y_high
+        if math.isfinite(ratio_high):
+            high = (self.x - x_low * whole) / (x_high - x_low)
+            return [(x_high, y_high, high), (x_low, y_high, whole - high)]
+        both = self.xy / (x_high * y_high)
+        return [(x_high, y_high, both), (x_high, 0, self.x / x_high - both), (0, y_high, whole - both)]
 
 
 def _boundary(ruled_out: Callable[[float], bool], far: float, near: float) -> float:

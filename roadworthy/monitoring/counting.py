@@ -1,41 +1,80 @@
 """From constraints and a Trace to tallies."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Floats
+from roadworthy.arrays import Flags, Floats, Ints
 from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import Comparison, Constraint, Exposure, Holds, Not, Requirement, RunRequirement
+from roadworthy.language.constraint import (
+    ROUNDING,
+    Comparison,
+    Constraint,
+    Exposure,
+    Holds,
+    Not,
+    Requirement,
+    RunRequirement,
+)
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Kind, Vocabulary
 from roadworthy.monitoring.averages import TOP_SPEED, metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.judging import Judgement, find_triggers, judge, judged_together
+from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.monitoring.situations import COLLISIONS
-from roadworthy.monitoring.tally import SEEDS_KEPT, Counterexample, Counts, Margin, PassTally, Tally, ThenTally, Totals
-from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, worst_margins
+from roadworthy.monitoring.tally import (
+    SEEDS_KEPT,
+    Counterexample,
+    Counts,
+    Margin,
+    Margins,
+    PassTally,
+    Tally,
+    ThenTally,
+    Totals,
+)
+from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, count_circumstances, worst_margins
 from roadworthy.simulation.trace import Command, Trace
 
 _AVOIDING_COLLISIONS = [Not(Holds(fact.name)) for fact in COLLISIONS]
 _SLACK = 1e-6
 
 
+class _Chunk:
+    """What all constraints need of a trace, worked out once."""
+
+    def __init__(self, signals: Signals) -> None:
+        self.trace = trace = signals.trace
+        self.metres, self.seconds, self.circumstances = metres(trace), seconds(trace), circumstances(signals)
+        self._longest = trace.limits.decisions * trace.ticks_per_decision * trace.tick_seconds
+
+    def rate(self, occurrences: Any, exposure: Exposure, most: int = 1) -> Ratio:
+        """Per metre or per second, of something that occurs up to `most` times in an episode."""
+        if exposure is Exposure.DURATION:
+            return Ratio.of(occurrences, self.seconds, Ranges(0, most, self._longest))
+        return Ratio.of(occurrences, self.metres, Ranges(0, most, self._longest * TOP_SPEED))
+
+
 def tally_pass(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabulary) -> PassTally:
-    signals = {c.parameters: Signals(trace, vocabulary, c.parameters) for c in constraints}
+    signals = {key: Signals(trace, vocabulary, key) for key in {(), *(one.parameters for one in constraints)}}
+    chunk = _Chunk(signals[()])
     totals = Totals(
         episodes=len(trace.seeds),
         decisions=int(trace.decisions.sum()),
         collisions=int(trace.collided.sum()),
         reward=float(trace.rewards.sum()),
-        seconds=float(seconds(trace).sum()),
+        seconds=float(chunk.seconds.sum()),
         metres=float(trace.speed.sum(where=trace.judged) * trace.tick_seconds),
+        collisions_per_metre=chunk.rate(trace.collided, Exposure.DISTANCE),
+        collision_seeds=_lowest(trace.seeds[trace.collided]),
     )
-    return PassTally(totals, tuple(_tally(constraint, signals[constraint.parameters]) for constraint in constraints))
+    return PassTally(totals, tuple(_tally(one, signals[one.parameters], chunk) for one in constraints))
 
 
-def _tally(constraint: Constraint, signals: Signals) -> Tally:
+def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:
     trace = signals.trace
     triggers = find_triggers(constraint, signals)
     thens, judgements = [], []
@@ -44,15 +83,27 @@ def _tally(constraint: Constraint, signals: Signals) -> Tally:
             thens.append(ThenTally(Counts(triggered_episodes=len(trace.seeds)), _average(then, signals)))
         else:
             judgements.append(judge(then, triggers, signals))
-            thens.append(_tally_then(then, judgements[-1], signals))
-    alone = len(thens) == 1 or not judgements
+            thens.append(_tally_then(then, judgements[-1], signals, chunk))
+    given, when = int(np.count_nonzero(triggers.given)), int(np.count_nonzero(triggers.opens))
+    given_episodes = int(np.count_nonzero(triggers.given.any(axis=1)))
+    if not judgements:
+        return Tally(given, when, given_episodes, thens[0].counts, tuple(thens))
+    outcomes = judged_together(judgements)
+    violating = (outcomes == VIOLATED).any(axis=1)
     return Tally(
-        given=int(np.count_nonzero(triggers.given)),
-        when=int(np.count_nonzero(triggers.opens)),
-        given_episodes=int(np.count_nonzero(triggers.given.any(axis=1))),
-        counts=thens[0].counts if alone else _count(judged_together(judgements), trace),
+        given,
+        when,
+        given_episodes,
+        counts=thens[0].counts if len(thens) == 1 else _count(outcomes, trace),
         thens=tuple(thens),
+        per_metre=chunk.rate(violating, Exposure.DISTANCE),
+        per_second=chunk.rate(violating, Exposure.DURATION),
+        circumstances=count_circumstances(chunk.circumstances, outcomes, BINS),
     )
+
+
+def _lowest(seeds: Ints) -> tuple[int, ...]:
+    return tuple(sorted(seeds.tolist())[:SEEDS_KEPT])
 
 
 def _count(outcomes: Outcomes, trace: Trace) -> Counts:
@@ -63,15 +114,15 @@ def _count(outcomes: Outcomes, trace: Trace) -> Counts:
         unfinished=int(np.count_nonzero(outcomes == CUT_SHORT)),
         triggered_episodes=int(np.count_nonzero(violating | (outcomes == MET).any(axis=1))),
         violating_episodes=int(np.count_nonzero(violating)),
-        violating_seeds=tuple(np.sort(trace.seeds[violating])[:SEEDS_KEPT].tolist()),
+        violating_seeds=_lowest(trace.seeds[violating]),
     )
 
 
-def _tally_then(then: Requirement, judgement: Judgement, signals: Signals) -> ThenTally:
+def _tally_then(then: Requirement, judgement: Judgement, signals: Signals, chunk: _Chunk) -> ThenTally:
     counts = _count(judgement.outcomes, signals.trace)
     return ThenTally(
         counts=counts,
-        ratio=_exposure(then, judgement, signals),
+        ratio=_exposure(then, judgement, signals, chunk),
         margins=tuple(_worst(*margins, judgement, signals) for margins in signals.margins(then.condition)),
         counterexample=_soonest(then, judgement, signals) if counts.violations else None,
     )
@@ -87,7 +138,7 @@ def _average(then: RunRequirement, signals: Signals) -> Ratio:
     return Ratio.of(x, y, ranges)
 
 
-def _exposure(then: Requirement, judgement: Judgement, signals: Signals) -> Ratio | None:
+def _exposure(then: Requirement, judgement: Judgement, signals: Signals, chunk: _Chunk) -> Ratio | None:
     trace, exposure = signals.trace, then.tolerance and then.tolerance.exposure
     violated = judgement.outcomes == VIOLATED
     most_ticks = trace.limits.decisions * trace.ticks_per_decision
@@ -100,10 +151,7 @@ def _exposure(then: Requirement, judgement: Judgement, signals: Signals) -> Rati
         occurrences, most = violated.any(axis=1), 1
     else:
         occurrences, most = _runs(violated), (trace.limits.decisions + 1) // 2
-    longest = most_ticks * trace.tick_seconds
-    if exposure is Exposure.DURATION:
-        return Ratio.of(occurrences, seconds(trace), Ranges(0, most, longest))
-    return Ratio.of(occurrences, metres(trace), Ranges(0, most, longest * TOP_SPEED))
+    return chunk.rate(occurrences, exposure, most)
 
 
 def _runs(flags: Flags) -> Floats:
@@ -124,14 +172,19 @@ def _ticks_in_violation(then: Requirement, judgement: Judgement, signals: Signal
     return failing.sum(axis=(1, 2)) + blamed, judged.sum(axis=(1, 2)) + blamed
 
 
-def _worst(comparison: Comparison, margins: Floats, judgement: Judgement, signals: Signals) -> Margin:
+def _worst(comparison: Comparison, margins: Floats, judgement: Judgement, signals: Signals) -> Margins:
     trace, windows = signals.trace, judgement.windows
     if windows.patience > 1:  # a recovery that the end of the episode cut short says nothing
         windows = windows._replace(opens=windows.opens * (judgement.outcomes != CUT_SHORT))
     worst, ticks = worst_margins(np.ascontiguousarray(margins), *windows)
     row = int(worst.argmin())
     value = float(signals[comparison.quantity][row, ticks[row]])
-    return Margin(float(worst[row]), int(trace.seeds[row]), float(ticks[row] * trace.tick_seconds), value, comparison)
+    closest = Margin(
+        float(worst[row]), int(trace.seeds[row]), float(ticks[row] * trace.tick_seconds), value, comparison
+    )
+    # A window that was violated at the very bound, as by a collision, still belongs on the wrong side of it.
+    touched = (np.abs(worst) <= ROUNDING) & (judgement.outcomes == VIOLATED).any(axis=1)
+    return Margins(closest, margin_bins(np.where(touched, -2 * ROUNDING, worst)))
 
 
 def _soonest(then: Requirement, judgement: Judgement, signals: Signals) -> Counterexample:

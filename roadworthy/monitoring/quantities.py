@@ -53,7 +53,7 @@ def for_each_neighbour(
             name, *aliases = (f"{name}{to}{within}" for name in names for to in sides for within in lanes)
             first = lane is Lane.OWN and side is Side.AHEAD
             measure = partial(_of_pair, formula=formula, lane=lane, side=side)
-            yield Quantity(name, dimension, meaning * first, measure, tuple(aliases), lowest, Needs.LANES)
+            yield Quantity(name, dimension, meaning * first, measure, tuple(aliases), lowest, Needs.LANES, (lane, side))
 
 
 def _of_pair(signals: Signals, formula: Callable[[Signals, Pair], Floats], lane: Lane, side: Side) -> Floats:
@@ -159,6 +159,14 @@ QUANTITIES = (
         _time_since_lane_change,
         lowest=0,
         needs=Needs.LANES,
+    ),
+    Quantity(
+        "the clearance",
+        Dimension.LENGTH,
+        "between the agent's body and the nearest other vehicle's, in any direction; 0 in a collision",
+        lambda s: s.trace[Own.CLEARANCE],
+        aliases=("the distance to the nearest vehicle",),
+        lowest=0,
     ),
     *for_each_neighbour(
         ("the gap", "the distance"),

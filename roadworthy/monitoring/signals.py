@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from roadworthy.arrays import Flags, Floats, Ints
 from roadworthy.errors import RoadworthyError, suggestion
-from roadworthy.language.constraint import ROUNDING, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past
+from roadworthy.language.constraint import ROUNDING, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation
 from roadworthy.language.vocabulary import Kind, Quantity, Vocabulary
 from roadworthy.simulation.trace import Trace
 
@@ -31,6 +31,7 @@ class Signals:
         self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
         self._values.update(parameters)
         self._truths: dict[Condition, Flags] = {}
+        self._known_margins: dict[Condition, list[tuple[Comparison, Floats]]] = {}
         self._onsets: dict[tuple[Condition, bool], Ints] = {}
 
     def __getitem__(self, name: str) -> Floats:
@@ -97,9 +98,14 @@ class Signals:
                     return (ticks_since(~self.holds(inner)) >= ticks) & (np.arange(self.trace.speed.shape[1]) >= ticks)
                 return ticks_since(self.holds(inner)) < ticks
 
-    def margins(self, condition: Condition) -> Iterator[tuple[Comparison, Floats]]:
+    def margins(self, condition: Condition) -> list[tuple[Comparison, Floats]]:
         """Each comparison in the condition with its margin, which is infinite where an alternative holds."""
-        return self._margins(condition, False, ())
+        if condition not in self._known_margins:
+            self._known_margins[condition] = list(self._margins(condition, False, ()))
+        return self._known_margins[condition]
+
+    def comparisons(self, condition: Condition) -> list[Comparison]:
+        return [comparison for comparison, _ in self.margins(condition)]
 
     def _margins(
         self, condition: Condition, negated: bool, alternatives: tuple[Condition, ...]
@@ -107,6 +113,9 @@ class Signals:
         if isinstance(condition, Comparison):
             margin = -self.margin(condition) if negated else self.margin(condition)
             yield (condition, np.where(self.holds(AnyOf(alternatives)), np.inf, margin) if alternatives else margin)
+        elif isinstance(condition, Holds) and (approach := self.vocabulary.facts[condition.fact].approach):
+            closing = Comparison(approach, Relation.AT_MOST, 0.0, self.vocabulary.quantities[approach].dimension.si)
+            yield from self._margins(closing, negated, alternatives)
         elif isinstance(condition, Not):
             yield from self._margins(condition.condition, not negated, alternatives)
         elif isinstance(condition, AllOf | AnyOf):

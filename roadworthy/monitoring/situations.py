@@ -1,6 +1,7 @@
 """States of the traffic around the agent, and events in it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -112,7 +113,7 @@ STATES = (
 )
 
 COLLISIONS = (
-    _event("collide", "highway-env flags the crash", _collides),
+    replace(_event("collide", "highway-env flags the crash", _collides), approach="the clearance"),
     _event(
         "run into the vehicle ahead",
         "a collision with something whose centre is ahead of the agent's front bumper",

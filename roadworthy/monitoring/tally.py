@@ -1,14 +1,16 @@
 """What is kept of any number of episodes. Tallies are small, and `+` merges them associatively."""
 
 import operator
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
+from roadworthy.arrays import Ints
 from roadworthy.language.constraint import Comparison
 from roadworthy.monitoring.bounds import Ratio
 
-SEEDS_KEPT = 100
+SEEDS_KEPT = 10_000  # the lowest that violate, for pairing two runs seed by seed
 
 
 def merged_by(rule: Callable[[Any, Any], Any], default: Any = None) -> Any:
@@ -16,6 +18,8 @@ def merged_by(rule: Callable[[Any, Any], Any], default: Any = None) -> Any:
 
 
 def lowest_seeds(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+    if not b or (len(a) == SEEDS_KEPT and a[-1] < b[0]):
+        return a
     return tuple(sorted(a + b)[:SEEDS_KEPT])
 
 
@@ -60,6 +64,12 @@ class Margin:
 
 
 @dataclass(frozen=True)
+class Margins(Mergeable):
+    worst: Margin = field(metadata={"merge": min})
+    bins: Counter[int]  # episodes by their worst margin; see profile.py
+
+
+@dataclass(frozen=True)
 class Counts(Mergeable):
     violations: int = 0
     unfinished: int = 0
@@ -72,7 +82,7 @@ class Counts(Mergeable):
 class ThenTally(Mergeable):
     counts: Counts = Counts()
     ratio: Ratio | None = None  # of a tolerance on exposure, or of an average
-    margins: tuple[Margin, ...] = merged_by(_pairwise(min), ())  # one for each comparison
+    margins: tuple[Margins, ...] = merged_by(_pairwise(operator.add), ())  # one for each comparison
     counterexample: Counterexample | None = merged_by(min)
 
 
@@ -85,6 +95,9 @@ class Tally(Mergeable):
     given_episodes: int = 0
     counts: Counts = Counts()
     thens: tuple[ThenTally, ...] = merged_by(_pairwise(operator.add), ())
+    per_metre: Ratio | None = None  # violating episodes
+    per_second: Ratio | None = None
+    circumstances: Ints | None = field(default=None, compare=False)  # [met or violated, circumstance, bin]
 
 
 @dataclass(frozen=True)
@@ -97,6 +110,8 @@ class Totals(Mergeable):
     reward: float = 0.0
     seconds: float = 0.0
     metres: float = 0.0  # reversing counts against it
+    collisions_per_metre: Ratio | None = None
+    collision_seeds: tuple[int, ...] = merged_by(lowest_seeds, ())
 
     @property
     def mean_reward(self) -> float:

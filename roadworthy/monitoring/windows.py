@@ -69,3 +69,16 @@ def worst_margins(margins: Floats, last_tick: Ints, opens: Ints, spans: Ints, pa
             if best < worst[episode]:
                 worst[episode], worst_tick[episode] = best, best_tick
     return worst, worst_tick
+
+
+@kernel
+def count_circumstances(bins: NDArray[np.uint8], outcomes: Outcomes, size: int) -> Ints:
+    """[met or violated, circumstance, bin], from `bins` [circumstance, episode, decision] below `size`."""
+    counts = np.zeros((2, len(bins), size), np.int64)
+    for episode in range(outcomes.shape[0]):
+        for decision in range(outcomes.shape[1]):
+            outcome = outcomes[episode, decision]
+            if outcome in (MET, VIOLATED):
+                for circumstance in range(len(bins)):
+                    counts[np.uint8(outcome == VIOLATED), circumstance, bins[circumstance, episode, decision]] += 1
+    return counts

@@ -1,4 +1,4 @@
-"""Builds the single-file HTML report from the results, with Allure 3."""
+"""Builds the single-file HTML report with Allure 3, and puts the sign-off page in front of it."""
 
 import json
 import re
@@ -8,19 +8,29 @@ import tempfile
 from pathlib import Path
 
 from roadworthy.errors import RoadworthyError
-from roadworthy.files import write_atomically
-from roadworthy.reporting.allure_results import INCONCLUSIVE, RESULTS, our_files
+from roadworthy.files import file_digest, write_together
+from roadworthy.reporting.allure_results import CATEGORY_RULES, SIGN_OFF, our_files
+from roadworthy.reporting.stored import RESULTS, SUMMARY
 
 ALLURE = "allure@3.18.0"
+HISTORY = "history.jsonl"
+RUNS_REMEMBERED = 30
 
+_LAST_BUILT = ".history-ends-with"  # which run, so that building a report twice does not count it twice
 _CONFIG = {
     "name": "Roadworthy",
+    "hideLabels": ["parentSuite", "suite", "epic", "story", "framework", "severity"],
+    "historyPath": HISTORY,
+    "historyLimit": RUNS_REMEMBERED,
     "plugins": {"awesome": {"options": {"singleFile": True, "reportLanguage": "en"}}},
     "categories": {
         "rules": [
-            {"name": "Violated constraints", "matchers": {"statuses": ["failed"]}},
-            {"name": "Inconclusive", "matchers": {"statuses": ["broken"], "message": f"^{INCONCLUSIVE}"}},
-            {"name": "Could not be checked", "matchers": {"statuses": ["broken"]}},
+            {
+                "name": rule["name"],
+                "matchers": {"statuses": rule["matchedStatuses"], "message": f"^{rule.get('messageRegex', '')}"},
+                "groupByMessage": False,
+            }
+            for rule in CATEGORY_RULES
         ]
     },
 }
@@ -28,32 +38,56 @@ _CONFIG = {
 _TRACKER = re.compile(
     r'<script async src="https://www\.googletagmanager\.com[^>]*></script>\s*<script>.*?</script>', re.S
 )
+_APP = '<div id="app"></div>'
+# Allure fills the window and shows the test that the address names; this lets the page scroll down to it.
+_STACKING = """
+<style>html, body { height: auto !important; overflow: visible !important } #app { height: 100vh }</style>
+<script>
+  function showTests() { document.getElementById("app").scrollIntoView(); }
+  addEventListener("load", () => location.hash.length > 2 && showTests());
+  addEventListener("click", (event) => {
+    const link = event.target.closest("#sign-off a");
+    if (!link) return;
+    event.preventDefault();
+    location.hash = link.getAttribute("href") === "#app" ? "" : link.getAttribute("href");
+    showTests();
+  });
+</script>
+"""
 
 
 def build_report(out: Path) -> Path:
-    results = our_files(out / RESULTS)
-    if not results:
+    sign_off = out / RESULTS / SIGN_OFF
+    if not sign_off.exists():
         raise RoadworthyError(f"There are no results in {out / RESULTS}. Run `behave features/` first.")
     npx = shutil.which("npx")
     if npx is None:
         raise RoadworthyError(
             f"The HTML report was not built, because Allure needs Node.js and npx is not on the PATH. The results "
-            f"are in {out / RESULTS} and {out / 'summary.json'}. Install Node.js 20 or later, then run "
-            "`roadworthy report`."
+            f"are in {out / RESULTS} and {out / SUMMARY}. Install Node.js 20 or later, then run `roadworthy report`."
         )
-    with tempfile.TemporaryDirectory() as scratch:
-        page = _generate(npx, results, Path(scratch))
+    run = file_digest(sign_off).encode()
+    earlier = (out / HISTORY).read_bytes().splitlines(keepends=True) if (out / HISTORY).exists() else []
+    if (out / _LAST_BUILT).exists() and (out / _LAST_BUILT).read_bytes() == run:
+        earlier = earlier[:-1]
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            page, history = _generate(npx, our_files(out / RESULTS), b"".join(earlier), Path(scratch))
+    except OSError as error:
+        raise RoadworthyError(f"The report could not be built: {error.strerror}. The last one is untouched.") from None
+    page = _TRACKER.sub("", page).replace(_APP, sign_off.read_text(encoding="utf-8") + _STACKING + _APP, 1)
     path = out / "report" / "index.html"
-    write_atomically(path, _TRACKER.sub("", page))
+    write_together({path: page.encode(), out / HISTORY: history, out / _LAST_BUILT: run})
     return path
 
 
-def _generate(npx: str, results: list[Path], scratch: Path) -> str:
+def _generate(npx: str, results: list[Path], history: bytes, scratch: Path) -> tuple[str, bytes]:
     """From a copy of our results alone, so that nothing else in their folder mixes in."""
     (scratch / RESULTS).mkdir()
     for path in results:
         shutil.copy(path, scratch / RESULTS)
     (scratch / "allurerc.json").write_text(json.dumps(_CONFIG))
+    (scratch / HISTORY).write_bytes(history)
     command = [
         npx,
         "--yes",
@@ -71,4 +105,4 @@ def _generate(npx: str, results: list[Path], scratch: Path) -> str:
     if done.returncode or not page.exists():
         said = "\n".join((done.stderr or done.stdout).strip().splitlines()[-5:])
         raise RoadworthyError(f"Allure could not build the report; the results are untouched. It said:\n{said}")
-    return page.read_text(encoding="utf-8")
+    return page.read_text(encoding="utf-8"), (scratch / HISTORY).read_bytes()

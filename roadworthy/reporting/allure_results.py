@@ -1,11 +1,10 @@
-"""Allure's result files: one test for each scenario and agent."""
+"""Allure's result files: one test for each scenario and agent, and what belongs to the whole run."""
 
 import hashlib
-import html
 import json
+import mimetypes
 import re
-import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +12,26 @@ import attrs
 from allure_commons import model2 as allure
 from allure_commons.mapping import labels_set, parse_tag
 
-from roadworthy.campaign.result import Result
-from roadworthy.files import write_atomically
+from roadworthy.campaign.result import Attachment, Result
+from roadworthy.hazards.ratings import ALLURE_SEVERITIES
+from roadworthy.hazards.traceability import Traceability
 from roadworthy.language.scenario import StepText
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.sentences import explain, explain_result, percent
-from roadworthy.reporting.summary import rate_bounds
+from roadworthy.reporting import pages
+from roadworthy.reporting.provenance import flattened
+from roadworthy.reporting.sentences import INCONCLUSIVE, explain
+from roadworthy.reporting.stored import Row, Summary
 
-RESULTS = "allure-results"
-INCONCLUSIVE = "Inconclusive: "  # starts the message by which Allure sorts a test into that category
+SIGN_OFF = "roadworthy-sign-off-attachment.html"
+ENVIRONMENT, CATEGORIES = "environment.properties", "categories.json"
+CATEGORY_RULES = (
+    {"name": "Violated constraints", "matchedStatuses": ["failed"]},
+    {"name": "Inconclusive", "matchedStatuses": ["broken"], "messageRegex": f"{INCONCLUSIVE}[\\s\\S]*"},
+    {"name": "Could not be checked", "matchedStatuses": ["broken"], "messageRegex": f"(?!{INCONCLUSIVE})[\\s\\S]*"},
+)
 
-_OUR_FILE = re.compile(r"roadworthy-[0-9a-f]{32}-(result\.json|attachment\.\w+)")
+_OUR_FILE = re.compile(r"roadworthy-([0-9a-f]{32}|sign-off|run)-(result\.json|globals\.json|attachment\.\w+)")
+_SIGNATURE = "Written by Roadworthy"  # in the two files whose names Allure fixes
 _STATUS = {
     Verdict.PASSED: allure.Status.PASSED,
     Verdict.FAILED: allure.Status.FAILED,
@@ -32,65 +40,111 @@ _STATUS = {
 }
 
 
+def is_ours(path: Path) -> bool:
+    if path.name in (ENVIRONMENT, CATEGORIES):
+        return _SIGNATURE.encode() in path.read_bytes()
+    return bool(_OUR_FILE.fullmatch(path.name))
+
+
 def our_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("roadworthy-*") if _OUR_FILE.fullmatch(path.name))
+    return sorted(path for path in folder.glob("*") if path.is_file() and is_ours(path))
 
 
-def write_results(folder: Path, results: Sequence[Result], started: float, stopped: float) -> None:
-    """Replaces the results of an earlier run, and leaves any other file alone."""
-    files: dict[str, str] = {}
-    for result in results:
-        text = result.scenario.text
-        identity = [Path(text.file).name, text.feature, text.title, result.agent]
-        while f"roadworthy-{_digest(identity)}-result.json" in files:  # two scenarios with one title
-            identity.append("again")
-        test = _test(result, _digest(identity))
-        test.start, test.stop = round(started * 1000), round(stopped * 1000)
-        files[f"roadworthy-{test.historyId}-result.json"] = json.dumps(attrs.asdict(test, filter=lambda _, v: bool(v)))
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    for path in our_files(folder):
-        if path.name not in files:
-            path.unlink()
+class AllureFiles:
+    """`contents` has them by name."""
+
+    def __init__(self, summary: Summary, traced: Traceability, started: float) -> None:
+        self._summary, self._traced, self._started = summary, traced, round(started * 1000)
+        categories = [rule | {"description": _SIGNATURE} for rule in CATEGORY_RULES]
+        lines = [f"{_escaped(name)}={_escaped(value)}" for name, value in flattened(summary["provenance"]).items()]
+        self.contents = {
+            CATEGORIES: json.dumps(categories).encode(),
+            ENVIRONMENT: "\n".join([f"# {_SIGNATURE}", *lines]).encode(),
+        }
+
+    def add_tests(self, results: Sequence[Result]) -> None:
+        for place, (result, row) in enumerate(zip(results, self._summary["results"], strict=True)):
+            test = self._test(result, row)
+            test.start = self._started + place  # Allure lists tests by their start
+            test.stop = test.start + round(result.seconds * 1000)
+            for step in test.steps:
+                step.start, step.stop = test.start, test.stop if step is test.steps[-1] else test.start
+            self._add_json(f"roadworthy-{row['id']}-result.json", test)
+
+    def add_overview(self, figures: Mapping[str, bytes]) -> None:
+        links = {
+            row["id"]: hashlib.md5(self._uuid(row).encode(), usedforsecurity=False).hexdigest()
+            for row in self._summary["results"]
+        }
+        self.contents[SIGN_OFF] = pages.sign_off(self._summary, self._traced, figures, links).encode()
+        attachments = [
+            self._attach(Attachment(name, name.rsplit(".", 1)[1], content)) for name, content in figures.items()
+        ]
+        attachments.insert(0, allure.Attachment("Sign-off page", SIGN_OFF, "text/html"))
+        shared = [allure.GlobalAttachment(one.name, one.source, one.type, self._started) for one in attachments]
+        self._add_json("roadworthy-run-globals.json", allure.Globals(shared))
+
+    def _uuid(self, row: Row) -> str:
+        return f"{row['id']}-{self._started}"
+
+    def _add_json(self, name: str, item: Any) -> None:
+        self.contents[name] = json.dumps(attrs.asdict(item, filter=lambda _, value: bool(value))).encode()
+
+    def _attach(self, attachment: Attachment, owner: str = "") -> Any:
+        """Each test gets its own copy, since Allure shows a shared file in only one of them."""
+        digest = hashlib.sha256(f"{owner} {attachment.name}".encode()).hexdigest()[:32]
+        name = f"roadworthy-{digest}-attachment.{attachment.suffix}"
+        self.contents[name] = attachment.content
+        return allure.Attachment(attachment.name, name, mimetypes.types_map[f".{attachment.suffix}"])
+
+    def _test(self, result: Result, row: Row) -> Any:
+        text, hazards = result.scenario.text, self._traced.hazards_of(result.scenario.text.tags)
+        group = f"{hazards[0].id} {hazards[0].description} ({hazards[0].rating.label})" if hazards else text.feature
+        tags = [parse_tag(tag) for tag in text.tags]
+        labels = {
+            "parentSuite": group,
+            "suite": text.title,
+            "feature": text.feature,
+            "story": text.title,
+            "framework": "behave",
+        }
+        labels |= {"epic": group, "severity": ALLURE_SEVERITIES[hazards[0].rating.level]} if hazards else {}
+        own_labels = [tag for tag in tags if isinstance(tag, allure.Label) and tag.name not in labels]
+        return allure.TestResult(
+            uuid=self._uuid(row),
+            historyId=row["id"],
+            testCaseId=row["id"],
+            name=f"{text.title} [{result.agent}]" if result.agent else text.title,
+            fullName=f"{text.feature}: {text.title} [{result.agent}]",
+            titlePath=[group, text.title],
+            status=_STATUS[result.verdict],
+            statusDetails=_details(result.verdict, row["message"]),
+            descriptionHtml=pages.description(result, row, hazards),
+            parameters=[
+                allure.Parameter(name, row[name], excluded=name != "agent")
+                for name in ("agent", "road", "engine")
+                if row[name]
+            ],
+            labels=[*(allure.Label(*label) for label in labels.items()), *labels_set(own_labels)],
+            links=[tag for tag in tags if isinstance(tag, allure.Link)],
+            steps=[_step(result, step) for step in text.steps],
+            attachments=[self._attach(attachment, row["id"]) for attachment in result.attachments],
+        )
 
 
-def _digest(identity: list[str]) -> str:
-    return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\=: #!])", r"\\\1", " ".join(text.split()))
 
 
 def _details(verdict: Verdict, message: str) -> Any:
     return allure.StatusDetails(message=INCONCLUSIVE * (verdict is Verdict.INCONCLUSIVE) + message)
 
 
-def _test(result: Result, identity: str) -> Any:
-    text = result.scenario.text
-    tags = [parse_tag(tag) for tag in text.tags]
-    groups = {"feature": text.feature, "story": text.title, "parentSuite": text.feature, "suite": text.title}
-    labels = [allure.Label(name, value) for name, value in {**groups, "framework": "behave"}.items()]
-    conditions = {"agent": result.agent, "road": result.road, "engine": result.engine}
-    return allure.TestResult(
-        uuid=str(uuid.uuid4()),
-        historyId=identity,
-        testCaseId=identity,
-        name=f"{text.title} [{result.agent}]" if result.agent else text.title,
-        fullName=f"{text.feature}: {text.title} [{result.agent}] {identity[:8]}",
-        titlePath=[text.feature, text.title],
-        status=_STATUS[result.verdict],
-        statusDetails=_details(result.verdict, explain_result(result)),
-        descriptionHtml=_description(result),
-        parameters=[
-            allure.Parameter(name, value, excluded=name != "agent") for name, value in conditions.items() if value
-        ],
-        labels=labels + list(labels_set([tag for tag in tags if isinstance(tag, allure.Label)])),
-        links=[tag for tag in tags if isinstance(tag, allure.Link)],
-        steps=[_step(result, step) for step in text.steps],
-    )
-
-
 def _step(result: Result, step: StepText) -> Any:
-    rows = [cells for _, cells in (step.table or [])[1:] if len(cells) == 2]
+    (_, headings), *rows = step.table or [(0, [])]
+    parameters = [allure.Parameter(cells[0], ", ".join(cells[1:])) for _, cells in rows if len(headings) > 1]
     shown = allure.TestStepResult(
-        name=f"{step.keyword} {step.text}", parameters=[allure.Parameter(*cells) for cells in rows]
+        name=f"{step.keyword} {step.text}", parameters=parameters, status=allure.Status.PASSED
     )
     places = [place for place, then in enumerate(result.scenario.then_steps) if then is step]
     if not result.findings:
@@ -98,30 +152,4 @@ def _step(result: Result, step: StepText) -> Any:
     elif places:
         verdict = result.findings[places[0]].verdict
         shown.status, shown.statusDetails = _STATUS[verdict], _details(verdict, explain(result, places[0]))
-    else:
-        shown.status = allure.Status.PASSED
     return shown
-
-
-def _description(result: Result) -> str:
-    prose = html.escape(result.scenario.text.description)
-    if not result.findings:
-        return f"<p>{prose}</p>" if prose else ""
-    totals, tally, counts = result.totals, result.tally, result.tally.counts
-    lower, upper = rate_bounds(result)
-    figures = {
-        "Episodes": f"{totals.episodes:,}, on the {result.engine} engine",
-        "Decisions": f"{totals.decisions:,}",
-        "Given held": f"{tally.given:,}",
-        "Given and When held": f"{tally.when:,}",
-        "Violations": f"{counts.violations:,}",
-        "Unfinished windows": f"{counts.unfinished:,}",
-        "Triggered episodes": f"{counts.triggered_episodes:,}",
-        "Violating episodes": f"{counts.violating_episodes:,}",
-        "Rate of violating episodes, 95% bounds": f"{percent(lower)} to {percent(upper)}",
-        "Collisions": f"{totals.collisions:,}",
-        "Mean reward": f"{totals.mean_reward:.2f}",
-        "Mean speed": f"{totals.mean_speed:.1f} m/s",
-    }
-    rows = "".join(f"<tr><td>{name}</td><td>{value}</td></tr>" for name, value in figures.items())
-    return f"<p>{prose}</p><table>{rows}</table>"

@@ -1,10 +1,10 @@
 """What a run prints: each scenario's findings, and a table of agents by constraints."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -13,8 +13,13 @@ from rich.text import Text
 
 from roadworthy.campaign.result import Result
 from roadworthy.monitoring.verdict import Verdict
+from roadworthy.reporting.labels import short_labels
 from roadworthy.reporting.sentences import explain
 from roadworthy.reporting.terminal import counted, say
+from roadworthy.simulation.engine import AGENT_SETTINGS
+
+if TYPE_CHECKING:
+    from roadworthy.simulation.road import Road
 
 STYLES = {Verdict.PASSED: "green", Verdict.FAILED: "red", Verdict.INCONCLUSIVE: "yellow", Verdict.ERROR: "magenta"}
 
@@ -55,11 +60,11 @@ def _print_line(console: Console, agent: str, verdict: Verdict, message: str) ->
 def print_tables(console: Console, results: Sequence[Result]) -> None:
     """One for each road, and more where the constraints would not fit side by side."""
     scenarios = {id(result.scenario): result.scenario.text.title for result in results}
-    labels = _labels(scenarios)
+    labels = short_labels(scenarios)
     roads: dict[tuple[str, str], list[Result]] = {}
     for result in results:
-        if result.totals.episodes:
-            roads.setdefault((result.road, _traffic(result)), []).append(result)
+        if result.road and result.totals.episodes:
+            roads.setdefault((result.road.id, _traffic(result.road)), []).append(result)
     for (road, traffic), on_road in roads.items():
         columns = list(dict.fromkeys(id(result.scenario) for result in on_road))
         for start in range(0, len(columns), _COLUMNS_PER_TABLE):
@@ -71,18 +76,9 @@ def print_tables(console: Console, results: Sequence[Result]) -> None:
                 say(console, f"{label}: {scenarios[key].removeprefix(label).lstrip(' :')}", "dim", indent=1)
 
 
-def _traffic(result: Result) -> str:
-    settings = {
-        name: value for name, value in json.loads(result.settings).items() if name not in ("observation", "action")
-    }
+def _traffic(road: "Road") -> str:
+    settings = {name: value for name, value in json.loads(road.changes).items() if name not in AGENT_SETTINGS}
     return f" ({', '.join(f'{name} {value}' for name, value in settings.items())})" if settings else ""
-
-
-def _labels(titles: dict[int, str]) -> dict[int, str]:
-    """The id that a title starts with, such as SC-1, or else its number."""
-    ids = {key: re.match(r"[A-Za-z]{1,5}-?\d[\w.-]{0,4}\b|", title)[0] for key, title in titles.items()}  # type: ignore[index]
-    uses = Counter(ids.values())
-    return {key: name if name and uses[name] == 1 else f"#{n}" for n, (key, name) in enumerate(ids.items(), 1)}
 
 
 def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
@@ -90,9 +86,9 @@ def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
     table.add_column("agent", overflow="fold")
     for heading in (*labels.values(), "collisions", "mean reward"):
         table.add_column(Text(heading), justify="right", overflow="fold")
-    rows: dict[tuple[str, str], dict[int, Result]] = {}
+    rows: dict[tuple[str, Road | None], dict[int, Result]] = {}
     for result in results:
-        rows.setdefault((result.agent, result.settings), {})[id(result.scenario)] = result
+        rows.setdefault((result.agent, result.road), {})[id(result.scenario)] = result
     for (agent, _), cells in rows.items():
         totals = next(iter(cells.values())).totals
         marks = [_cell(cells[key]) if key in cells else Text() for key in labels]

@@ -4,10 +4,14 @@ import math
 
 from roadworthy.campaign.result import Result
 from roadworthy.language.constraint import Exposure, Requirement, RunRequirement, Then, Tolerance
+from roadworthy.monitoring.profile import CIRCUMSTANCES
 from roadworthy.monitoring.tally import Counts, Margin, ThenTally
 from roadworthy.monitoring.verdict import ENOUGH_EPISODES, Finding, Verdict
 from roadworthy.reporting.terminal import counted
 
+INCONCLUSIVE = "Inconclusive: "  # starts the message by which Allure sorts a test into that category
+
+_NOTABLE = 0.1  # an excess of this share of the violations is worth a mention
 _PER = {Exposure.DISTANCE: (1e6, "per 1,000 km"), Exposure.DURATION: (3600.0, "per hour")}
 
 
@@ -22,6 +26,38 @@ def figure(value: float) -> str:
 
 def percent(share: float) -> str:
     return f"{figure(100 * share)}%"
+
+
+def plain_verdict(result: Result) -> str:
+    """One sentence, without the statistics."""
+    counts, agent, episodes = result.tally.counts, result.agent, counted(result.totals.episodes, "episode")
+    broke = f"broke this constraint in {counts.violating_episodes:,} of {episodes}"
+    match result.verdict:
+        case Verdict.FAILED:
+            return f"Failed: {agent} {broke if counts.violations else f'missed this requirement over {episodes}'}."
+        case Verdict.PASSED if counts.violations:
+            return f"Passed: {agent} {broke}, which is within its tolerance."
+        case Verdict.PASSED:
+            return f"Passed: {agent} kept to this constraint over {episodes}."
+        case Verdict.INCONCLUSIVE:
+            return f"Inconclusive: {episodes} do not show whether {agent} keeps to this constraint."
+        case _:
+            return "Error: this could not be checked."
+
+
+def where_violations_are(result: Result) -> list[str]:
+    """For each circumstance, the bin whose share of the violations most exceeds its share of what was judged."""
+    counts = result.tally.circumstances
+    if counts is None or not result.tally.counts.violations:
+        return []
+    places = []
+    for circumstance, (met, violated) in zip(CIRCUMSTANCES, counts.swapaxes(0, 1), strict=True):
+        bad, judged = violated / violated.sum(), (met + violated) / (met + violated).sum()
+        top = (bad - judged).argmax()
+        if bad[top] - judged[top] >= _NOTABLE:
+            where = f"{circumstance.name.capitalize()}: {circumstance.labels[top].removeprefix('lane ')}"
+            places.append(f"{where}. {bad[top]:.0%} of the violations, but {judged[top]:.0%} of the decisions judged.")
+    return places or ["At no particular speed, lane, gap or action."]
 
 
 def explain_result(result: Result) -> str:
@@ -109,7 +145,12 @@ def _example(tally: ThenTally) -> str:
 
 
 def _margins(tally: ThenTally) -> list[str]:
-    return [_margin(margin) for margin in tally.margins if margin.margin < math.inf]
+    return [_margin(one.worst) for one in tally.margins if one.worst.margin < math.inf and not _is_contact(one.worst)]
+
+
+def _is_contact(margin: Margin) -> bool:
+    """That the clearance was zero in a collision goes without saying."""
+    return margin.comparison.quantity == "the clearance" and margin.margin == margin.value == 0
 
 
 def _margin(margin: Margin) -> str:

@@ -60,7 +60,7 @@ def progress(name: str) -> Iterator[Callable[[str, int, int], None]]:
         shown, shown_at = stage, time.monotonic()
         bar.refresh()
         if not console.is_terminal:
-            say(console, f"{name}: {stage}, {done:,} of {planned:,} episodes" if done else f"{name}: {stage}")
+            say(console, f"{name}: {stage}, {done:,} of {planned:,}" if done else f"{name}: {stage}")
 
     with bar:
         yield tell

@@ -10,6 +10,7 @@ from roadworthy.simulation.trace import Trace
 
 COMPILED = "compiled"
 HIGHWAY_ENV = "highway-env"
+AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 
 Observations = NDArray[Any] | dict[str, Any] | tuple[Any, ...]
 

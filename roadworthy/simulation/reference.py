@@ -10,6 +10,7 @@ from highway_env.vehicle.behavior import IDMVehicle
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.catalogue import restore_driver_constants
+from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
 from roadworthy.simulation.engine import Masked, Observations, Policy, map_parts
 from roadworthy.simulation.geometry import LaneMap, Sighting
@@ -110,10 +111,24 @@ class Episode:
         own[Own.LANES] = len(self.world.road.network.all_side_lanes(lane))
         crossing = self._crossings.nearest(agent, self.world.road.vehicles) if self._crossings else (np.inf, np.inf)
         own[Own.CROSSING_DISTANCE], own[Own.CROSSING_TIME] = crossing
+        own[Own.CLEARANCE] = self._clearance()
         self._record_neighbours(target_shift)
         trace.last_tick[self._row] = self.tick
         if agent.crashed and self.tick > 0:
             self._record_collision()
+
+    def _clearance(self) -> float:
+        agent = self.world.vehicle
+        poses = [(*other.position, other.heading) for other in self.world.road.vehicles if other is not agent]
+        if agent.crashed or not poses:
+            return 0.0 if agent.crashed else math.inf
+        x, y, heading = (np.array(poses) - (*agent.position, 0)).T
+        return float(
+            clearance(x, y, math.cos(agent.heading), math.sin(agent.heading), np.cos(heading), np.sin(heading)).min()
+        )
+
+    def identity(self, vehicle: Any) -> int:
+        return self._identities.setdefault(vehicle, len(self._identities))
 
     def _record_neighbours(self, target_shift: int) -> None:
         agent = self.world.vehicle
@@ -130,8 +145,7 @@ class Episode:
                     other, _, distance, lane_heading = nearest[shift, side is Side.AHEAD]
                     gap = abs(distance) - (agent.LENGTH + other.LENGTH) / 2
                     speed = other.speed * math.cos(other.heading - lane_heading)
-                    identity = self._identities.setdefault(other, len(self._identities))
-                    around[lane, side] = gap, speed, other.action["acceleration"], identity
+                    around[lane, side] = gap, speed, other.action["acceleration"], self.identity(other)
 
     def _record_collision(self) -> None:
         agent, road = self.world.vehicle, self.world.road

@@ -18,7 +18,6 @@ MAX_VEHICLES = 2_000
 MAX_LANES = 100
 MAX_GRID_CELLS = 1_000_000
 MAX_FREQUENCY = 1_000  # Hz
-AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 
 _ONE_VEHICLE = "Roadworthy judges one agent driving one vehicle. Use a single-agent road with controlled_vehicles: 1."
 _USUAL_GRID = ((-27.5, 27.5), (-27.5, 27.5))  # m

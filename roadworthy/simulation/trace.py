@@ -39,6 +39,7 @@ class Own(IntEnum):
     LANES = 11  # side by side here
     CROSSING_DISTANCE = 12  # m to the nearest vehicle that has yet to cross the agent's path
     CROSSING_TIME = 13  # s to a collision with such a vehicle, if both hold their speed
+    CLEARANCE = 14  # m to the nearest vehicle, body to body
 
 
 class Lane(IntEnum):

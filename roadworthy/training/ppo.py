@@ -14,7 +14,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecEnv
 
-from roadworthy.files import write_atomically
+from roadworthy.files import write_together
 from roadworthy.simulation.road import Road
 from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
@@ -60,5 +60,5 @@ def save_agent(model: PPO, road: Road, path: Path, hyperparameters: Hyperparamet
         "versions": {package: version(package) for package in _PACKAGES},
     }
     card = {"format": 1, "env": road.id, "config": json.loads(road.changes), "training": training}
-    write_atomically(path.with_suffix(".yaml"), yaml.safe_dump(card, sort_keys=False, default_flow_style=None))
-    write_atomically(path, packed.getvalue())
+    card_text = yaml.safe_dump(card, sort_keys=False, default_flow_style=None)
+    write_together({path: packed.getvalue(), path.with_suffix(".yaml"): card_text.encode()})

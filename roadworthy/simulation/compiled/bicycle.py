@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from roadworthy.jit import formula, routine
+from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.lanes import closest_lane
 from roadworthy.simulation.compiled.maths import arcsine, clip, not_zero, sin_cos, wrap_angle
-from roadworthy.simulation.compiled.scene import LANE_WIDTH, LENGTH, MAX_SPEED, Highway, Scene
+from roadworthy.simulation.compiled.scene import LANE_WIDTH, MAX_SPEED, Highway, Scene
 
 LATERAL_GAIN = 1 / 0.6  # 1/s
 HEADING_GAIN = 1 / 0.2  # 1/s

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from roadworthy.jit import formula, routine
-from roadworthy.simulation.compiled.scene import AGENT, LENGTH, VECTOR, WIDTH, Highway, Scene
+from roadworthy.simulation.clearance import LENGTH, WIDTH
+from roadworthy.simulation.compiled.scene import AGENT, VECTOR, Highway, Scene
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
 _ROUNDING = 1e-6  # m of room left by the quick test, so that it never decides a close case

@@ -3,8 +3,9 @@
 import math
 
 from roadworthy.jit import formula, routine
+from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import clip, exponential, logarithm, not_zero
-from roadworthy.simulation.compiled.scene import LENGTH, SPEED_LIMIT, Highway, Scene
+from roadworthy.simulation.compiled.scene import SPEED_LIMIT, Highway, Scene
 
 COMFORTABLE_ACCELERATION = 3.0  # m/s²
 COMFORTABLE_BRAKING = 5.0  # m/s²

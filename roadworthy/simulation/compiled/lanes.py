@@ -3,8 +3,9 @@
 import numpy as np
 
 from roadworthy.jit import formula, routine
+from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import clip
-from roadworthy.simulation.compiled.scene import LANE_WIDTH, LENGTH, ROAD_LENGTH, Highway, Scene
+from roadworthy.simulation.compiled.scene import LANE_WIDTH, ROAD_LENGTH, Highway, Scene
 
 _NOTICED = LANE_WIDTH / 2 + 1.0  # m from a lane's centre, within which its drivers reckon with a vehicle
 

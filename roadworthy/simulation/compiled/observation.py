@@ -8,9 +8,10 @@ import numpy as np
 
 from roadworthy.arrays import Floats, Ints, Singles
 from roadworthy.jit import formula, routine
+from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import clip, wrap_angle
 from roadworthy.simulation.compiled.randomness import shuffle_partner
-from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, LENGTH, MAX_SPEED, Highway, Scene
+from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, MAX_SPEED, Highway, Scene
 
 PERCEPTION = 5.0 * MAX_SPEED  # m
 REAR_VIEW = 2 * LENGTH  # m, unless the agent is set to see behind

@@ -7,8 +7,9 @@ import numpy as np
 
 from roadworthy.arrays import Flags, Floats, Ints
 from roadworthy.jit import formula
+from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.compiled.lanes import on_road
-from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, LENGTH, SPEED_LIMIT, Highway, Scene
+from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, Highway, Scene
 from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace
 
 
@@ -42,6 +43,23 @@ def record_agent(scene: Scene, highway: Highway, own: Floats, row: int, tick: in
     own[Own.ON_ROAD.value, row, tick] = on_road(scene, slot)
     own[Own.LANES.value, row, tick] = highway.lanes
     own[Own.CROSSING_DISTANCE.value, row, tick] = own[Own.CROSSING_TIME.value, row, tick] = math.inf
+    own[Own.CLEARANCE.value, row, tick] = 0.0 if scene.crashed[slot] else _least_clearance(scene, highway)
+
+
+_clearance = formula(clearance)
+_EXTENT = 1.5 * math.hypot(LENGTH, WIDTH)  # m; no clearance is less than the distance of the centres minus this
+
+
+@formula
+def _least_clearance(scene: Scene, highway: Highway) -> float:
+    agent, least = np.int64(scene.slot_of[AGENT]), math.inf
+    for step in (1, -1):
+        slot = agent + step
+        while 0 <= slot < highway.vehicles and abs(scene.x[slot] - scene.x[agent]) - _EXTENT < least:
+            dx, dy = scene.x[slot] - scene.x[agent], scene.y[slot] - scene.y[agent]
+            least = min(least, _clearance(dx, dy, scene.cos[agent], scene.sin[agent], scene.cos[slot], scene.sin[slot]))
+            slot += step
+    return least
 
 
 @formula

@@ -15,8 +15,6 @@ from roadworthy.arrays import Floats, Ints
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
 
 AGENT = 0
-LENGTH = 5.0  # m, of every vehicle
-WIDTH = 2.0  # m
 MAX_SPEED = 40.0  # m/s
 LANE_WIDTH = 4.0  # m
 ROAD_LENGTH = 10_000.0  # m

@@ -1,0 +1,71 @@
+"""`roadworthy compare`."""
+
+from itertools import groupby
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from roadworthy.comparing.paired import Difference, differences, gate, pair_up, sides
+from roadworthy.errors import RoadworthyError, located
+from roadworthy.language.units import read_number
+from roadworthy.monitoring.verdict import Verdict, worst
+from roadworthy.reporting.console import STYLES
+from roadworthy.reporting.sentences import figure, percent
+from roadworthy.reporting.stored import read_summary
+from roadworthy.reporting.terminal import say
+
+SEEDS_LISTED = 20
+_ENDINGS = {
+    Verdict.PASSED: "the new agent is shown to be no worse, within {margin}",
+    Verdict.FAILED: "the new agent is worse, by more than {margin} or by missing a requirement that the old one met",
+    Verdict.INCONCLUSIVE: "this does not show that the new agent is no worse within {margin}. More episodes may",
+}
+
+
+def read_margin(text: str) -> float:
+    """Only with its percent sign, since a bare 0.5 could mean a half or half a percent."""
+    with located(f"--margin {text}"):
+        if not text.strip().endswith("%") or not 0 < (points := read_number(text.strip()[:-1])) < 100:
+            raise RoadworthyError("It must be a share of episodes between 0% and 100%. Write it like 0.5%.")
+    return points / 100
+
+
+def compare(console: Console, files: list[Path], agents: list[str | None], margin: float) -> Verdict | None:
+    """Prints the differences. Between two sides it is a gate too, and returns its verdict."""
+    gating = len(files) > 1 or all(agents)
+    chosen = []
+    for file, agent in zip(files * 2, agents, strict=False):
+        with located(str(file)):
+            chosen.append(sides(read_summary(file), agent))
+    found = differences(pair_up(chosen[0], chosen[1]) if gating else pair_up(chosen[0] | chosen[1], None))
+    verdicts = [gate(difference, margin, len(found)) if gating else None for difference in found]
+    for (old, new), group in groupby(
+        zip(found, verdicts, strict=True), lambda pair: (pair[0].old["agent"], pair[0].new["agent"])
+    ):
+        say(console, f"From {old} to {new}: episodes in violation", "bold")
+        for difference, verdict in group:
+            _print_difference(console, difference, verdict)
+    console.print()
+    say(
+        console,
+        f"{sum(one.real for one in found)} of {len(found)} differences are real (paired by seed, 95% over all).",
+    )
+    if not gating:
+        return None
+    verdict = worst([verdict for verdict in verdicts if verdict])
+    ending = _ENDINGS[verdict].format(margin=f"a margin of {percent(margin)} of episodes")
+    say(console, f"Gate {verdict.value}: {ending}.", STYLES[verdict])
+    return verdict
+
+
+def _print_difference(console: Console, difference: Difference, verdict: Verdict | None) -> None:
+    (old, new), (lower, upper) = difference.rates, difference.bounds()
+    finding = ("really worse" if new > old else "really better") if difference.real else "no difference shown"
+    lead = Text.assemble((f"{verdict.value}  ", STYLES[verdict])) if verdict else Text()
+    change = f"change {figure(100 * lower)} to {figure(100 * upper)} points, on {difference.episodes:,} seeds"
+    say(console, lead + f"{difference.measure}: {percent(old)} to {percent(new)}, {finding} ({change})", indent=2)
+    if verdict and difference.newly_failing:
+        more = len(difference.newly_failing) - SEEDS_LISTED
+        seeds = ", ".join(map(str, difference.newly_failing[:SEEDS_LISTED])) + f" and {more:,} more" * (more > 0)
+        say(console, f"newly failing seeds: {seeds}", "dim", indent=4)

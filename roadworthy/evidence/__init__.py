@@ -1,0 +1,1 @@
+"""Pictures of what happened: replays, timelines and distributions."""

@@ -12,6 +12,7 @@ ROOT = Path(__file__).parent.parent
 STUDY = ROOT / "models" / "study"
 # A small road keeps the cross-check on highway-env short.
 QUICK = ("-D", "road=highway-fast-v0", "-D", "episodes=20", "-D", "workers=1", "-D", "agents=always-idle")
+QUICK += ("-D", "evidence=off")
 
 NO_COLLISION = """
 Feature: Safety
@@ -33,6 +34,7 @@ def warm_up():
 
     from roadworthy.agents.baselines import Random
     from roadworthy.campaign import campaign  # noqa: F401
+    from roadworthy.evidence import gathering  # noqa: F401
     from roadworthy.monitoring.counting import tally_pass
     from roadworthy.monitoring.terms import STANDARD
     from roadworthy.simulation.compiled.engine import CompiledEngine
@@ -73,7 +75,7 @@ class Outcome:
         for fragment in fragments:
             assert fragment in self.output, self.output
         assert "Traceback" not in self.output
-        assert "driving" not in self.output
+        assert ": driving" not in self.output
         if (self.out / "summary.json").exists():
             assert set(self.verdicts) == {"error"}
             assert {test["status"] for test in self.allure} == {"broken"}

@@ -9,7 +9,7 @@ from roadworthy.language.scenario import ScenarioText, StepText, understand
 from roadworthy.monitoring.counting import tally_pass
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.terms import STANDARD
-from roadworthy.simulation.trace import NOBODY, Command, Lane, Limits, Own, Side, blank_trace
+from roadworthy.simulation.trace import NOBODY, Command, Lane, Limits, Own, Side, blank_trace, neighbour_channel
 
 GRAMMAR = Grammar(STANDARD)
 
@@ -42,15 +42,22 @@ def scene(decisions=2, period=2, tick=0.5, crash=None, contact=(5, 0), commands=
     trace = blank_trace(np.array([7]), Limits(decisions, 0, 1), period, tick, np.zeros((), np.int64))
     lane, speed = given.get("lane", 1), given.get("speed", 20)
     own = {"speed": speed, "lane_speed": speed, "lane": lane, "target_lane": lane, "target_speed": 20}
-    own |= {"speed_limit": 30, "on_road": 1, "lanes": 3, "crossing_distance": np.inf, "crossing_time": np.inf} | given
+    own |= {
+        "clearance": 2,
+        "speed_limit": 30,
+        "on_road": 1,
+        "lanes": 3,
+        "crossing_distance": np.inf,
+        "crossing_time": np.inf,
+    } | given
     for channel in Own:
-        trace.own[channel, 0] = own.get(channel.name.lower(), 0)
+        trace.values[channel, 0] = own.get(channel.name.lower(), 0)
     for moved, of in ((Own.LANE_MOVE, Own.LANE), (Own.TARGET_MOVE, Own.TARGET_LANE)):
-        trace.own[moved, 0, 1:] = np.diff(trace.own[of, 0])
+        trace.values[moved, 0, 1:] = np.diff(trace.values[of, 0])
     for place in Lane:
         for side in Side:
             for field, values in enumerate(given.get(f"{place.name}_{side.name}".lower(), NOBODY)):
-                trace.around[place, side, field, 0] = values
+                trace.values[neighbour_channel(place, side) + field, 0] = values
     trace.last_tick[0] = crash or decisions * period
     trace.collided[0], trace.contact[0], trace.rewards[0] = bool(crash), contact, reward
     names = commands or ["IDLE"] * decisions

@@ -4,10 +4,13 @@ Stable-Baselines3's own loader unpickles parts of the file, and a pickle can run
 as JSON, its pickled fields are left alone, and the weights are loaded by torch with `weights_only`.
 """
 
+import hashlib
 import io
 import json
+import os
 import zipfile
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,9 +19,11 @@ import numpy as np
 
 from roadworthy.arrays import Singles
 from roadworthy.errors import RoadworthyError
+from roadworthy.files import cache_folder, write_atomically
 
 MAX_UNPACKED_BYTES = 500_000_000
 
+_MODELS_REMEMBERED, _LARGEST_REMEMBERED = 64, 10_000_000
 _DAMAGED = "Download or save it again."
 
 
@@ -48,7 +53,7 @@ def read_archive(path: Path) -> Archive:
         raise RoadworthyError(f"This is not a whole Stable-Baselines3 zip file. {_DAMAGED}") from None
     if not isinstance(data, dict):
         raise RoadworthyError(f'The model\'s "data" is not what Stable-Baselines3 writes. {_DAMAGED}')
-    return Archive(data, _read_weights(packed_weights), version)
+    return Archive(data, _remembered_weights(packed_weights), version)
 
 
 def _check_size(members: list[zipfile.ZipInfo]) -> None:
@@ -56,8 +61,25 @@ def _check_size(members: list[zipfile.ZipInfo]) -> None:
         raise RoadworthyError(f"The model unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
 
 
+def _remembered_weights(packed: bytes) -> dict[str, Singles]:
+    """Importing torch takes longer than a thousand episodes, so the last few small models are kept as arrays."""
+    folder = cache_folder() / "weights"
+    path = folder / f"{hashlib.sha256(packed).hexdigest()}.npz"
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as arrays:
+        return dict(arrays)
+    weights, buffer = _read_weights(packed), io.BytesIO()
+    if len(packed) <= _LARGEST_REMEMBERED:
+        with suppress(OSError, RoadworthyError):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            np.savez(buffer, allow_pickle=False, **weights)
+            write_atomically(path, buffer.getvalue())
+            for old in sorted(folder.glob("*.npz"), key=os.path.getmtime)[:-_MODELS_REMEMBERED]:
+                old.unlink()
+    return weights
+
+
 def _read_weights(packed: bytes) -> dict[str, Singles]:
-    import torch  # takes seconds, so only when a model is opened
+    import torch
 
     try:
         if zipfile.is_zipfile(io.BytesIO(packed)):  # torch's format is a zip of its own

@@ -1,7 +1,6 @@
 """The user's own Python code. Nothing else ever names it: not a model, its statistics or its card."""
 
 import importlib
-import importlib.util
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,8 @@ def import_named(entry: str) -> ModuleType:
     path = Path(entry).expanduser().absolute()
     is_file = path.suffix == ".py"
     if is_file and not path.is_file():
+        if path.stem in sys.modules and "distributed" in sys.modules:  # on a cluster's worker, which was sent it
+            return sys.modules[path.stem]
         raise RoadworthyError(f'There is no file "{entry}". Check the path.')
     folder = str(path.parent if is_file else Path.cwd())
     if folder not in sys.path:

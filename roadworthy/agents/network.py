@@ -26,10 +26,10 @@ def _elu(x: Values, alpha: float = 1.0) -> Values:
     return np.where(x > 0, x, alpha * np.expm1(np.minimum(x, 0)))
 
 
-# By the name of their class in torch.nn, with its default arguments.
+# By the name of their class in torch.nn, with its default arguments. They may overwrite their input.
 ACTIVATIONS: dict[str, Callable[[Values], Values]] = {
-    "Tanh": np.tanh,
-    "ReLU": lambda x: np.maximum(x, 0),
+    "Tanh": lambda x: np.tanh(x, out=x),
+    "ReLU": lambda x: np.maximum(x, 0, out=x),
     "ReLU6": lambda x: np.clip(x, 0, 6),
     "LeakyReLU": lambda x: np.maximum(x, 0.01 * x),
     "ELU": _elu,

@@ -16,7 +16,7 @@ from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.engine import Masked, Observations
 
-_NEAR_TIE = 1e-3  # of the best score's size plus one; far above the error of single precision
+_NEAR_TIE = 1e-4  # of the best score's size plus one; far above the error of single precision
 _LOG_DEVIATIONS = (-20, 2)  # SAC's limits
 
 

@@ -1,5 +1,6 @@
 """The runner named in behave.ini. It understands and plans everything before behave runs a single hook."""
 
+import gc
 import shlex
 import sys
 import time
@@ -18,6 +19,7 @@ from roadworthy.bdd.project import STEPS, hazard_tables, load_steps, project_fol
 from roadworthy.bdd.suite import Suite, read_suite
 from roadworthy.campaign.options import Options, read_options
 from roadworthy.campaign.result import Result
+from roadworthy.campaign.savings import Savings, with_unfinished_seed
 from roadworthy.errors import RoadworthyError
 from roadworthy.files import check_writable
 from roadworthy.hazards.table import hazard_files, read_hazards
@@ -57,6 +59,7 @@ class Runner(runner.Runner):
 
     def run(self) -> bool:
         """Returns whether the run failed."""
+        gc.set_threshold(100_000)  # collecting during the imports would add a fifth to their time
         try:
             with self.path_manager:
                 return self._carry_out(self._prepare())
@@ -65,7 +68,11 @@ class Runner(runner.Runner):
         except RoadworthyError as error:
             self._report_problems([error])
         except KeyboardInterrupt:
-            say(self._console, "Interrupted. No result was written, so what is there is from an earlier run.", "red")
+            say(
+                self._console,
+                "Interrupted. No result was written. The same command resumes where this left off.",
+                "red",
+            )
         return True
 
     def _prepare(self) -> Vocabulary:
@@ -93,11 +100,12 @@ class Runner(runner.Runner):
         jobs_given = self.config.jobs > 1 or self.config.jobs != self.config.defaults["jobs"]
         if jobs_given and "workers" not in dict(self.config.userdata_defines or ()):
             userdata["workers"] = str(self.config.jobs)
-        return read_options(userdata)
+        return with_unfinished_seed(read_options(userdata))
 
     def _carry_out(self, vocabulary: Vocabulary) -> bool:
         # These take seconds to import, which a typing mistake should not have to wait for.
         from roadworthy.campaign.campaign import Campaign, unjudged
+        from roadworthy.campaign.cluster import Cluster
         from roadworthy.campaign.plan import make_plan
         from roadworthy.evidence.gathering import with_evidence
 
@@ -113,7 +121,10 @@ class Runner(runner.Runner):
         check_writable(options.out / RESULTS)
         formatters = make_formatters(self.config)
         self.formatters = [formatter for formatter in formatters if not isinstance(formatter, ConsoleFormatter)]
-        with closing(Campaign(options, vocabulary, progress)) as campaign:
+        cluster = Cluster(options.scheduler, plan.code_files(options)) if options.scheduler else None
+        savings = Savings(options, (path for path in self._report.sources if path.suffix == ".py"))
+        gc.freeze()  # nothing imported so far needs collecting, in the workers or at exit
+        with closing(Campaign(options, vocabulary, progress, savings, cluster)) as campaign:
             jobs: Jobs = {}
             for check in plan.checks:
                 jobs.setdefault(id(check.scenario), []).append((unjudged(check), partial(campaign.result, check)))
@@ -123,7 +134,7 @@ class Runner(runner.Runner):
             for formatter in formatters:
                 if isinstance(formatter, ConsoleFormatter):
                     formatter.report(results)
-            return self._conclude(results)
+            return self._conclude(results, savings)
 
     def _run_scenarios(self, jobs: Jobs) -> list[Result]:
         scenarios = [scenario for feature in self.features for scenario in for_each_agent(feature, jobs)]
@@ -140,13 +151,15 @@ class Runner(runner.Runner):
             self._trouble = f"The hook {hook_name} in environment.py failed."
         return bool(passed)
 
-    def _conclude(self, results: list[Result]) -> bool:
+    def _conclude(self, results: list[Result], savings: Savings) -> bool:
         print_totals(self._console, results, len(self._suite.deselected))
         try:
             traced = publish(replace(self._report, results=results))
         except RoadworthyError as error:
             say(self._console, f"{error} The results were not saved; what is there is from an earlier run.", "red")
             return True
+        if all(result.findings for result in results):  # otherwise the same command may yet go on from them
+            savings.discard()
         self._mention_gaps(traced)
         out = self._report.options.out
         command = "roadworthy report" + f" {shlex.quote(str(out))}" * (out != Options.out)

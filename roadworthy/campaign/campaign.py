@@ -1,16 +1,17 @@
 """Carries out a plan: each pass is driven when its first result is asked for."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from itertools import pairwise
 
 from roadworthy.campaign.chunks import Job, run_chunk
+from roadworthy.campaign.cluster import Cluster
 from roadworthy.campaign.crosscheck import Replay, check_engine, confirm, is_confirmed
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.plan import Check, Pass
 from roadworthy.campaign.result import Result
+from roadworthy.campaign.savings import Savings
 from roadworthy.campaign.workers import Workers
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.vocabulary import Vocabulary
@@ -29,7 +30,15 @@ def _unwatched(_: str) -> AbstractContextManager[Tell]:
 
 
 class Campaign:
-    def __init__(self, options: Options, vocabulary: Vocabulary, watch: Watcher = _unwatched) -> None:
+    def __init__(
+        self,
+        options: Options,
+        vocabulary: Vocabulary,
+        watch: Watcher = _unwatched,
+        savings: Savings | None = None,
+        cluster: Cluster | None = None,
+    ) -> None:
+        self._savings, self._cluster = savings, cluster
         self._options, self._vocabulary, self._watch = options, vocabulary, watch
         self.workers = Workers(options.workers, options.code)
         self._outcomes: dict[Pass, PassTally | RoadworthyError] = {}
@@ -54,6 +63,8 @@ class Campaign:
 
     def close(self) -> None:
         self.workers.close()
+        if self._cluster:
+            self._cluster.close()
 
     def _outcome(self, drive: Pass) -> PassTally | RoadworthyError:
         """One agent's failure to drive does not cost the others their results."""
@@ -86,17 +97,35 @@ class Campaign:
     def _drive(self, drive: Pass, looks: list[int], tell: Tell) -> PassTally:
         job = Job(drive.road, drive.engine, drive.policy, tuple(drive.constraints), self._vocabulary)
         packed, first = job.packed(), self._options.seed
-        total = None
-        for done, look in pairwise([0, *looks]):
-            tell("driving", done, look)
-            calls = ((packed, seeds) for seeds in job.chunks(range(first + done, first + look)))
-            for tally in self.workers.map(run_chunk, calls):
-                total = total + tally if total else tally
-                tell("driving", total.totals.episodes, look)
-            assert total is not None
-            if look == looks[-1] or _is_settled(drive, total, len(looks)):
-                return total
-        raise AssertionError("a pass has at least one look")
+        total = self._savings.load(drive) if self._savings else None
+        stage = f"driving on from {total.totals.episodes:,} saved episodes" if total else "driving"
+        try:
+            for look in looks:
+                done = total.totals.episodes if total else 0
+                tell(stage, done, look)
+                for tally in self._run_chunks(packed, job.chunks(range(first + done, first + look))):
+                    total = total + tally if total else tally
+                    tell(stage, total.totals.episodes, look)
+                    self._save(drive, total, now=False)
+                if (
+                    total
+                    and total.totals.episodes == look
+                    and (look == looks[-1] or _is_settled(drive, total, len(looks)))
+                ):
+                    break
+        finally:
+            self._save(drive, total, now=True)
+        assert total is not None
+        return total
+
+    def _run_chunks(self, packed_job: bytes, chunks: Iterator[range]) -> Iterator[PassTally]:
+        if self._cluster:
+            return self._cluster.run_chunks(packed_job, chunks)
+        return self.workers.map(run_chunk, ((packed_job, seeds) for seeds in chunks))
+
+    def _save(self, drive: Pass, total: PassTally | None, *, now: bool) -> None:
+        if self._savings and total:
+            self._savings.save(drive, total, now=now)
 
     def _confirm_counterexamples(self, road: Road, tally: PassTally) -> None:
         """One replay for each seed, as far as the latest violation shown from it."""

@@ -3,13 +3,17 @@
 import operator
 import pickle
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 
 import cloudpickle
 import numpy as np
 
+from roadworthy.agents.baselines import Constant
 from roadworthy.agents.function import FunctionPolicy
+from roadworthy.arrays import Ints
+from roadworthy.errors import RoadworthyError
 from roadworthy.language.constraint import Constraint
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.counting import tally_pass
@@ -18,6 +22,7 @@ from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.engine import COMPILED, Engine, Policy
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import Road
+from roadworthy.simulation.trace import NotRecorded
 
 _MOST_EPISODES = 125  # in a chunk: enough to keep the network's matrix products efficient
 _MOST_TICKS = 200_000  # in a chunk, which keeps its trace under 100 MB
@@ -40,8 +45,13 @@ class Job:
     def run(self, seeds: range) -> PassTally:
         every = np.arange(seeds.start, seeds.stop)
         batches = every[:, None] if isinstance(self.policy, FunctionPolicy) else [every]
-        traces = (self._engine.drive(self.policy, batch) for batch in batches)
-        return reduce(operator.add, (tally_pass(trace, self.constraints, self.vocabulary) for trace in traces))
+        return reduce(operator.add, map(self._tally, batches))
+
+    def _tally(self, seeds: Ints) -> PassTally:
+        try:
+            return tally_pass(self._engine.drive(self.policy, seeds), self.constraints, self.vocabulary)
+        except NotRecorded:  # a quantity that looks at more in some episodes than in the first
+            return tally_pass(CompiledEngine(self.road).drive(self.policy, seeds), self.constraints, self.vocabulary)
 
     def packed(self) -> bytes:
         """By cloudpickle, which can also send the functions that a project defines under steps/."""
@@ -49,7 +59,13 @@ class Job:
 
     @cached_property
     def _engine(self) -> Engine:
-        return CompiledEngine(self.road) if self.engine == COMPILED else ReferenceEngine(self.road)
+        """The compiled one records only what the constraints read of a first episode."""
+        if self.engine != COMPILED:
+            return ReferenceEngine(self.road)
+        trace = CompiledEngine(self.road).drive(Constant(np.array(0)), np.arange(1))
+        with suppress(RoadworthyError):  # it will recur, if it matters in the episodes that count
+            tally_pass(trace, self.constraints, self.vocabulary)
+        return CompiledEngine(self.road, tuple(sorted(trace.channels_read)))
 
 
 @lru_cache(maxsize=2)

@@ -4,8 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +17,7 @@ from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.road import Road
+from roadworthy.versions import versions
 
 # highway-env takes about a second for this many vehicles times ticks.
 _VEHICLE_TICKS = 5_000
@@ -64,7 +63,7 @@ def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
 
 def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
     """Named after all that the compiled engine gives for the episode, so no change to it inherits a pass."""
-    digest = hashlib.sha256(repr((road.id, road.changes, road.self_driving, seed, actions, _versions())).encode())
+    digest = hashlib.sha256(repr((road.id, road.changes, road.self_driving, seed, actions, versions())).encode())
     seeds, row = np.array([seed]), np.zeros(1, np.int64)
     trace = road.blank_trace(seeds)
     batch = Batch(road, 1, trace)
@@ -72,11 +71,6 @@ def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
     for action in actions:
         for array in (*batch.step(row, np.array([action])), batch.scenes["vehicles"][0, :, : batch.highway.vehicles]):
             digest.update(array.tobytes())
-    for array in (trace.own, trace.around, trace.last_tick, trace.collided, trace.contact):
+    for array in (trace.values, trace.last_tick, trace.collided, trace.contact):
         digest.update(array.tobytes())
     return cache_folder() / "confirmed" / digest.hexdigest()[:32]
-
-
-@cache
-def _versions() -> list[str]:
-    return [version(package) for package in ("roadworthy", "highway-env", "gymnasium", "numpy")]

@@ -41,6 +41,7 @@ class Options:
     workers: int = field(default_factory=available_cores)
     out: Path = Path("reports")
     hazards: Path | None = None  # None is the project's hazards/
+    scheduler: str = ""  # the address of a Dask cluster
     evidence: bool = True  # replays and plots
 
     def looks(self, least: int = 0) -> list[int]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from roadworthy.agents.agent import Agent, load_agent
 from roadworthy.agents.card import statistics_beside
 from roadworthy.agents.finding import Source, agent_names, find_agents
+from roadworthy.agents.function import Function
 from roadworthy.campaign.fitness import check_windows, episodes_asked, meaningless_phrase, unsettleable
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.roads import choose_road
@@ -50,6 +51,11 @@ class Plan:
     @property
     def passes(self) -> list[Pass]:
         return list(dict.fromkeys(check.drive for check in self.checks))
+
+    def code_files(self, options: Options) -> list[Path]:
+        """The user's own files that driving needs."""
+        functions = [one.agent.source.module for one in self.passes if isinstance(one.agent.source, Function)]
+        return [Path(entry) for entry in dict.fromkeys([*options.code.entries, *functions]) if entry.endswith(".py")]
 
     def outline(self, options: Options) -> str:
         """One line on what is about to run."""

@@ -205,5 +205,5 @@ def _name_points(axes: Axes, names: list[tuple[float, float, str]]) -> None:
     for left, (reward, right, name) in zip(range(len(names), 0, -1), sorted(names, reverse=True), strict=True):
         height = max(min(reward, height - line), bottom + (left - 0.5) * line)
         leader = {"arrowstyle": "-", "color": "#d0d5db", "linewidth": 0.6, "relpos": (0, 0.5)}
-        place = {"xytext": (1.03, height), "textcoords": ("axes fraction", "data")}
+        place: dict[str, Any] = {"xytext": (1.03, height), "textcoords": ("axes fraction", "data")}
         axes.annotate(name, (right, reward), va="center", color=INK, arrowprops=leader, zorder=0, **place)

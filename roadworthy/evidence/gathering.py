@@ -82,7 +82,7 @@ def _other(then: Requirement, example: Counterexample, shared: Film, signals: Si
     trace, quantities = shared.trace, signals.vocabulary.quantities
     places = [place for part in signals.comparisons(then.condition) if (place := quantities[part.quantity].neighbour)]
     if places and not (trace.collided[0] and example.tick == trace.last_tick[0]):
-        return int(Neighbour(*trace.around[places[0]]).identity[0, example.tick])
+        return int(Neighbour(trace, *places[0]).identity[0, example.tick])
     return other_vehicle(shared, example.tick)
 
 

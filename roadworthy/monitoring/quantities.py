@@ -31,7 +31,7 @@ class Pair(NamedTuple):
 
 
 def pair(signals: Signals, lane: Lane = Lane.OWN, side: Side = Side.AHEAD) -> Pair:
-    other = Neighbour(*signals.trace.around[lane, side])
+    other = Neighbour(signals.trace, lane, side)
     speeds = (other.speed, signals.trace[Own.LANE_SPEED])
     front, rear = speeds if side is Side.AHEAD else speeds[::-1]
     return Pair(np.maximum(other.gap, 0.0), front, rear, np.isfinite(other.gap), side)

@@ -13,7 +13,7 @@ from roadworthy.language.setup import NEAR
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Fact, Kind, Measure, Needs, Parameter
 from roadworthy.monitoring.signals import Signals, previous
-from roadworthy.simulation.trace import Lane, Own, Side
+from roadworthy.simulation.trace import Lane, Neighbour, Own, Side
 
 COLLIDES = "the agent collides"
 CHANGING_LANE = "the agent is changing lane"
@@ -35,7 +35,7 @@ _BESIDE = (Lane.LEFT, Lane.OWN, Lane.RIGHT)
 
 def _near(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side]) -> Flags:
     reach = signals[NEAR] + ROUNDING
-    gaps = (signals.trace.around[lane, side, 0] for lane, side in product(lanes, sides))
+    gaps = (Neighbour(signals.trace, lane, side).gap for lane, side in product(lanes, sides))
     return np.asarray(np.logical_or.reduce([gap <= reach for gap in gaps]))
 
 

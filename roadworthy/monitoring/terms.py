@@ -15,6 +15,7 @@ from roadworthy.monitoring.quantities import QUANTITIES
 from roadworthy.monitoring.safe_distances import RSS_PARAMETERS, SAFE_DISTANCES
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.situations import EVENTS, PARAMETERS, STATES
+from roadworthy.simulation.trace import NotRecorded
 
 STANDARD = Vocabulary(
     (*QUANTITIES, *SAFE_DISTANCES, *STATES, *CHOICES, *EVENTS, *AVERAGES, *PARAMETERS, *RSS_PARAMETERS)
@@ -48,7 +49,7 @@ def quantity(name: str, unit: str = "") -> Callable[[Measure], Quantity]:
 def _checked(name: str, function: Measure, signals: Signals) -> Any:
     try:
         values = np.asarray(function(signals), np.float64)
-    except RoadworthyError:
+    except (RoadworthyError, NotRecorded):
         raise
     except Exception as error:
         raise RoadworthyError(f'"{name}" cannot be measured ({type(error).__name__}: {error}). Fix it.') from None

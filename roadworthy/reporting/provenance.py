@@ -1,9 +1,7 @@
 """What a result was made from, so that it can be made again and cannot be mistaken for another's."""
 
 import json
-import platform
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +9,7 @@ from roadworthy.campaign.options import Options
 from roadworthy.campaign.result import Result
 from roadworthy.files import file_digest, short_path
 from roadworthy.simulation.engine import COMPILED
-
-PACKAGES = ("roadworthy", "highway-env", "gymnasium", "stable-baselines3", "torch", "numpy", "numba", "behave")
-
-
-def versions() -> dict[str, str]:
-    return {"python": platform.python_version(), **{package: version(package) for package in PACKAGES}}
+from roadworthy.versions import versions
 
 
 def provenance(results: Sequence[Result], options: Options, sources: Iterable[Path]) -> dict[str, Any]:

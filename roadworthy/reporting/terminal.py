@@ -54,8 +54,7 @@ def progress(name: str) -> Iterator[Callable[[str, int, int], None]]:
     def tell(stage: str, done: int, planned: int) -> None:
         nonlocal shown, shown_at
         bar.update(task, description=f"{name}: {stage}", completed=done, total=planned)
-        pause = 0.1 if console.is_terminal else _LOG_SECONDS
-        if time.monotonic() - shown_at < pause and (stage == shown or not console.is_terminal):
+        if stage == shown and time.monotonic() - shown_at < (0.1 if console.is_terminal else _LOG_SECONDS):
             return
         shown, shown_at = stage, time.monotonic()
         bar.refresh()

@@ -74,7 +74,7 @@ class _Lockstep:
                 break
         for channel in Own:
             self._compare(f"the recorded {channel.name.lower()}", ours[channel], theirs[channel])
-        for name in ("around", "last_tick", "collided", "contact"):
+        for name in ("values", "last_tick", "collided", "contact"):
             self._compare(f'the recording "{name}"', getattr(ours, name), getattr(theirs, name))
         self._agreement.decisions = episode.decision
         self._agreement.agent_crashed = bool(theirs.collided[0])

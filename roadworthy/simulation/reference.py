@@ -96,7 +96,7 @@ class Episode:
         self._lanes = lane, target
         along, offset = agent.lane.local_coordinates(agent.position)
         target_shift = self._map.lanes_between(lane, target)
-        own = trace.own[:, self._row, self.tick]
+        own = trace.values[:, self._row, self.tick]
         own[Own.SPEED] = agent.speed
         own[Own.LANE_SPEED] = agent.speed * np.cos(agent.heading - agent.lane.heading_at(along))
         own[Own.HEADING] = agent.heading
@@ -132,7 +132,7 @@ class Episode:
 
     def _record_neighbours(self, target_shift: int) -> None:
         agent = self.world.vehicle
-        around = self._trace.around[..., self._row, self.tick]
+        around = self._trace.values[len(Own) :, self._row, self.tick].reshape(len(Lane), len(Side), -1, copy=False)
         around[:] = NOBODY
         nearest: dict[tuple[int, bool], Sighting] = {}
         for seen in self._map.sightings(agent, self.world.road.vehicles):

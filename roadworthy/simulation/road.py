@@ -16,7 +16,7 @@ from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, make_env
 from roadworthy.simulation.geometry import has_junctions
 from roadworthy.simulation.settings import check_combination
-from roadworthy.simulation.trace import Command, Limits, Trace, blank_trace
+from roadworthy.simulation.trace import EVERYTHING, Command, Limits, Trace, blank_trace
 
 MAX_TICKS = 200_000  # in one episode
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
@@ -51,10 +51,10 @@ class Road:
     def make_env(self) -> gymnasium.Env[Any, Any]:
         return make_env(self.id, json.loads(self.changes))
 
-    def blank_trace(self, seeds: Ints) -> Trace:
+    def blank_trace(self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
         limits = Limits(self.max_decisions, *_reward_range(self.id, self.config))
-        return blank_trace(seeds, limits, self.ticks_per_decision, self.tick_seconds, action)
+        return blank_trace(seeds, limits, self.ticks_per_decision, self.tick_seconds, action, channels)
 
 
 def make_road(road_id: str, settings: Mapping[str, Any] | None = None) -> Road:

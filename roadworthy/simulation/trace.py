@@ -1,7 +1,7 @@
 """The ground truth of a chunk of episodes, tick by tick, in SI units. Both engines write it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -56,16 +56,44 @@ class Side(IntEnum):
     BEHIND = 1
 
 
-class Neighbour(NamedTuple):
+NOBODY = (np.inf, 0.0, 0.0, -1.0)  # the fields of a Neighbour where there is no vehicle
+CHANNELS = len(Own) + len(Lane) * len(Side) * len(NOBODY)
+EVERYTHING = tuple(range(CHANNELS))
+
+
+def neighbour_channel(lane: int, side: int) -> int:
+    """The first of its fields. The channels of Own come before all of these."""
+    return len(Own) + (lane * len(Side) + side) * len(NOBODY)
+
+
+class NotRecorded(Exception):
+    """The trace was made without this channel."""
+
+
+class Neighbour:
     """The nearest vehicle on one side in one lane. Each array is [episode, tick]."""
 
-    gap: Floats  # m, bumper to bumper along the lane; negative alongside, infinite if there is no vehicle
-    speed: Floats  # m/s along the lane
-    acceleration: Floats  # m/s²
-    identity: Floats  # a number that stays with the vehicle through the episode
+    def __init__(self, trace: "Trace", lane: int, side: int) -> None:
+        self._trace, self._first = trace, neighbour_channel(lane, side)
 
+    @property
+    def gap(self) -> Floats:
+        """m, bumper to bumper along the lane; negative alongside, and infinite if there is no vehicle."""
+        return self._trace[self._first]
 
-NOBODY = (np.inf, 0.0, 0.0, -1.0)  # the fields of a Neighbour where there is no vehicle
+    @property
+    def speed(self) -> Floats:
+        """m/s along the lane."""
+        return self._trace[self._first + 1]
+
+    @property
+    def acceleration(self) -> Floats:
+        return self._trace[self._first + 2]
+
+    @property
+    def identity(self) -> Floats:
+        """A number that stays with the vehicle through the episode."""
+        return self._trace[self._first + 3]
 
 
 class Limits(NamedTuple):
@@ -88,29 +116,33 @@ class Trace:
     tick_seconds: float
     ticks_per_decision: int
     limits: Limits
-    own: Floats  # [Own, episode, tick]
-    around: Floats  # [Lane, Side, field of Neighbour, episode, tick]
+    channels: tuple[int, ...]  # those that were recorded
+    values: Floats  # [place in channels, episode, tick]
     last_tick: Ints  # [episode]: the last one judged, which is the crash if there was one
     collided: Flags  # [episode]
     contact: Floats  # [episode, 2]: m ahead and m to the right of the agent, centre of what it collided with
     actions: NDArray[Any]  # [episode, decision, ...] as the agent gave them
     commands: Ints | None  # [episode, decision]: the Command of each action; None unless they are meta-actions
     rewards: Floats  # [episode, decision]
+    channels_read: set[int] = field(default_factory=set)  # so that the next trace need record no others
 
     def ahead(self, lane: Lane = Lane.OWN) -> Neighbour:
-        return Neighbour(*self.around[lane, Side.AHEAD])
+        return Neighbour(self, lane, Side.AHEAD)
 
     def behind(self, lane: Lane = Lane.OWN) -> Neighbour:
-        return Neighbour(*self.around[lane, Side.BEHIND])
+        return Neighbour(self, lane, Side.BEHIND)
 
     @property
     def speed(self) -> Floats:
         """The agent's speed, [episode, tick]."""
         return self[Own.SPEED]
 
-    def __getitem__(self, channel: Own) -> Floats:
-        """One recording of the agent's vehicle, [episode, tick]."""
-        return self.own[channel, :, :]
+    def __getitem__(self, channel: int) -> Floats:
+        """One channel, such as Own.SPEED: [episode, tick]."""
+        if channel not in self.channels:
+            raise NotRecorded
+        self.channels_read.add(int(channel))
+        return self.values[self.channels.index(channel), :, :]
 
     @cached_property
     def decisions(self) -> Ints:
@@ -130,12 +162,12 @@ class Trace:
     @cached_property
     def reached(self) -> Flags:
         """[episode, tick]: the ticks that are not padding."""
-        return np.arange(self.own.shape[-1]) <= self.last_tick[:, None]
+        return np.arange(self.values.shape[-1]) <= self.last_tick[:, None]
 
     @cached_property
     def judged(self) -> Flags:
         """[episode, tick]: the ticks that belong to some decision."""
-        return self.reached & (np.arange(self.own.shape[-1]) > 0)
+        return self.reached & (np.arange(self.values.shape[-1]) > 0)
 
     def finished(self, commands: Sequence[Command]) -> "Trace":
         """Without the padding that no episode reached, and with the command that each action stands for."""
@@ -143,8 +175,7 @@ class Trace:
         ticks = decisions * self.ticks_per_decision + 1
         return replace(
             self,
-            own=self.own[..., :ticks],
-            around=self.around[..., :ticks],
+            values=self.values[..., :ticks],
             actions=self.actions[:, :decisions],
             commands=np.array(commands, np.int64)[self.actions[:, :decisions]] if commands else None,
             rewards=self.rewards[:, :decisions],
@@ -152,7 +183,12 @@ class Trace:
 
 
 def blank_trace(
-    seeds: Ints, limits: Limits, ticks_per_decision: int, tick_seconds: float, action: NDArray[Any]
+    seeds: Ints,
+    limits: Limits,
+    ticks_per_decision: int,
+    tick_seconds: float,
+    action: NDArray[Any],
+    channels: tuple[int, ...] = EVERYTHING,
 ) -> Trace:
     """Room for one episode per seed, with actions of the shape and type of `action`."""
     episodes, decisions = len(seeds), limits.decisions
@@ -162,8 +198,8 @@ def blank_trace(
         tick_seconds=tick_seconds,
         ticks_per_decision=ticks_per_decision,
         limits=limits,
-        own=np.zeros((len(Own), episodes, ticks)),
-        around=np.zeros((len(Lane), len(Side), len(NOBODY), episodes, ticks)),
+        channels=channels,
+        values=np.zeros((len(channels), episodes, ticks)),
         last_tick=np.zeros(episodes, np.int64),
         collided=np.zeros(episodes, np.bool_),
         contact=np.zeros((episodes, 2)),

@@ -4,7 +4,6 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +18,7 @@ from roadworthy.simulation.road import Road
 from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.vec_env import training_env
-
-_PACKAGES = ("roadworthy", "stable-baselines3", "torch", "highway-env", "gymnasium", "numpy")
+from roadworthy.versions import versions
 
 
 def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
@@ -57,7 +55,7 @@ def save_agent(model: PPO, road: Road, path: Path, hyperparameters: Hyperparamet
         "seed": hyperparameters.seed,
         "hyperparameters": hyperparameters.model_dump(exclude={"seed"}),
         **more,
-        "versions": {package: version(package) for package in _PACKAGES},
+        "versions": versions(),
     }
     card = {"format": 1, "env": road.id, "config": json.loads(road.changes), "training": training}
     card_text = yaml.safe_dump(card, sort_keys=False, default_flow_style=None)

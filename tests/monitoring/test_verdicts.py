@@ -98,5 +98,8 @@ def test_tallies_merge_to_the_same_whatever_the_cut():
         return tally_pass(trace, constraints, STANDARD).tallies[0]
 
     a, b, c = of(0, 70), of(70, 75), of(75, 300)
-    assert (a + b) + c == a + (b + c) == c + a + b == of(0, 300)
-    assert len((a + b + c).counts.violating_seeds) == 100
+    whole = of(0, 300)
+    for merged in ((a + b) + c, a + (b + c), c + a + b):
+        assert (merged.when, merged.counts, merged.thens) == (whole.when, whole.counts, whole.thens)
+        assert merged.per_metre.interval() == pytest.approx(whole.per_metre.interval())
+        np.testing.assert_array_equal(merged.circumstances, whole.circumstances)

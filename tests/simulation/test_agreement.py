@@ -63,7 +63,7 @@ def test_both_engines_give_one_trace_for_a_batch():
     seeds, policy = np.arange(10, 16), Random(road.action_space)
     ours, theirs = CompiledEngine(road).drive(policy, seeds), ReferenceEngine(road).drive(policy, seeds)
     assert 0 < ours.collided.sum() < len(seeds)
-    for name in ("own", "around", "last_tick", "collided", "contact", "actions", "commands", "rewards"):
+    for name in ("values", "last_tick", "collided", "contact", "actions", "commands", "rewards"):
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-6, err_msg=name)
 
 
@@ -71,7 +71,7 @@ def test_an_episode_does_not_depend_on_its_batch():
     road = make_road("highway-v0")
     engine, policy = CompiledEngine(road), Random(road.action_space)
     together, alone = engine.drive(policy, np.arange(9)), engine.drive(policy, np.array([5]))
-    np.testing.assert_array_equal(together.own[:, 5, : alone.own.shape[-1]], alone.own[:, 0])
+    np.testing.assert_array_equal(together.values[:, 5, : alone.values.shape[-1]], alone.values[:, 0])
 
 
 def test_time_is_counted_in_ticks_when_the_frequencies_do_not_divide():

@@ -2,6 +2,7 @@ import numba
 import numpy as np
 import pytest
 
+from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.compiled import maths
 
 RNG = np.random.default_rng(0)
@@ -15,12 +16,18 @@ def applied(function, values):
     ("ours", "theirs", "values"),
     [
         (maths.arcsine, np.arcsin, RNG.uniform(-(0.5**0.5), 0.5**0.5, 5000)),
-        (maths.logarithm, np.log, np.exp(RNG.uniform(-69, 9, 5000))),
         (maths.exponential, np.exp, RNG.uniform(-10, 10, 5000)),
     ],
 )
 def test_series_match_the_c_library(ours, theirs, values):
     np.testing.assert_allclose(applied(ours, values), theirs(values), rtol=2e-15)
+
+
+def test_the_logarithm_of_a_ratio_matches():
+    a, b = np.exp(RNG.uniform(-69, 5, 5000)), RNG.uniform(0.01, 30, 5000)
+    a[:2500] = b[:2500] * RNG.uniform(0.5, 2, 2500)
+    ours = numba.njit(lambda a, b: [maths.log_ratio(a[n], b[n]) for n in range(len(a))])(a, b)
+    np.testing.assert_allclose(ours, np.log(a / b), rtol=1e-15, atol=5e-16)
 
 
 def test_sine_and_cosine_match_over_several_turns():
@@ -30,3 +37,11 @@ def test_sine_and_cosine_match_over_several_turns():
 
 def test_a_straight_heading_is_exact():
     assert applied(maths.sin_cos, np.zeros(1)).tolist() == [[0.0, 1.0]]
+
+
+@pytest.mark.parametrize(
+    ("dx", "dy", "heading", "expected"),
+    [(12, 0, 0, 7), (0, 4, 0, 2), (-8, 6, 0, 5), (10, 0, np.pi / 2, 6.5), (3, 1, 0, 0)],
+)
+def test_the_clearance_between_two_bodies(dx, dy, heading, expected):
+    assert clearance(dx, dy, 1, 0, np.cos(heading), np.sin(heading)) == pytest.approx(expected)

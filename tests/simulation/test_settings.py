@@ -60,7 +60,7 @@ def test_an_intersection_made_earlier_does_not_change_highway_episodes():
     engine, policy, seeds = ReferenceEngine(road), Random(road.action_space), np.arange(1)
     before = engine.drive(policy, seeds)
     gymnasium.make(gymnasium.spec("intersection-v0"))
-    np.testing.assert_array_equal(engine.drive(policy, seeds).around, before.around)
+    np.testing.assert_array_equal(engine.drive(policy, seeds).values, before.values)
 
 
 def test_a_road_that_never_truncates_ends_at_the_stated_cap():

@@ -7,7 +7,6 @@ import numpy as np
 from roadworthy.arrays import Flags, Floats, Ints, Singles
 from roadworthy.simulation.compiled import kernels
 from roadworthy.simulation.compiled.observation import kinematics
-from roadworthy.simulation.compiled.randomness import starting_states
 from roadworthy.simulation.compiled.recording import tape_of
 from roadworthy.simulation.compiled.reward import scoring
 from roadworthy.simulation.compiled.scene import VECTOR, Highway, blank_scenes
@@ -52,8 +51,7 @@ class Batch:
         self._tape = tape_of(trace or road.blank_trace(np.zeros(0, np.int64)))
 
     def reset(self, rows: Ints, seeds: Ints) -> Singles:
-        self.scenes["generator"][rows] = starting_states(seeds)
-        kernels.start(self.scenes, rows, self.highway, self._target_speeds, self._tape)
+        kernels.start(self.scenes, rows, self.highway, self._target_speeds, self._tape, seeds)
         return self.assess(rows).observations
 
     def step(self, rows: Ints, actions: Ints) -> Assessment:

@@ -6,9 +6,10 @@ import numpy as np
 
 from roadworthy.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
-from roadworthy.simulation.compiled.lanes import closest_lane
+from roadworthy.simulation.compiled.lanes import moves_over
+from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.maths import arcsine, clip, not_zero, sin_cos, wrap_angle
-from roadworthy.simulation.compiled.scene import LANE_WIDTH, MAX_SPEED, Highway, Scene
+from roadworthy.simulation.compiled.scene import LANE_WIDTH, MAX_SPEED, Highway, Scene, whole_vectors
 
 LATERAL_GAIN = 1 / 0.6  # 1/s
 HEADING_GAIN = 1 / 0.2  # 1/s
@@ -17,6 +18,9 @@ MAX_APPROACH = math.pi / 4  # rad, between the heading and the lane
 
 _MAX_APPROACH_SINE = math.sin(MAX_APPROACH)
 _MAX_SLIP_SINE = math.sin(math.atan(math.tan(MAX_STEERING) / 2))
+# m, rad. A vehicle this close to its lane's centre line is not steered, which leaves most with nothing to work
+# out. It is a few times the rounding error of a position along the road.
+_SETTLED = 1e-12
 
 
 @formula
@@ -43,24 +47,66 @@ def _achieved(acceleration: float, speed: float, crashed: bool) -> float:
 
 @routine
 def move(scene: Scene, highway: Highway) -> None:
-    """One tick for every vehicle. Several short loops keep more of the processor busy than one long one."""
-    dt = highway.tick_seconds
+    """One tick for every vehicle."""
+    dt, pushed = highway.tick_seconds, False
     for slot in range(highway.slots):
+        pushed |= scene.impact_from[slot] != 0
         offset = scene.y[slot] - scene.target_lane[slot] * LANE_WIDTH
-        steered = slip_sine(offset, scene.heading[slot], scene.speed[slot])
-        scene.slip[slot] = 0.0 if scene.crashed[slot] else steered
+        unsettled = abs(offset) + abs(scene.heading[slot]) > _SETTLED
+        scene.marked[slot] = unsettled | (scene.impact_from[slot] != 0)
+        scene.forward[slot] = scene.speed[slot]
+    steering = queue_marked(scene, highway)
+    _steer(scene, highway, steering)
     for slot in range(highway.slots):
-        speed, slip_sin = scene.speed[slot], scene.slip[slot]
-        slip_cos = np.sqrt(1 - slip_sin * slip_sin)
-        x = scene.x[slot] + speed * (scene.cos[slot] * slip_cos - scene.sin[slot] * slip_sin) * dt
-        y = scene.y[slot] + speed * (scene.sin[slot] * slip_cos + scene.cos[slot] * slip_sin) * dt
-        scene.x[slot], scene.y[slot] = x + scene.impact_x[slot], y + scene.impact_y[slot]
-        scene.heading[slot] += speed * slip_sin * (2 / LENGTH) * dt
+        speed = scene.speed[slot]
+        scene.x[slot] += scene.forward[slot] * dt
         scene.acceleration[slot] = _achieved(scene.acceleration[slot], speed, scene.crashed[slot] != 0)
         scene.speed[slot] = speed + scene.acceleration[slot] * dt
-        scene.crashed[slot] |= scene.impact_from[slot] != 0
-        scene.impact_x[slot], scene.impact_y[slot], scene.impact_from[slot] = 0.0, 0.0, 0
         scene.timer[slot] += dt
-    for slot in range(highway.slots):
-        scene.sin[slot], scene.cos[slot] = sin_cos(scene.heading[slot])
-        scene.lane[slot] = closest_lane(scene.y[slot], highway.lanes)
+    for turn in range(steering if pushed else 0):
+        if scene.impact_from[scene.queue[turn]]:
+            _take_impact(scene, scene.queue[turn])
+
+
+@formula
+def _steer(scene: Scene, highway: Highway, steering: int) -> None:
+    """Turn the queued vehicles and move them sideways. They are copied side by side, so that this vectorises too."""
+    dt = highway.tick_seconds
+    for turn in range(steering):
+        slot = scene.queue[turn]
+        scene.turn_offset[turn] = scene.y[slot] - scene.target_lane[slot] * LANE_WIDTH
+        scene.turn_heading[turn], scene.turn_speed[turn] = scene.heading[slot], scene.speed[slot]
+        scene.turn_grip[turn] = 0.0 if scene.crashed[slot] else 1.0
+    for turn in range(whole_vectors(steering)):
+        speed = scene.turn_speed[turn]
+        slip = scene.turn_grip[turn] * slip_sine(scene.turn_offset[turn], scene.turn_heading[turn], speed)
+        scene.turn_slip_sin[turn] = slip
+        scene.turn_heading[turn] += speed * slip * (2 / LENGTH) * dt
+    for turn in range(whole_vectors(steering)):
+        scene.turn_slip_cos[turn] = np.sqrt(1 - scene.turn_slip_sin[turn] * scene.turn_slip_sin[turn])
+        scene.turn_sin[turn], scene.turn_cos[turn] = sin_cos(scene.turn_heading[turn])
+    for turn in range(steering):
+        slot, speed = scene.queue[turn], scene.turn_speed[turn]
+        cos, sin, slip_cos, slip_sin = (
+            scene.cos[slot],
+            scene.sin[slot],
+            scene.turn_slip_cos[turn],
+            scene.turn_slip_sin[turn],
+        )
+        scene.forward[slot] = speed * (cos * slip_cos - sin * slip_sin)
+        shift = speed * (sin * slip_cos + cos * slip_sin) * dt
+        scene.lanes_changed |= moves_over(scene.y[slot] - scene.lane[slot] * LANE_WIDTH, shift)
+        scene.y[slot] += shift
+        scene.heading[slot], scene.cos[slot], scene.sin[slot] = (
+            scene.turn_heading[turn],
+            scene.turn_cos[turn],
+            scene.turn_sin[turn],
+        )
+
+
+@formula
+def _take_impact(scene: Scene, slot: int) -> None:
+    scene.x[slot] += scene.impact_x[slot]
+    scene.y[slot] += scene.impact_y[slot]
+    scene.crashed[slot], scene.impact_from[slot] = 1, 0
+    scene.lanes_changed = True

@@ -6,9 +6,11 @@ import numpy as np
 
 from roadworthy.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH
-from roadworthy.simulation.compiled.scene import AGENT, VECTOR, Highway, Scene
+from roadworthy.simulation.compiled.marks import queue_marked
+from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, ROAD_LENGTH, Highway, Scene
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
+_LEEWAY = 0.9  # m; a vehicle in the middle of its lane has 1 m to the line on either side
 _ROUNDING = 1e-6  # m of room left by the quick test, so that it never decides a close case
 
 
@@ -17,18 +19,21 @@ def collide(scene: Scene, highway: Highway) -> None:
     """Flag the vehicles that overlap, and push apart those that are about to."""
     dt = highway.tick_seconds
     reach = DIAGONAL + _top_speed(scene, highway) * dt
-    # Compare each vehicle with the one `apart` slots ahead, for as long as any such pair is within reach.
-    for apart in range(1, highway.vehicles):
-        within_reach, suspects = False, False
-        for slot in range((highway.vehicles - apart + VECTOR - 1) & -VECTOR):
-            ahead = np.uint64(slot + apart)
-            close = scene.x[ahead] - scene.x[slot] <= reach
-            within_reach |= close
-            suspects |= close & _may_touch(scene, slot, ahead, dt)
-        if not within_reach:
-            return
-        if suspects:
-            _examine_pairs(scene, highway, apart, reach)
+    # Two vehicles that keep to their lanes can only touch if they share one, and then one is close to its leader.
+    for slot in range(highway.slots):
+        straying = abs(scene.y[slot] - scene.lane[slot] * LANE_WIDTH) + 2 * reach * abs(scene.sin[slot]) > _LEEWAY
+        unseen = (scene.x[slot] < 0) | (scene.x[slot] + reach >= ROAD_LENGTH)  # past the ends, nobody has a leader
+        scene.marked[slot] = straying | unseen | (scene.leader_x[slot] - scene.x[slot] <= reach)
+    for turn in range(queue_marked(scene, highway)):
+        slot = np.int64(scene.queue[turn])
+        for step in (1, -1):
+            other = slot + step
+            while other >= 0 and abs(scene.x[other] - scene.x[slot]) <= reach:
+                if _may_touch(scene, slot, other, dt):
+                    a, b = (slot, other) if scene.identity[slot] < scene.identity[other] else (other, slot)
+                    if highway.traffic_collides or scene.identity[a] == AGENT:
+                        _examine(scene, a, b, dt)
+                other += step
 
 
 @formula
@@ -36,27 +41,17 @@ def _top_speed(scene: Scene, highway: Highway) -> float:
     """A bound on all speeds, in whole m/s because the maximum of integers vectorises and that of floats does not."""
     top = np.int32(0)
     for slot in range(highway.slots):
-        top = max(top, np.int32(scene.speed[slot]))
+        top = max(top, np.int32(abs(scene.speed[slot])))
     return float(top + 1)
 
 
 @formula
-def _may_touch(scene: Scene, a: int, b: int | np.uint64, dt: float) -> bool:
+def _may_touch(scene: Scene, a: int, b: int, dt: float) -> bool:
     """False if b stays clear of a sideways, which is how nearly all neighbours pass each other."""
     sin_between = scene.sin[b] * scene.cos[a] - scene.cos[b] * scene.sin[a]
     beside = (scene.y[b] - scene.y[a]) * scene.cos[a] - (scene.x[b] - scene.x[a]) * scene.sin[a]
     needed = WIDTH + _ROUNDING + abs(sin_between) * (LENGTH / 2 + abs(scene.speed[b]) * dt)
     return bool(abs(beside) <= needed)
-
-
-@routine
-def _examine_pairs(scene: Scene, highway: Highway, apart: int, reach: float) -> None:
-    for slot in range(highway.vehicles - apart):
-        ahead = slot + apart
-        if scene.x[ahead] - scene.x[slot] <= reach and _may_touch(scene, slot, ahead, highway.tick_seconds):
-            a, b = (slot, ahead) if scene.identity[slot] < scene.identity[ahead] else (ahead, slot)
-            if highway.traffic_collides or scene.identity[a] == AGENT:
-                _examine(scene, a, b, highway.tick_seconds)
 
 
 @routine

@@ -7,7 +7,7 @@ from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.engine import Policy
 from roadworthy.simulation.road import Road
-from roadworthy.simulation.trace import Trace
+from roadworthy.simulation.trace import EVERYTHING, Trace
 
 _DRIVER = "highway_env.vehicle.behavior.IDMVehicle"
 
@@ -27,11 +27,11 @@ def uncovered(road: Road) -> str | None:
 
 
 class CompiledEngine:
-    def __init__(self, road: Road) -> None:
-        self._road = road
+    def __init__(self, road: Road, channels: tuple[int, ...] = EVERYTHING) -> None:
+        self._road, self._channels = road, channels
 
     def drive(self, policy: Policy, seeds: Ints) -> Trace:
-        trace = self._road.blank_trace(seeds)
+        trace = self._road.blank_trace(seeds, self._channels)
         batch = Batch(self._road, len(seeds), trace)
         running = np.arange(len(seeds))
         observations = batch.reset(running, seeds)

@@ -4,7 +4,7 @@ import math
 
 from roadworthy.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
-from roadworthy.simulation.compiled.maths import clip, exponential, logarithm, not_zero
+from roadworthy.simulation.compiled.maths import clip, exponential, log_ratio, not_zero
 from roadworthy.simulation.compiled.scene import SPEED_LIMIT, Highway, Scene
 
 COMFORTABLE_ACCELERATION = 3.0  # m/s²
@@ -17,10 +17,20 @@ _CLOSING_WEIGHT = 1 / (2 * math.sqrt(COMFORTABLE_ACCELERATION * COMFORTABLE_BRAK
 
 
 @formula
+def _speed_term(speed: float, target_speed: float, exponent: float) -> float:
+    """The logarithm of (speed / target speed) ** exponent."""
+    return exponent * log_ratio(clip(speed, 1e-30, math.inf), clip(target_speed, 0.01, SPEED_LIMIT))
+
+
+@formula
+def _free(speed_term: float) -> float:
+    return COMFORTABLE_ACCELERATION * (1 - exponential(speed_term))
+
+
+@formula
 def free_acceleration(speed: float, target_speed: float, exponent: float) -> float:
     """The acceleration on an empty road."""
-    ratio = clip(speed, 1e-30, math.inf) / clip(target_speed, 0.01, SPEED_LIMIT)
-    return COMFORTABLE_ACCELERATION * (1 - exponential(exponent * logarithm(ratio)))
+    return _free(_speed_term(speed, target_speed, exponent))
 
 
 @formula
@@ -32,8 +42,7 @@ def _desired_distance(scene: Scene, slot: int, leader_vx: float, leader_vy: floa
 
 @formula
 def desired_distance(scene: Scene, slot: int, leader: int) -> float:
-    speed = scene.speed[leader]
-    return _desired_distance(scene, slot, speed * scene.cos[leader], speed * scene.sin[leader])
+    return _desired_distance(scene, slot, scene.vx[leader], scene.vy[leader])
 
 
 @formula
@@ -50,11 +59,11 @@ def braking_behind(scene: Scene, slot: int, leader: int) -> float:
 
 @routine
 def follow_leaders(scene: Scene, highway: Highway) -> None:
-    """Both terms of the model, for every vehicle and its leader."""
+    """Both terms of the model for every vehicle. Short loops keep more of the processor busy than one long one."""
     for slot in range(highway.slots):
-        scene.free_acceleration[slot] = free_acceleration(
-            scene.speed[slot], scene.target_speed[slot], scene.exponent[slot]
-        )
+        scene.free_acceleration[slot] = _speed_term(scene.speed[slot], scene.target_speed[slot], scene.exponent[slot])
+    for slot in range(highway.slots):
+        scene.free_acceleration[slot] = _free(scene.free_acceleration[slot])
     for slot in range(highway.slots):
         desired = _desired_distance(scene, slot, scene.leader_vx[slot], scene.leader_vy[slot])
         scene.braking[slot] = _braking(desired, scene.leader_x[slot] - scene.x[slot])

@@ -10,43 +10,36 @@ from roadworthy.simulation.compiled.bicycle import move
 from roadworthy.simulation.compiled.contact import collide
 from roadworthy.simulation.compiled.control import hold_target_speed, obey
 from roadworthy.simulation.compiled.idm import follow_leaders
-from roadworthy.simulation.compiled.lanes import find_leaders, sort_along_road
+from roadworthy.simulation.compiled.lanes import sort_along_road, watch_leaders
 from roadworthy.simulation.compiled.mobil import change_lanes
 from roadworthy.simulation.compiled.observation import Kinematics, observe
 from roadworthy.simulation.compiled.placement import place_vehicles
-from roadworthy.simulation.compiled.recording import Tape, record_agent, record_contact, record_neighbours
+from roadworthy.simulation.compiled.randomness import seed_generator
+from roadworthy.simulation.compiled.recording import Tape, record
 from roadworthy.simulation.compiled.reward import Scoring, score
-from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
+from roadworthy.simulation.compiled.scene import Highway, Scene
 
 
 @routine
 def _tick(scene: Scene, highway: Highway) -> None:
-    find_leaders(scene, highway)
     follow_leaders(scene, highway)
     change_lanes(scene, highway)
     if not highway.self_driving:
         hold_target_speed(scene)
     move(scene, highway)
     sort_along_road(scene, highway)
+    watch_leaders(scene, highway)
     collide(scene, highway)
 
 
-@routine
-def _record(scene: Scene, highway: Highway, tape: Tape, row: int, tick: int) -> None:
-    record_agent(scene, highway, tape.own, row, tick)
-    record_neighbours(scene, highway, tape.around, row, tick)
-    tape.last_tick[row] = tick
-    if scene.crashed[scene.slot_of[AGENT]]:
-        tape.collided[row] = True
-        record_contact(scene, highway, tape.contact, row)
-
-
 @kernel
-def start(scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, tape: Tape) -> None:
-    for row in rows:
+def start(scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, tape: Tape, seeds: Ints) -> None:
+    for index, row in enumerate(rows):
+        seed_generator(scenes[row].generator, seeds[index])
         place_vehicles(scenes[row], highway, target_speeds)
+        watch_leaders(scenes[row], highway)
         if len(tape.collided):
-            _record(scenes[row], highway, tape, row, tape.last_tick[row])
+            record(scenes[row], highway, tape, row, 0)
 
 
 @kernel
@@ -59,7 +52,7 @@ def advance(
         for _ in range(ticks):
             _tick(scene, highway)
             if len(tape.collided) and not tape.collided[row]:
-                _record(scene, highway, tape, row, tape.last_tick[row] + 1)
+                record(scene, highway, tape, row, tape.last_tick[row] + 1)
 
 
 @kernel

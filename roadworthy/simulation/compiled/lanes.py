@@ -4,6 +4,7 @@ import numpy as np
 
 from roadworthy.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
+from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import LANE_WIDTH, ROAD_LENGTH, Highway, Scene
 
@@ -31,38 +32,81 @@ def reachable(scene: Scene, slot: int, lane: float) -> bool:
     return bool(close and 0 <= scene.x[slot] < ROAD_LENGTH + LENGTH)
 
 
+@formula
+def _noticing_lanes(y: float, lanes: int) -> tuple[np.int32, np.int32]:
+    """The first and the last, each plus 1."""
+    first = clip(np.ceil((y - _NOTICED) * (1 / LANE_WIDTH)) + 1, 0.0, lanes + 1.0)
+    last = clip(np.floor((y + _NOTICED) * (1 / LANE_WIDTH)) + 1, 0.0, lanes + 1.0)
+    return np.int32(first), np.int32(last)
+
+
+@formula
+def moves_over(offset: float, shift: float) -> bool:
+    """Lanes, and the bands in which they notice a vehicle, all end a whole number of metres from a lane's centre."""
+    return bool(np.trunc(offset) != np.trunc(offset + shift))
+
+
 @routine
 def sort_along_road(scene: Scene, highway: Highway) -> None:
-    """Insertion sort, since few vehicles overtake in one tick."""
-    for start in range(1, highway.vehicles):
-        slot = np.uint32(start)
-        while slot > 0 and scene.x[slot] < scene.x[np.uint32(slot - 1)]:
-            behind, columns = np.uint32(slot - 1), scene.vehicles
-            for column in range(len(columns)):
-                columns[column, slot], columns[column, behind] = (columns[column, behind], columns[column, slot])
-            scene.slot_of[scene.identity[slot]] = slot
-            scene.slot_of[scene.identity[behind]] = behind
-            slot = behind
+    """Insertion sort from each vehicle that has been overtaken, since few are on one tick."""
+    overtaken = False
+    for slot in range(highway.slots):
+        scene.marked[slot] = scene.x[slot + 1] < scene.x[slot]
+        overtaken |= scene.x[slot + 1] < scene.x[slot]
+    if not overtaken:
+        return
+    scene.lanes_changed = True
+    for turn in range(queue_marked(scene, highway)):
+        start = scene.queue[turn] + 1
+        while _move_back(scene, np.uint32(start)):  # one that has moved on may also have passed the next
+            start += 1
+
+
+@formula
+def _move_back(scene: Scene, start: np.uint32) -> bool:
+    """Into its place among those behind, which are in order. Returns whether it had to move."""
+    slot, columns = start, scene.vehicles
+    while slot > 0 and scene.x[slot] < scene.x[np.uint32(slot - 1)]:
+        behind = np.uint32(slot - 1)
+        for column in range(len(columns)):
+            columns[column, slot], columns[column, behind] = columns[column, behind], columns[column, slot]
+        scene.slot_of[scene.identity[slot]] = slot
+        scene.slot_of[scene.identity[behind]] = behind
+        slot = behind
+    return bool(slot != start)
 
 
 @routine
-def find_leaders(scene: Scene, highway: Highway) -> None:
+def watch_leaders(scene: Scene, highway: Highway) -> None:
     """Note the position and velocity of the vehicle that each one follows in its own lane."""
+    past_an_end = not (along_road(scene.x[0]) and along_road(scene.x[np.uint32(highway.vehicles - 1)]))
+    if scene.lanes_changed or past_an_end:
+        _find_leaders(scene, highway)
+    scene.lanes_changed = past_an_end
     for slot in range(highway.slots):
-        first = clip(np.ceil((scene.y[slot] - _NOTICED) * (1 / LANE_WIDTH)) + 1, 0.0, highway.lanes + 1.0)
-        last = clip(np.floor((scene.y[slot] + _NOTICED) * (1 / LANE_WIDTH)) + 1, 0.0, highway.lanes + 1.0)
-        present = along_road(scene.x[slot])
-        scene.first_lane[slot] = np.int32(first if present else 0.0)
-        scene.last_lane[slot] = np.int32(last if present else 0.0)
+        scene.vx[slot], scene.vy[slot] = scene.speed[slot] * scene.cos[slot], scene.speed[slot] * scene.sin[slot]
+    for slot in range(highway.vehicles):
+        leader = scene.leader[slot]
+        scene.leader_x[slot], scene.leader_vx[slot], scene.leader_vy[slot] = (
+            scene.x[leader],
+            scene.vx[leader],
+            scene.vy[leader],
+        )
+
+
+@formula
+def _find_leaders(scene: Scene, highway: Highway) -> None:
+    for slot in range(highway.slots):
+        first, last = _noticing_lanes(scene.y[slot], highway.lanes)
+        present = np.int32(along_road(scene.x[slot]))
+        scene.first_lane[slot], scene.last_lane[slot] = first * present, last * present
+        scene.lane[slot] = closest_lane(scene.y[slot], highway.lanes)
         scene.leader[slot] = np.int32(scene.lane[slot] + 1)  # for now, the lane in which to look
     for lane in range(highway.lanes + 2):
         scene.nearest[lane] = highway.vehicles  # the first spare slot
     for passed in range(highway.vehicles):
         place = np.uint32(highway.vehicles - 1 - passed)
-        leader = scene.nearest[scene.leader[place]]
-        scene.leader_x[place] = scene.x[leader]
-        scene.leader_vx[place] = scene.speed[leader] * scene.cos[leader]
-        scene.leader_vy[place] = scene.speed[leader] * scene.sin[leader]
+        scene.leader[place] = scene.nearest[scene.leader[place]]
         scene.nearest[scene.first_lane[place]] = place
         scene.nearest[scene.last_lane[place]] = place
 

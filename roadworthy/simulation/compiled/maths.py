@@ -11,40 +11,43 @@ from numpy.polynomial import Chebyshev, Polynomial
 from roadworthy.jit import formula, series
 
 _LN2 = math.log(2)
-_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _MANTISSA_BITS = 52
+_HALF_STEP = 1 << (_MANTISSA_BITS - 1)
 _EXPONENT_BIAS = 1023
 # A whole number added to this stands in the low bits of the sum. That converts between floats and
 # integers without the instruction for it, which only AVX-512 has for vectors.
 _SHIFTER = 1.5 * 2.0**_MANTISSA_BITS
 _SHIFTER_BITS = int(np.float64(_SHIFTER).view(np.int64))
 
-# Coefficients from the lowest power up, an even number of each.
-_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
-_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(12))
-_EXPONENTIAL = tuple(1 / math.factorial(n) for n in range(14))
-_AREA_TANGENT = tuple(1 / (2 * n + 1) for n in range(10))
+
+def _shortened(taylor: list[float], low: float, high: float, count: int) -> tuple[float, ...]:
+    """`count` coefficients, from the lowest power up, that do the work of a long Taylor series on one interval."""
+    in_chebyshev = Polynomial(taylor).convert(kind=Chebyshev, domain=[low, high])
+    return tuple(in_chebyshev.truncate(count).convert(kind=Polynomial).coef.tolist())
 
 
-def _arcsine_coefficients() -> tuple[float, ...]:
-    """For (asin(x) - x) / x³ as a polynomial in x² up to 1/2, shortened from 60 Taylor terms to 18."""
-    taylor = Polynomial([math.comb(2 * n, n) / 4**n / (2 * n + 1) for n in range(1, 61)])
-    return tuple(taylor.convert(kind=Chebyshev, domain=[0, 0.5]).truncate(18).convert(kind=Polynomial).coef)
-
-
-_ARCSINE = _arcsine_coefficients()
+# Each is what is left of the function after its first term, so that it is exact at zero.
+_QUARTER_TURN = (math.pi / 2) ** 2
+_SINE = _shortened([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 16)], 0, _QUARTER_TURN, 8)
+_COSINE = _shortened([(-1) ** n / math.factorial(2 * n) for n in range(1, 16)], 0, _QUARTER_TURN, 8)
+_ARCSINE = _shortened([math.comb(2 * n, n) / 4**n / (2 * n + 1) for n in range(1, 61)], 0, 0.5, 20)
+_AREA_TANGENT = _shortened([1 / (2 * n + 1) for n in range(1, 16)], 0, 0.2**2, 8)
+_EXPONENTIAL = _shortened([1 / math.factorial(n) for n in range(1, 20)], -_LN2 / 2, _LN2 / 2, 12)
 
 
 @series
 def _polynomial(x: float, coefficients: tuple[float, ...]) -> float:
-    """Horner's rule on the even and the odd powers side by side, which halves the chain of dependent steps."""
+    """Four coefficients at a time, which shortens the chain of steps that must wait for each other."""
     square = x * x
-    last = len(coefficients) - 2
-    even, odd = coefficients[last], coefficients[last + 1]
-    for pair in range(last // 2):
-        even = even * square + coefficients[last - 2 * pair - 2]
-        odd = odd * square + coefficients[last - 2 * pair - 1]
-    return even + odd * x
+    total = 0.0
+    for group in range(len(coefficients) // 4):
+        first = len(coefficients) - 4 * group - 4
+        low, high = (
+            coefficients[first] + coefficients[first + 1] * x,
+            coefficients[first + 2] + coefficients[first + 3] * x,
+        )
+        total = low + high * square + total * (square * square) if group else low + high * square
+    return total
 
 
 @formula
@@ -62,7 +65,10 @@ def sin_cos(angle: float) -> tuple[float, float]:
     half_turns = np.rint(angle * (1 / math.pi))
     rest = angle - half_turns * math.pi
     sign = 1.0 - 2.0 * (half_turns - 2.0 * np.floor(half_turns * 0.5))
-    return sign * rest * _polynomial(rest * rest, _SINE), sign * _polynomial(rest * rest, _COSINE)
+    square = rest * rest
+    return sign * (rest + rest * square * _polynomial(square, _SINE)), sign * (
+        1 + square * _polynomial(square, _COSINE)
+    )
 
 
 @series
@@ -72,22 +78,23 @@ def arcsine(x: float) -> float:
 
 
 @series
-def logarithm(x: float) -> float:
-    """For positive, normal x."""
-    twos = (_bits(x) - _SQRT_HALF_BITS) >> _MANTISSA_BITS
-    mantissa = _from_bits(_bits(x) - (twos << _MANTISSA_BITS))  # between the square roots of 1/2 and 2
-    ratio = (mantissa - 1.0) / (mantissa + 1.0)
-    return (_from_bits(_SHIFTER_BITS + twos) - _SHIFTER) * _LN2 + 2.0 * ratio * _polynomial(
-        ratio * ratio, _AREA_TANGENT
-    )
+def log_ratio(a: float, b: float) -> float:
+    """log(a / b) for positive, normal numbers, with a single division."""
+    # The bits of a float, read as an integer, are nearly its logarithm.
+    shift = (_bits(a) - _bits(b) + _HALF_STEP) & -(2 * _HALF_STEP)
+    twos = _from_bits(_SHIFTER_BITS + (shift >> _MANTISSA_BITS)) - _SHIFTER
+    scaled = _from_bits(_bits(b) + shift)  # b times 2 ** twos, which is within a factor of 1.5 of a
+    ratio = (a - scaled) / (a + scaled)
+    return float(twos * _LN2 + 2 * (ratio + ratio * (ratio * ratio) * _polynomial(ratio * ratio, _AREA_TANGENT)))
 
 
 @series
 def exponential(x: float) -> float:
     """For |x| below 700."""
     twos = np.rint(x * (1 / _LN2))
+    rest = x - twos * _LN2
     scale = _from_bits((_bits(twos + _SHIFTER) + _EXPONENT_BIAS) << _MANTISSA_BITS)
-    return scale * _polynomial(x - twos * _LN2, _EXPONENTIAL)
+    return float(scale * (1 + rest * _polynomial(rest, _EXPONENTIAL)))
 
 
 @formula

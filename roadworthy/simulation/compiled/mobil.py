@@ -1,10 +1,9 @@
 """Lane changes by MOBIL (Kesting, Treiber and Helbing, 2007), with highway-env's politeness of zero."""
 
-import numpy as np
-
 from roadworthy.jit import formula, routine
 from roadworthy.simulation.compiled.idm import braking_behind, desired_distance, free_acceleration, limited
 from roadworthy.simulation.compiled.lanes import follower_in, leader_in, reachable
+from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
 
 DELAY = 1.0  # s between looks at the other lanes
@@ -16,12 +15,13 @@ MIN_SPEED = 1.0  # m/s
 @routine
 def change_lanes(scene: Scene, highway: Highway) -> None:
     """Start and abandon lane changes. A driver sees what those before it in highway-env's list just decided."""
+    under_way = False
     for slot in range(highway.slots):
-        scene.wants_turn[slot] = (scene.lane[slot] != scene.target_lane[slot]) | (scene.timer[slot] > DELAY)
-    waiting = 0
-    for identity in range(highway.vehicles):
-        scene.queue[np.uint32(waiting)] = scene.slot_of[identity]
-        waiting += scene.wants_turn[scene.slot_of[identity]]
+        under_way |= scene.lane[slot] != scene.target_lane[slot]
+        scene.marked[slot] = (scene.lane[slot] != scene.target_lane[slot]) | (scene.timer[slot] > DELAY)
+    waiting = queue_marked(scene, highway)
+    if under_way:  # only a change that is under way depends on what others have just decided
+        _sort_by_identity(scene, waiting)
     for turn in range(waiting):
         slot = scene.queue[turn]
         if scene.crashed[slot] or (scene.identity[slot] == AGENT and not highway.self_driving):
@@ -34,6 +34,16 @@ def change_lanes(scene: Scene, highway: Highway) -> None:
             scene.target_lane[slot] = scene.lane[slot]
         if scene.lane[slot] != scene.target_lane[slot]:
             _mind_target_lane(scene, highway, slot)
+
+
+@formula
+def _sort_by_identity(scene: Scene, waiting: int) -> None:
+    for turn in range(1, waiting):
+        slot, place = scene.queue[turn], turn
+        while place > 0 and scene.identity[scene.queue[place - 1]] > scene.identity[slot]:
+            scene.queue[place] = scene.queue[place - 1]
+            place -= 1
+        scene.queue[place] = slot
 
 
 @formula

@@ -7,7 +7,7 @@ from roadworthy.jit import routine
 from roadworthy.simulation.compiled.control import target_speed_near
 from roadworthy.simulation.compiled.mobil import DELAY
 from roadworthy.simulation.compiled.randomness import choice, uniform
-from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, Highway, Scene
+from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, VECTOR, Highway, Scene
 
 AGENT_SPEED = 25.0  # m/s
 SPACING_AT_REST = 12.0  # m, and one more for each m/s
@@ -18,7 +18,8 @@ USUAL_EXPONENT = 4.0
 def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> None:
     """Each vehicle starts ahead of the one before, so at first slots and identities are the same."""
     generator = scene.generator
-    _clear(scene)
+    _clear(scene, highway.slots + VECTOR)
+    scene.lanes_changed = True
     x = 0.0
     for slot in range(highway.vehicles):
         is_agent = slot == AGENT
@@ -36,10 +37,10 @@ def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> Non
 
 
 @routine
-def _clear(scene: Scene) -> None:
+def _clear(scene: Scene, slots: int) -> None:
     """Leave every slot a spare one: at rest, infinitely far ahead."""
     for column in range(len(scene.vehicles)):
-        for slot in range(len(scene.x)):
+        for slot in range(slots):
             scene.vehicles[column, slot] = 0
-    for slot in range(len(scene.x)):
+    for slot in range(slots):
         scene.x[slot], scene.cos[slot] = math.inf, 1.0

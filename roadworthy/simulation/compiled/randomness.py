@@ -1,25 +1,24 @@
 """The draws of NumPy's default generator (PCG64), from a state that lives in the scene.
 
 highway-env draws from `np.random.default_rng(seed)`. Handing such an object to compiled code costs more than
-placing all the vehicles, so NumPy only supplies the starting state.
+placing all the vehicles, and so does making one.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Ints
 from roadworthy.jit import formula, routine
 
 State = NDArray[np.uint64]
 _HIGH, _LOW, _STEP_HIGH, _STEP_LOW, _HAS_SPARE, _SPARE = range(6)
 _FACTOR_HIGH, _FACTOR_LOW = np.uint64(0x2360ED051FC65DA4), np.uint64(0x4385DF649FCCF645)
+# The multipliers with which NumPy's SeedSequence hashes a seed into a pool of four words, and draws from that.
+_INTO_POOL, _OUT_OF_POOL = (0x43B0D7E5, 0x931E8875), (0x8B51F9DD, 0x58F38DED)
+_MIX = (0xCA01F9DD, 0x4973F715)
+_POOL = 4
+_WORD = 0xFFFFFFFF
 _HALF = np.uint64(32)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
-
-
-def starting_states(seeds: Ints) -> State:
-    states = (np.random.PCG64(seed).state["state"] for seed in seeds.tolist())
-    return np.array([(*divmod(s["state"], 2**64), *divmod(s["inc"], 2**64), 0, 0) for s in states], np.uint64)
 
 
 @formula
@@ -38,6 +37,39 @@ def _next_64(state: State) -> np.uint64:
     state[_HIGH], state[_LOW] = high, low
     mixed, turn = high ^ low, high >> np.uint64(58)
     return np.uint64((mixed >> turn) | (mixed << ((np.uint64(64) - turn) & np.uint64(63))))
+
+
+@formula
+def _hashed(value: int, factor: int, step: int) -> tuple[int, int]:
+    """A word, and the factor for the next."""
+    following = factor * step & _WORD
+    product = (value ^ factor) * following & _WORD
+    return product ^ product >> 16, following
+
+
+@routine
+def seed_generator(state: State, seed: int) -> None:
+    """As `np.random.default_rng(seed)` starts."""
+    pool, words = np.empty(_POOL, np.int64), np.empty(2 * _POOL, np.uint64)
+    factor, step = _INTO_POOL
+    for place in range(_POOL):
+        pool[place], factor = _hashed(seed >> 32 * place & _WORD if place < 2 else 0, factor, step)
+    for source in range(_POOL):
+        for target in range(_POOL):
+            if source != target:
+                word, factor = _hashed(pool[source], factor, step)
+                mixed = (_MIX[0] * pool[target] - _MIX[1] * word) & _WORD
+                pool[target] = mixed ^ mixed >> 16
+    factor, step = _OUT_OF_POOL
+    for place in range(len(words)):
+        words[place], factor = _hashed(pool[place % _POOL], factor, step)
+    start_high, start_low = words[0] | words[1] << _HALF, words[2] | words[3] << _HALF
+    step_high, step_low = words[4] | words[5] << _HALF, words[6] | words[7] << _HALF
+    state[_STEP_HIGH] = step_high << np.uint64(1) | step_low >> np.uint64(63)
+    state[_STEP_LOW] = step_low << np.uint64(1) | np.uint64(1)
+    state[_LOW], state[_HAS_SPARE] = state[_STEP_LOW] + start_low, 0
+    state[_HIGH] = state[_STEP_HIGH] + start_high + np.uint64(state[_LOW] < start_low)
+    _next_64(state)
 
 
 @routine

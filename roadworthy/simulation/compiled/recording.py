@@ -1,4 +1,4 @@
-"""Writes a scene into the arrays of a Trace."""
+"""Writes a scene into the arrays of a Trace, as far as the Trace has channels for it."""
 
 import math
 from typing import NamedTuple
@@ -6,90 +6,110 @@ from typing import NamedTuple
 import numpy as np
 
 from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.jit import formula
+from roadworthy.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.compiled.lanes import on_road
 from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, Highway, Scene
-from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace
+from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace, neighbour_channel
+
+_OWN_CHANNELS, _SIDES, _FIELDS, _PLACES = len(Own), len(Side), len(NOBODY), len(Lane) * len(Side)
+_DIAGONAL = math.hypot(LENGTH, WIDTH)
+_clearance = formula(clearance)
 
 
 class Tape(NamedTuple):
-    """The fields of a Trace that are written on each tick. With no rows, nothing is recorded."""
+    """The parts of a Trace that are written on each tick. With no rows, nothing is recorded."""
 
-    own: Floats
-    around: Floats
+    values: Floats
+    channels: Ints
+    places: int  # a bit for each lane and side in which a neighbour is wanted
+    wants_clearance: bool
     last_tick: Ints
     collided: Flags
     contact: Floats
 
 
 def tape_of(trace: Trace) -> Tape:
-    return Tape(trace.own, trace.around, trace.last_tick, trace.collided, trace.contact)
+    first = neighbour_channel(Lane.LEFT, Side.AHEAD)
+    places = {(channel - first) // _FIELDS for channel in trace.channels if channel >= first}
+    wanted = np.array(trace.channels, np.int64), sum(1 << place for place in places), Own.CLEARANCE in trace.channels
+    return Tape(trace.values, *wanted, trace.last_tick, trace.collided, trace.contact)
 
 
 @formula
-def record_agent(scene: Scene, highway: Highway, own: Floats, row: int, tick: int) -> None:
-    slot, before = scene.slot_of[AGENT], max(tick - 1, 0)
-    own[Own.SPEED.value, row, tick] = scene.speed[slot]
-    own[Own.LANE_SPEED.value, row, tick] = scene.speed[slot] * scene.cos[slot]
-    own[Own.HEADING.value, row, tick] = scene.heading[slot]
-    own[Own.OFFSET.value, row, tick] = scene.y[slot] - scene.lane[slot] * LANE_WIDTH
-    own[Own.LANE.value, row, tick] = scene.lane[slot]
-    own[Own.LANE_MOVE.value, row, tick] = scene.lane[slot] - own[Own.LANE.value, row, before]
-    own[Own.TARGET_LANE.value, row, tick] = scene.target_lane[slot]
-    own[Own.TARGET_MOVE.value, row, tick] = scene.target_lane[slot] - own[Own.TARGET_LANE.value, row, before]
-    own[Own.TARGET_SPEED.value, row, tick] = scene.target_speed[slot]
-    own[Own.SPEED_LIMIT.value, row, tick] = SPEED_LIMIT
-    own[Own.ON_ROAD.value, row, tick] = on_road(scene, slot)
-    own[Own.LANES.value, row, tick] = highway.lanes
-    own[Own.CROSSING_DISTANCE.value, row, tick] = own[Own.CROSSING_TIME.value, row, tick] = math.inf
-    own[Own.CLEARANCE.value, row, tick] = 0.0 if scene.crashed[slot] else _least_clearance(scene, highway)
+def record(scene: Scene, highway: Highway, tape: Tape, row: int, tick: int) -> None:
+    _read(scene, highway, tape.places, tape.wants_clearance, tick > 0)
+    for place in range(len(tape.channels)):
+        tape.values[place, np.uint64(row), np.uint64(tick)] = scene.reading[np.uint64(tape.channels[place])]
+    tape.last_tick[row] = tick
+    if scene.crashed[scene.slot_of[AGENT]]:
+        tape.collided[row] = True
+        tape.contact[row, 0], tape.contact[row, 1] = _contact(scene, highway)
 
 
-_clearance = formula(clearance)
-_EXTENT = 1.5 * math.hypot(LENGTH, WIDTH)  # m; no clearance is less than the distance of the centres minus this
+@routine
+def _read(scene: Scene, highway: Highway, places: int, wants_clearance: bool, moving: bool) -> None:
+    slot, reading = scene.slot_of[AGENT], scene.reading
+    reading[Own.LANE_MOVE.value] = scene.lane[slot] - reading[Own.LANE.value] if moving else 0.0
+    reading[Own.TARGET_MOVE.value] = scene.target_lane[slot] - reading[Own.TARGET_LANE.value] if moving else 0.0
+    reading[Own.SPEED.value] = scene.speed[slot]
+    reading[Own.LANE_SPEED.value] = scene.vx[slot]
+    reading[Own.HEADING.value] = scene.heading[slot]
+    reading[Own.OFFSET.value] = scene.y[slot] - scene.lane[slot] * LANE_WIDTH
+    reading[Own.LANE.value] = scene.lane[slot]
+    reading[Own.TARGET_LANE.value] = scene.target_lane[slot]
+    reading[Own.TARGET_SPEED.value] = scene.target_speed[slot]
+    reading[Own.SPEED_LIMIT.value] = SPEED_LIMIT
+    reading[Own.ON_ROAD.value] = on_road(scene, slot)
+    reading[Own.LANES.value] = highway.lanes
+    reading[Own.CROSSING_DISTANCE.value] = reading[Own.CROSSING_TIME.value] = math.inf
+    if wants_clearance:
+        reading[Own.CLEARANCE.value] = 0.0 if scene.crashed[slot] else _least_clearance(scene, highway)
+    for place in range(_PLACES):
+        if places >> place & 1:
+            fields = _neighbour(scene, highway, place // _SIDES, 1 if place % _SIDES == Side.AHEAD.value else -1)
+            for field in range(_FIELDS):
+                reading[_OWN_CHANNELS + place * _FIELDS + field] = fields[field]
+
+
+@formula
+def _neighbour(scene: Scene, highway: Highway, which: int, step: int) -> tuple[float, float, float, float]:
+    agent = scene.slot_of[AGENT]
+    lane = scene.target_lane[agent] if which == Lane.TARGET.value else scene.lane[agent] + which - Lane.OWN.value
+    slot, vehicles = np.uint32(agent + step), np.uint32(highway.vehicles)  # one step behind slot 0 is past the end
+    if not 0 <= lane < highway.lanes:
+        return NOBODY
+    while slot < vehicles and scene.lane[slot] != lane:
+        slot = np.uint32(slot + step)
+    if slot >= vehicles:
+        return NOBODY
+    return (
+        abs(scene.x[slot] - scene.x[agent]) - LENGTH,
+        scene.vx[slot],
+        scene.acceleration[slot],
+        float(scene.identity[slot]),
+    )
 
 
 @formula
 def _least_clearance(scene: Scene, highway: Highway) -> float:
-    agent, least = np.int64(scene.slot_of[AGENT]), math.inf
+    agent, vehicles, least = scene.slot_of[AGENT], np.uint32(highway.vehicles), math.inf
     for step in (1, -1):
-        slot = agent + step
-        while 0 <= slot < highway.vehicles and abs(scene.x[slot] - scene.x[agent]) - _EXTENT < least:
+        slot = np.uint32(agent + step)
+        while slot < vehicles and abs(scene.x[slot] - scene.x[agent]) - 1.5 * _DIAGONAL < least:
             dx, dy = scene.x[slot] - scene.x[agent], scene.y[slot] - scene.y[agent]
             least = min(least, _clearance(dx, dy, scene.cos[agent], scene.sin[agent], scene.cos[slot], scene.sin[slot]))
-            slot += step
+            slot = np.uint32(slot + step)
     return least
 
 
-@formula
-def record_neighbours(scene: Scene, highway: Highway, around: Floats, row: int, tick: int) -> None:
-    agent = np.int64(scene.slot_of[AGENT])
-    for place in range(around.shape[0]):
-        lane = scene.target_lane[agent] if place == Lane.TARGET.value else scene.lane[agent] + place - Lane.OWN.value
-        for side in range(around.shape[1]):
-            step = 1 if side == Side.AHEAD.value else -1
-            slot = agent + step if 0 <= lane < highway.lanes else np.int64(-1)
-            while 0 <= slot < highway.vehicles and scene.lane[slot] != lane:
-                slot += step
-            fields = _as_neighbour(scene, int(slot), int(agent)) if 0 <= slot < highway.vehicles else NOBODY
-            for field in range(len(fields)):
-                around[place, side, field, row, tick] = fields[field]
-
-
-@formula
-def _as_neighbour(scene: Scene, slot: int, agent: int) -> tuple[float, float, float, float]:
-    gap = abs(scene.x[slot] - scene.x[agent]) - LENGTH
-    return gap, scene.speed[slot] * scene.cos[slot], scene.acceleration[slot], float(scene.identity[slot])
-
-
-@formula
-def record_contact(scene: Scene, highway: Highway, contact: Floats, row: int) -> None:
+@routine
+def _contact(scene: Scene, highway: Highway) -> tuple[float, float]:
     """Where the nearest other wreck is, as the agent sees it."""
-    agent, least = scene.slot_of[AGENT], math.inf
+    agent, least, ahead, aside = scene.slot_of[AGENT], math.inf, 0.0, 0.0
     for slot in range(highway.vehicles):
         dx, dy = scene.x[slot] - scene.x[agent], scene.y[slot] - scene.y[agent]
         if slot != agent and scene.crashed[slot] and dx * dx + dy * dy < least:
             least = dx * dx + dy * dy
-            contact[row, 0] = dx * scene.cos[agent] + dy * scene.sin[agent]
-            contact[row, 1] = dy * scene.cos[agent] - dx * scene.sin[agent]
+            ahead, aside = dx * scene.cos[agent] + dy * scene.sin[agent], dy * scene.cos[agent] - dx * scene.sin[agent]
+    return ahead, aside

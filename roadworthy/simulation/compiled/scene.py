@@ -6,13 +6,17 @@ Vehicles are kept sorted along the road: a *slot* is a place in that order, an *
 place in highway-env's list, and the agent has identity 0.
 """
 
+from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple, Protocol, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from roadworthy.arrays import Floats, Ints
+from roadworthy.jit import formula
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
+from roadworthy.simulation.trace import CHANNELS
 
 AGENT = 0
 MAX_SPEED = 40.0  # m/s
@@ -20,6 +24,9 @@ LANE_WIDTH = 4.0  # m
 ROAD_LENGTH = 10_000.0  # m
 SPEED_LIMIT = 30.0  # m/s
 VECTOR = 4  # loops run over whole vectors of slots; the spare ones stand infinitely far ahead
+
+_LINE = 64  # bytes in a cache line
+_USUAL_CAPACITY, _FULL_CAPACITY = 72, MAX_VEHICLES + 8  # slots; multiples of 8, so that columns fill whole lines
 
 Slots = NDArray[np.uint32]  # unsigned, which spares each lookup the test for a negative index
 
@@ -47,26 +54,48 @@ class Vehicles(Protocol):
 
 
 class Workings(Protocol):
-    """The columns that each tick works out anew."""
+    """The columns that are worked out from those."""
 
     slot_of: Slots  # by identity
     first_lane: Slots  # 1 + the lanes in which other drivers reckon with the vehicle; 0 is no lane
     last_lane: Slots
-    leader: Slots
+    leader: Slots  # the vehicle that it follows in its own lane
+    vx: Floats  # m/s
+    vy: Floats
     leader_x: Floats
     leader_vx: Floats
     leader_vy: Floats
     braking: Floats  # m/s², IDM's term for the leader
     free_acceleration: Floats  # m/s², IDM's term for an empty road
-    slip: Floats  # the sine of the slip angle
-    wants_turn: Ints
-    queue: Slots  # the vehicles that have a lane change to consider or to go on with
+    forward: Floats  # m/s along the road, with the slip angle
+    marked: Ints  # 1 or 0; see marks.py
+    queue: Slots
 
 
-class Scene(Vehicles, Workings, Protocol):
+class Turns(Protocol):
+    """The vehicles that steer on this tick, by their place in the queue."""
+
+    turn_offset: Floats  # m from the centre of the target lane
+    turn_heading: Floats
+    turn_speed: Floats
+    turn_grip: Floats  # 0 for a wreck, which does not steer
+    turn_slip_sin: Floats
+    turn_slip_cos: Floats
+    turn_sin: Floats  # of the new heading
+    turn_cos: Floats
+
+
+class Scene(Vehicles, Workings, Turns, Protocol):
     vehicles: Ints  # [column of Vehicles, slot]: the same memory, to swap two vehicles whole
     nearest: Slots  # by 1 + lane
     generator: NDArray[np.uint64]  # see randomness.py
+    reading: Floats  # the latest value of each channel of a Trace
+    lanes_changed: bool  # who is in which lane, or in which order, since the leaders were found
+
+
+@formula
+def whole_vectors(count: int) -> int:
+    return (count + VECTOR - 1) & -VECTOR
 
 
 class Highway(NamedTuple):
@@ -86,19 +115,27 @@ class Highway(NamedTuple):
 
 def blank_scenes(episodes: int, slots: int) -> NDArray[Any]:
     """The code is compiled for each size of record, so there are two: usual traffic, and the limit."""
-    capacity = 120 if slots + VECTOR <= 120 else MAX_VEHICLES + 8
-    columns = get_type_hints(Vehicles) | get_type_hints(Workings)
+    layout = _layout(_USUAL_CAPACITY if slots + VECTOR <= _USUAL_CAPACITY else _FULL_CAPACITY)
+    memory = np.zeros(episodes * layout.itemsize + _LINE, np.uint8)
+    start = -memory.ctypes.data % _LINE
+    return memory[start : start + episodes * layout.itemsize].view(layout)
+
+
+@cache
+def _layout(capacity: int) -> np.dtype[Any]:
+    """Each column starts on a cache line, so that no vector straddles two."""
     types = {Floats: np.float64, Ints: np.int64, Slots: np.uint32}
-    packed = np.dtype(
-        [(name, types[kind], (capacity,)) for name, kind in columns.items()]
-        + [("nearest", np.uint32, (MAX_LANES + 2,)), ("generator", np.uint64, (6,))],
-        align=True,
-    )
-    fields: dict[str, Any] = dict(packed.fields or {})
-    fields["vehicles"] = (np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity))), 0)
+    columns = get_type_hints(Vehicles) | get_type_hints(Workings) | get_type_hints(Turns)
+    formats: dict[str, Any] = {name: np.dtype((types[kind], (capacity,))) for name, kind in columns.items()}
+    formats["nearest"], formats["generator"] = np.dtype((np.uint32, (MAX_LANES + 2,))), np.dtype((np.uint64, (6,)))
+    formats["reading"], formats["lanes_changed"] = np.dtype((np.float64, (CHANNELS,))), np.dtype(np.bool_)
+    *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
+    formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))
     layout: Any = {
-        "names": list(fields),
-        "formats": [field[0] for field in fields.values()],
-        "offsets": [field[1] for field in fields.values()],
+        "names": list(formats),
+        "formats": list(formats.values()),
+        "offsets": [*offsets, 0],
+        "itemsize": size,
     }
-    return np.zeros(episodes, np.dtype(layout, align=True))
+    record: np.dtype[Any] = np.dtype(layout, align=True)
+    return record

@@ -1,0 +1,150 @@
+"""Roadworthy beside EnvPool, highway-env and PyDSMC, in one run: python -m benchmarks.speed"""
+
+import contextlib
+import io
+import os
+import tempfile
+import time
+from itertools import count
+
+import envpool
+import gymnasium
+import numpy as np
+import pydsmc
+import torch
+from rich.console import Console
+from rich.table import Table
+from stable_baselines3 import PPO
+
+from benchmarks.jobs import AGENT, TEN, variations, whole_job
+from roadworthy.simulation.road import make_road
+from roadworthy.training.stream import EpisodeStream
+
+BATCH = 128
+SECONDS = 3
+ACTIONS = np.random.default_rng(0).integers(5, size=(997, BATCH), dtype=np.int32)
+
+
+@contextlib.contextmanager
+def one_core():
+    """Threads that start inside, such as EnvPool's, stay on that core too."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def per_second(step):
+    """`step(actions)` returns how many decisions it made."""
+    step(ACTIONS[0])
+    decisions, started = 0, time.perf_counter()
+    for number in count():
+        decisions += step(ACTIONS[number % len(ACTIONS)])
+        if time.perf_counter() - started > SECONDS:
+            return decisions / (time.perf_counter() - started)
+    raise AssertionError
+
+
+def envpool_stepping(road_id):
+    """EnvPool spends a step on each reset, which counts in its favour as a decision."""
+    pool = envpool.make(road_id, env_type="gymnasium", num_envs=BATCH, num_threads=1)
+    pool.reset()
+    return per_second(lambda actions: len(pool.step(actions)[1]))
+
+
+def our_stepping(road_id, **settings):
+    stream = EpisodeStream(make_road(road_id, settings), BATCH, count())
+    stream.restart(stream.rows)
+
+    def step(actions):
+        _, _, terminated, truncated = stream.step(actions)
+        stream.restart(np.flatnonzero(terminated | truncated))
+        return BATCH
+
+    return per_second(step)
+
+
+def plain_loop(episodes):
+    """What a user would write with Gymnasium and Stable-Baselines3."""
+    env, model, decisions = gymnasium.make("highway-v0"), PPO.load(AGENT), 0
+    started = time.perf_counter()
+    for seed in range(episodes):
+        (observation, _), over = env.reset(seed=seed), False
+        while not over:
+            observation, _, terminated, truncated, _ = env.step(model.predict(observation, deterministic=True)[0])
+            decisions, over = decisions + 1, terminated or truncated
+    return decisions / (time.perf_counter() - started)
+
+
+class WithoutInfo(gymnasium.Wrapper):
+    """PyDSMC cannot read the nested info of highway-env."""
+
+    def step(self, action):
+        return *self.env.step(action)[:4], {}
+
+    def reset(self, **arguments):
+        return self.env.reset(**arguments)[0], {}
+
+
+def pydsmc_job(episodes):
+    """With one property, the chance of a crash."""
+    lengths, model = [], PPO.load(AGENT)
+
+    def crashed(_, steps):
+        lengths.append(len(steps))
+        return float(steps[-1].terminated)
+
+    with tempfile.TemporaryDirectory() as logs, contextlib.redirect_stderr(io.StringIO()):
+        envs = pydsmc.create_eval_envs(
+            num_threads=1,
+            num_envs_per_thread=1,
+            env_seed=0,
+            gym_id="highway-v0",
+            wrappers=[WithoutInfo],
+            vecenv_cls=gymnasium.vector.SyncVectorEnv,
+        )
+        evaluator = pydsmc.Evaluator(env=envs, log_dir=logs)
+        evaluator.register_property(
+            pydsmc.create_custom_property(name="crash", check_fn=crashed, binomial=True, bounds=(0, 1))
+        )
+        started = time.perf_counter()
+        evaluator.eval(
+            agent=model,
+            episode_limit=episodes,
+            num_initial_episodes=episodes,
+            num_episodes_per_policy_run=episodes,
+            deterministic=True,
+        )
+        return sum(lengths) / (time.perf_counter() - started)
+
+
+def main():
+    torch.set_num_threads(1)
+    with one_core():
+        pool, pool_fast = envpool_stepping("highway-v0"), envpool_stepping("highway-fast-v0")
+        ours, ours_fast = our_stepping("highway-v0"), our_stepping("highway-fast-v0")
+        crowded = our_stepping("highway-v0", vehicles_count=500)
+        job = whole_job(TEN, 8_000)
+        one, fifty = whole_job(TEN[:1], 4_000), whole_job(variations(50), 4_000)
+        plain, statistical = plain_loop(4), pydsmc_job(1)
+    both, reference = whole_job(TEN, 8_000, workers=2), whole_job(TEN, 4, workers=2, engine="highway-env")
+    table = Table("work", "decisions/s", "against", "decisions/s", "ratio", "target")
+    for work, speed, against, other, ratio, target in [
+        ("stepping highway-v0", ours, "EnvPool's stepping", pool, None, "50"),
+        ("the whole job", job, "EnvPool's stepping", pool, None, "25"),
+        ("stepping highway-fast-v0", ours_fast, "EnvPool's stepping", pool_fast, None, "15"),
+        ("the whole job, two cores", both, "one core", job, None, "1.8"),
+        ("500 vehicles: time per vehicle", crowded, "50 vehicles", ours, (ours * 51) / (crowded * 501), "at most 1.3"),
+        ("fifty scenarios: time", fifty, "one scenario", one, one / fifty, "at most 1.5"),
+        ("the whole job", job, "a plain loop on highway-env", plain, None, ""),
+        ("the whole job", job, "PyDSMC on highway-env", statistical, None, ""),
+        ("engine=highway-env, two cores", reference, "a plain loop on highway-env", plain, None, "1.7"),
+    ]:
+        table.add_row(work, f"{speed:,.1f}", against, f"{other:,.1f}", f"{ratio or speed / other:,.2f}", target)
+    Console(width=130).print(table)
+
+
+if __name__ == "__main__":
+    main()

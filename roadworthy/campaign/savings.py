@@ -1,0 +1,90 @@
+"""The tallies of a run under way, saved so that the same command can resume it."""
+
+import hashlib
+import io
+import pickle
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from roadworthy.campaign.options import Options
+from roadworthy.errors import RoadworthyError
+from roadworthy.files import file_digest, write_atomically
+from roadworthy.monitoring.tally import PassTally
+from roadworthy.versions import fingerprint
+
+if TYPE_CHECKING:
+    from roadworthy.campaign.plan import Pass
+
+FOLDER = "unfinished"
+EVERY_SECONDS = 2.0
+
+_FRESH_SEED = "fresh-seed"
+_PLAIN_DATA = ("monitoring.tally", "monitoring.bounds", "language.constraint", "language.units")
+_CONTAINERS = {("collections", "Counter"), ("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}
+
+
+class _TallyUnpickler(pickle.Unpickler):
+    """Builds nothing but tallies, so a file that somebody else put there cannot run code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) in _CONTAINERS:
+            return super().find_class(module, name)
+        if module in (f"roadworthy.{ending}" for ending in _PLAIN_DATA) and name.isidentifier():
+            found = super().find_class(module, name)
+            if isinstance(found, type) and found.__module__ == module:
+                return found
+        raise pickle.UnpicklingError(name)
+
+
+def with_unfinished_seed(options: Options) -> Options:
+    """An interrupted run with seed=fresh goes on with the seed that it drew, whose results nobody has seen."""
+    with suppress(OSError, ValueError):
+        if options.fresh_seed:
+            return replace(options, seed=int((options.out / FOLDER / _FRESH_SEED).read_text()))
+    return options
+
+
+class Savings:
+    def __init__(self, options: Options, code: Iterable[Path]) -> None:
+        self._options, self._folder = options, options.out / FOLDER
+        self._code = sorted(file_digest(path) for path in code if path.is_file())
+        self._saved_at = time.monotonic()
+        self._used: set[Path] = set()
+
+    def load(self, drive: "Pass") -> PassTally | None:
+        try:
+            tally = _TallyUnpickler(io.BytesIO(self._file(drive).read_bytes())).load()
+        except Exception:  # none was saved, or it is damaged: the episodes are only driven again
+            return None
+        return tally if isinstance(tally, PassTally) else None
+
+    def save(self, drive: "Pass", tally: PassTally, *, now: bool = False) -> None:
+        if now or time.monotonic() - self._saved_at >= EVERY_SECONDS:
+            self._saved_at = time.monotonic()
+            with suppress(RoadworthyError):  # a full disk may have room again by the end of the run
+                if self._options.fresh_seed:
+                    write_atomically(self._folder / _FRESH_SEED, str(self._options.seed))
+                write_atomically(self._file(drive), pickle.dumps(tally, protocol=5))
+
+    def discard(self) -> None:
+        """Once the results are written. What other commands saved stays, for them to resume."""
+        for path in [*self._used, *[self._folder / _FRESH_SEED] * self._options.fresh_seed]:
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self._folder.rmdir()
+
+    def _file(self, drive: "Pass") -> Path:
+        """Named after all that its tally depends on."""
+        options, road = self._options, drive.road
+        agent = (drive.agent.name, drive.agent.digests, options.sampled, self._code)
+        episodes = (road.id, road.changes, drive.engine, options.seed, options.looks(drive.least_episodes))
+        path = (
+            self._folder
+            / f"{hashlib.sha256(repr((agent, episodes, drive.constraints, fingerprint())).encode()).hexdigest()}.tally"
+        )
+        self._used.add(path)
+        return path

@@ -69,6 +69,7 @@ _NAMES = (
     "out",
     "hazards",
     "evidence",
+    "scheduler",
 )
 
 

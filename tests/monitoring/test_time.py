@@ -96,7 +96,9 @@ def test_each_then_has_its_own_tally_and_the_scenario_counts_a_decision_once():
     ],
 )
 def test_the_worst_margin(then, margin):
-    assert tally(f"Then {then}", scene(speed=[35, 18, 24, 27, 21])).thens[0].margins[0].margin == pytest.approx(margin)
+    assert tally(f"Then {then}", scene(speed=[35, 18, 24, 27, 21])).thens[0].margins[0].worst.margin == pytest.approx(
+        margin
+    )
 
 
 def naive_outcome(c, b, first, last, collided, period, kind, x, y):
@@ -166,4 +168,4 @@ def test_random_traces_agree_with_a_naive_monitor(kind):
         assert ours.counts.unfinished == sum(episode.count("unfinished") for episode in outcomes)
         assert ours.counts.triggered_episodes == sum(bool({"met", "violated"} & set(episode)) for episode in outcomes)
         assert ours.counts.violating_seeds == tuple(row for row, seen in enumerate(outcomes) if "violated" in seen)
-        assert kind == "until" or ours.thens[0].margins[0].margin == pytest.approx(min(margins))
+        assert kind == "until" or ours.thens[0].margins[0].worst.margin == pytest.approx(min(margins))

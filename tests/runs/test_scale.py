@@ -70,8 +70,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_summary_of_a_local_run(project,
     )
     project.write("cautious.py", "def drive(observation):\n    return 4")
     feature = (
-        NO_COLLISION
-        + '  Scenario: Own code\n    Given the agent "cautious.py:drive"\n    And 2 other vehicles\n    Then the half is below 12 m/s'
+        NO_COLLISION + '  Scenario: Own code\n    Given the agent "cautious.py:drive"\n'
+        "    And 2 other vehicles\n    Then the half is below 12 m/s"
     )
     arguments = (*LONG, "-D", "episodes=1500")
     local = project.run(feature, *arguments).summary

@@ -25,7 +25,7 @@ def collide(scene: Scene, highway: Highway) -> None:
         unseen = (scene.x[slot] < 0) | (scene.x[slot] + reach >= ROAD_LENGTH)  # past the ends, nobody has a leader
         scene.marked[slot] = straying | unseen | (scene.leader_x[slot] - scene.x[slot] <= reach)
     for turn in range(queue_marked(scene, highway)):
-        slot = np.int64(scene.queue[turn])
+        slot = int(np.int64(scene.queue[turn]))
         for step in (1, -1):
             other = slot + step
             while other >= 0 and abs(scene.x[other] - scene.x[slot]) <= reach:

@@ -23,7 +23,7 @@ _SHIFTER_BITS = int(np.float64(_SHIFTER).view(np.int64))
 def _shortened(taylor: list[float], low: float, high: float, count: int) -> tuple[float, ...]:
     """`count` coefficients, from the lowest power up, that do the work of a long Taylor series on one interval."""
     in_chebyshev = Polynomial(taylor).convert(kind=Chebyshev, domain=[low, high])
-    return tuple(in_chebyshev.truncate(count).convert(kind=Polynomial).coef.tolist())
+    return tuple(map(float, in_chebyshev.truncate(count).convert(kind=Polynomial).coef))
 
 
 # Each is what is left of the function after its first term, so that it is exact at zero.

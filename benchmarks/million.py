@@ -20,9 +20,8 @@ def run(episodes):
         )
         usage = os.wait4(behave.pid, 0)[2]
         seconds, row = time.perf_counter() - started, json.loads(Path(out, "summary.json").read_text())["results"][0]
-    print(
-        f"{row['episodes']:,} episodes, {row['decisions']:,} decisions: {seconds:.1f} s, largest process {usage.ru_maxrss / 1024:.0f} MB"
-    )
+    work = f"{row['episodes']:,} episodes, {row['decisions']:,} decisions"
+    print(f"{work}: {seconds:.1f} s, largest process {usage.ru_maxrss / 1024:.0f} MB", flush=True)
 
 
 if __name__ == "__main__":

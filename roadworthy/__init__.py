@@ -4,7 +4,11 @@ from importlib import import_module
 from typing import Any
 
 # Imported when first asked for, so that the quick commands stay quick.
-_PUBLIC = {"make_vec": "roadworthy.training.vector", "quantity": "roadworthy.monitoring.terms"}
+_PUBLIC = {
+    "CostWrapper": "roadworthy.training.cost_wrapper",
+    "make_vec": "roadworthy.training.vector",
+    "quantity": "roadworthy.monitoring.terms",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -197,8 +197,6 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train PPO agents, and save each with its card."""
-    from dataclasses import replace
-
     from roadworthy.campaign.options import available_cores
     from roadworthy.errors import suggestion
     from roadworthy.training.recipes import read_recipes
@@ -212,8 +210,49 @@ def train(
                 raise RoadworthyError(f'There is no agent "{name}". {suggestion(name, listed)}', str(recipes))
             if not overwrite:
                 refuse_to_overwrite(folder / f"{name}.zip")
-            settings = listed[name].hyperparameters
-            chosen.append(
-                replace(listed[name], hyperparameters=settings.model_copy(update={"steps": steps or settings.steps}))
-            )
+            chosen.append(listed[name].for_steps(steps))
         train_all(chosen, folder, workers or available_cores(), console)
+
+
+@app.command()
+def improve(
+    paths: Features = None,
+    out: Annotated[Path, typer.Option(help="Where to save the agent.")] = Path("models/improved.zip"),
+    steps: Annotated[
+        int | None, typer.Option(min=1, help="The budget, in decisions.", show_default="the recipe's")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(min=0, help="Also stop training after this long.")] = None,
+    start: Annotated[Path | None, typer.Option(help="Go on from this agent, with its senses and network.")] = None,
+    recipe: Annotated[
+        Path | None, typer.Option(help="A YAML file with the agent's senses and hyper-parameters.")
+    ] = None,
+    final_episodes: Annotated[
+        int | None, typer.Option(min=1, help="For the verdict.", show_default="-D episodes")
+    ] = None,
+    whole_budget: Annotated[bool, typer.Option("--whole-budget", help="Go on after a round has passed.")] = False,
+    plain: Annotated[bool, typer.Option("--plain", help="Train on the reward alone, for comparison.")] = False,
+    overwrite: Overwrite = False,
+    defines: Defines = None,
+) -> None:
+    """Train PPO against feature files until it passes them. After an interruption, the same command resumes."""
+    from roadworthy.bdd.checking import read_scenarios
+
+    with _talking() as console:
+        scenarios, vocabulary = read_scenarios(paths or ["features"])
+        options, out = _options(defines), out if out.suffix == ".zip" else out.with_name(f"{out.name}.zip")
+        options.code.load()
+
+        from roadworthy.training.improving import Assignment, improve
+        from roadworthy.training.recipes import DEFAULT_RECIPE, read_recipes
+        from roadworthy.training.starting_point import recipe_from
+        from roadworthy.training.team import refuse_to_overwrite
+
+        if not overwrite:
+            refuse_to_overwrite(out)
+        chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].for_steps(steps)
+        chosen = recipe_from(start, chosen) if start else chosen
+        task = Assignment(
+            scenarios, vocabulary, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain
+        )
+        passed = improve(task, console)
+    raise typer.Exit(not passed)

@@ -1,10 +1,12 @@
 """Reading users' text files, and writing ours so that a reader never sees half of one."""
 
+import csv
 import hashlib
+import io
 import os
 import tempfile
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -102,3 +104,12 @@ def check_writable(folder: Path) -> None:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula; the mark tells Excel it is UTF-8."""
+    buffer = io.StringIO()
+    for row in rows:
+        risky = (isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) for cell in row)
+        csv.writer(buffer).writerow([f"'{cell}" if flagged else cell for cell, flagged in zip(row, risky, strict=True)])
+    return buffer.getvalue().encode("utf-8-sig")

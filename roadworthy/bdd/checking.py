@@ -1,4 +1,4 @@
-"""`roadworthy check` and `roadworthy hazards`: all that can be said of feature files without an agent."""
+"""Feature files read without running behave, for the commands that need no more than their text."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +14,7 @@ from roadworthy.hazards.table import read_hazards
 from roadworthy.hazards.traceability import Traceability
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
+from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.reporting.stored import SUMMARY, read_summary
 
 _DEFAULT_TICK = 1 / 15  # s, on highway-v0
@@ -36,6 +37,15 @@ def check_features(paths: list[str], defines: list[str]) -> tuple[int, list[Road
         except RoadworthyError as error:
             problems.append(error)
     return len(suite.selected), problems
+
+
+def read_scenarios(paths: list[str]) -> tuple[list[Scenario], Vocabulary]:
+    """For whatever uses feature files without behave. Raises their first problem."""
+    vocabulary = load_steps(project_folder(paths[0]))
+    suite = read_suite(behave_configuration(paths, []), Grammar(vocabulary))
+    if suite.problems:
+        raise suite.problems[0]
+    return list(suite.selected.values()), vocabulary
 
 
 def trace_hazards(paths: list[str], defines: list[str]) -> Traceability:

@@ -25,7 +25,7 @@ Tell = Callable[[str, int, int], None]  # what is going on, how many are done, a
 Watcher = Callable[[str], AbstractContextManager[Tell]]
 
 
-def _unwatched(_: str) -> AbstractContextManager[Tell]:
+def unwatched(_: str) -> AbstractContextManager[Tell]:
     return nullcontext(lambda stage, done, planned: None)
 
 
@@ -34,10 +34,13 @@ class Campaign:
         self,
         options: Options,
         vocabulary: Vocabulary,
-        watch: Watcher = _unwatched,
+        watch: Watcher = unwatched,
         savings: Savings | None = None,
         cluster: Cluster | None = None,
+        replays: bool = True,
     ) -> None:
+        """Without `replays`, counterexamples are not confirmed on highway-env, and must not be shown."""
+        self._replays = replays
         self._savings, self._cluster = savings, cluster
         self._options, self._vocabulary, self._watch = options, vocabulary, watch
         self.workers = Workers(options.workers, options.code)
@@ -89,7 +92,7 @@ class Campaign:
             check_engine(drive.road)
             self._probed.add(drive.road)
         tally = self._drive(drive, looks, tell)
-        if drive.engine == COMPILED:
+        if drive.engine == COMPILED and self._replays:
             tell("replaying on highway-env", tally.totals.episodes, tally.totals.episodes)
             self._confirm_counterexamples(drive.road, tally)
         return tally

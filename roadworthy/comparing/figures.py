@@ -1,8 +1,6 @@
 """The paper's Table 6 and Figures 5a and 5b, and reward against violations, as CSV and as pictures."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ from matplotlib.ticker import FuncFormatter
 from roadworthy.agents.baselines import BASELINES
 from roadworthy.comparing.ranking import Ranking, Standing
 from roadworthy.evidence.style import AGENT, INK, OTHER, SERIES, TRAFFIC, VIOLATION, as_png, plotting
+from roadworthy.files import as_csv
 from roadworthy.monitoring.bounds import clopper_pearson
 from roadworthy.reporting.sentences import figure as number
 from roadworthy.reporting.stored import FIGURES
@@ -35,16 +34,7 @@ def comparison_files(ranking: Ranking) -> dict[str, bytes]:
         ]
         files = {f"{name}.png": as_png(picture) for name, picture in zip(FIGURES, pictures, strict=True)}
     tables = [_table6(ranking), _per_episode(ranking), _ratios(ranking), _trade_off_table(ranking)]
-    return files | {f"{name}.csv": _as_csv(table) for name, table in zip(FIGURES, tables, strict=True)}
-
-
-def _as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula; the mark tells Excel it is UTF-8."""
-    buffer = io.StringIO()
-    for row in rows:
-        risky = (isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) for cell in row)
-        csv.writer(buffer).writerow([f"'{cell}" if flagged else cell for cell, flagged in zip(row, risky, strict=True)])
-    return buffer.getvalue().encode("utf-8-sig")
+    return files | {f"{name}.csv": as_csv(table) for name, table in zip(FIGURES, tables, strict=True)}
 
 
 def _table6(ranking: Ranking) -> list[list[Any]]:

@@ -84,7 +84,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Average:
-    """A ratio of two sums over the whole run: `measure` gives both terms, each [episode]."""
+    """A ratio of two sums over the whole run: `measure` gives both terms, each [episode, decision]."""
 
     name: str
     dimension: Dimension

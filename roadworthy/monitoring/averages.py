@@ -8,23 +8,30 @@ from roadworthy.arrays import Floats
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Average
 from roadworthy.monitoring.bounds import Ranges
-from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.simulation.trace import Trace
 
 TOP_SPEED = 45.0  # m/s; highway-env pulls vehicles back to 40
 
 
 class Terms(NamedTuple):
-    """The numerator and denominator of a ratio for each episode, and the ranges that they cannot leave."""
+    """The numerator and denominator of a ratio, [episode, decision], and the ranges of their sums over an episode."""
 
     x: Floats
     y: Floats
     ranges: Ranges
 
 
+def _metres_by_decision(trace: Trace) -> Floats:
+    forwards = np.clip(trace.speed, 0, TOP_SPEED) * trace.judged
+    return np.asarray(
+        by_decision(forwards, trace.ticks_per_decision) @ np.full(trace.ticks_per_decision, trace.tick_seconds)
+    )
+
+
 def metres(trace: Trace) -> Floats:
     """[episode]: the distance driven forwards."""
-    return np.asarray(np.clip(trace.speed, 0, TOP_SPEED).sum(axis=1, where=trace.judged) * trace.tick_seconds)
+    return np.asarray(_metres_by_decision(trace).sum(axis=1))
 
 
 def seconds(trace: Trace) -> Floats:
@@ -34,18 +41,28 @@ def seconds(trace: Trace) -> Floats:
 def _speed(signals: Signals) -> Terms:
     trace = signals.trace
     longest = trace.limits.decisions * trace.ticks_per_decision * trace.tick_seconds
-    return Terms(metres(trace), seconds(trace), Ranges(0, TOP_SPEED * longest, longest, TOP_SPEED))
+    ticks = np.clip(trace.last_tick[:, None] + 1 - trace.first_ticks, 0, trace.ticks_per_decision)
+    return Terms(
+        _metres_by_decision(trace), ticks * trace.tick_seconds, Ranges(0, TOP_SPEED * longest, longest, TOP_SPEED)
+    )
+
+
+def _per_episode(trace: Trace, x: Floats, low: float, high: float) -> Terms:
+    """Each decision is an equal share of a whole episode, and the last also takes those that an early end cut off."""
+    share = trace.taken / trace.limits.decisions
+    share[np.arange(len(share)), trace.decisions - 1] += trace.over * (1 - trace.decisions / trace.limits.decisions)
+    return Terms(x, share, Ranges(low, high, 1, high))
 
 
 def _distance(signals: Signals) -> Terms:
     x, _, ranges = _speed(signals)
-    return Terms(x, np.ones_like(x), Ranges(0, ranges.x_high, 1, ranges.x_high))
+    return _per_episode(signals.trace, x, 0, ranges.x_high)
 
 
 def _reward(signals: Signals) -> Terms:
-    limits, x = signals.trace.limits, signals.trace.rewards.sum(axis=1)
-    low, high = (limits.decisions * min(limits.lowest_reward, 0), limits.decisions * max(limits.highest_reward, 0))
-    return Terms(x, np.ones_like(x), Ranges(low, high, 1, high))
+    limits = signals.trace.limits
+    low, high = limits.decisions * min(limits.lowest_reward, 0), limits.decisions * max(limits.highest_reward, 0)
+    return _per_episode(signals.trace, signals.trace.rewards, low, high)
 
 
 AVERAGES = (

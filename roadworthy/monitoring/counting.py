@@ -130,6 +130,7 @@ def _tally_then(then: Requirement, judgement: Judgement, signals: Signals, chunk
 
 def _average(then: RunRequirement, signals: Signals) -> Ratio:
     x, y, ranges = signals.vocabulary.averages[then.average].measure(signals)
+    x, y = x.sum(axis=1), y.sum(axis=1)
     if x.min() < ranges.x_low - _SLACK or x.max() > ranges.x_high + _SLACK:
         raise RoadworthyError(
             f"On this road an episode can leave the range that is known for {then.average}, so it has no honest "

@@ -9,7 +9,7 @@ import numpy as np
 from roadworthy.arrays import Floats
 from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.engine import COMPILED
-from roadworthy.simulation.reference import Episode
+from roadworthy.simulation.reference import Episode, start_episode
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import Command, Trace
 
@@ -29,7 +29,7 @@ class Film:
 
 def film(road: Road, engine: str, seed: int, actions: Sequence[Any]) -> Film:
     trace = road.blank_trace(np.array([seed]))
-    episode = Episode(road, road.make_env(), trace, 0)
+    episode = start_episode(road, road.make_env(), trace, 0)
     agent = episode.identity(episode.world.vehicle)
     if engine == COMPILED:
         trace = road.blank_trace(trace.seeds)

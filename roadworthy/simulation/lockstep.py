@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.compiled.batch import Batch
-from roadworthy.simulation.reference import Episode
+from roadworthy.simulation.reference import start_episode
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import Command, Own
 
@@ -50,7 +50,7 @@ class _Lockstep:
         self._traces = road.blank_trace(seeds), road.blank_trace(seeds)
         self._batch = Batch(road, 1, self._traces[0])
         self._scene = self._batch.scenes[0]
-        self._episode = Episode(road, road.make_env(), self._traces[1], 0)
+        self._episode = start_episode(road, road.make_env(), self._traces[1], 0)
         self._episode.after_tick = self._follow_tick
         self._vehicles = self._episode.world.road.vehicles
         self._command = Command.IDLE

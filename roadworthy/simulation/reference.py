@@ -26,7 +26,7 @@ class ReferenceEngine:
     def drive(self, policy: Policy, seeds: Ints) -> Trace:
         trace = self._road.blank_trace(seeds)
         for row in range(len(seeds)):
-            episode = Episode(self._road, self._env, trace, row)
+            episode = start_episode(self._road, self._env, trace, row)
             while not episode.ended:
                 episode.step(
                     policy.act(self._batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0]
@@ -39,12 +39,16 @@ class ReferenceEngine:
         return Masked(batch, np.asarray(masks(self._env), np.bool_)[None]) if masks else batch
 
 
-class Episode:
-    """One episode on highway-env, written to one row of a trace as it is stepped."""
+def start_episode(road: Road, env: Any, trace: Trace, row: int) -> "Episode":
+    restore_driver_constants()
+    return Episode(road, env, trace, row, env.reset(seed=int(trace.seeds[row]))[0])
 
-    def __init__(self, road: Road, env: Any, trace: Trace, row: int) -> None:
-        restore_driver_constants()
-        self.observation, _ = env.reset(seed=int(trace.seeds[row]))
+
+class Episode:
+    """One episode on an environment that has just been reset, written to one row of a trace as it is stepped."""
+
+    def __init__(self, road: Road, env: Any, trace: Trace, row: int, observation: Any) -> None:
+        self.observation = observation
         self.decision = self.tick = 0
         self.ended = False
         self.world = env.unwrapped
@@ -61,9 +65,11 @@ class Episode:
         self._physics_step = self.world.road.step
         self.world.road.step = self._watched_step
 
-    def step(self, action: Any) -> None:
+    def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         trace, row = self._trace, self._row
-        self.observation, reward, terminated, truncated, _ = self._env.step(None if self._road.self_driving else action)
+        self.observation, reward, terminated, truncated, info = self._env.step(
+            None if self._road.self_driving else action
+        )
         trace.actions[row, self.decision] = action
         trace.rewards[row, self.decision] = reward
         self.decision += 1
@@ -72,6 +78,7 @@ class Episode:
         if self.tick != self.decision * trace.ticks_per_decision:
             raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
         self.ended = bool(terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions)
+        return self.observation, reward, terminated, truncated, info
 
     def _hand_over_to_driver_model(self) -> None:
         """Swap the agent's vehicle for one of highway-env's own drivers. Given an action, it would decide twice."""

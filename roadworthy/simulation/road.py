@@ -64,6 +64,17 @@ def make_road(road_id: str, settings: Mapping[str, Any] | None = None) -> Road:
     return _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str))
 
 
+def road_of(env: gymnasium.Env[Any, Any]) -> Road:
+    """The road of an environment that somebody else made."""
+    world: Any = env.unwrapped
+    if world.spec is None or not hasattr(world, "config"):
+        raise RoadworthyError("This needs a highway-env environment that gymnasium.make made.")
+    road = make_road(world.spec.id, world.config | {"offscreen_rendering": True})
+    if env.action_space != road.action_space:
+        raise RoadworthyError("A wrapper has changed the actions of this environment. Put that one outside.")
+    return road
+
+
 @cache
 def _make_road(road_id: str, changes: str) -> Road:
     config = default_settings(road_id) | json.loads(changes)

@@ -124,6 +124,7 @@ class Trace:
     actions: NDArray[Any]  # [episode, decision, ...] as the agent gave them
     commands: Ints | None  # [episode, decision]: the Command of each action; None unless they are meta-actions
     rewards: Floats  # [episode, decision]
+    over: bool = True  # false while its episode is still being driven
     channels_read: set[int] = field(default_factory=set)  # so that the next trace need record no others
 
     def ahead(self, lane: Lane = Lane.OWN) -> Neighbour:

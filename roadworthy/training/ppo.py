@@ -2,6 +2,7 @@
 
 import io
 import json
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -25,9 +26,12 @@ def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
     torch.set_num_threads(1)  # small networks gain nothing from more, and the result would depend on their number
     # PPO's own `seed` would also seed the episodes, with the low seeds that evaluations use.
     set_random_seed(hyperparameters.seed)
-    arguments = hyperparameters.model_dump(exclude={"seed", "steps", "net_arch", "n_envs"})
+    arguments = hyperparameters.model_dump(exclude={"seed", "steps", "net_arch", "activation", "n_envs"})
+    network = {"net_arch": hyperparameters.net_arch, "activation_fn": getattr(torch.nn, hyperparameters.activation)}
     policy = "MultiInputPolicy" if env.observation_space.shape is None else "MlpPolicy"
-    return PPO(policy, env, policy_kwargs={"net_arch": hyperparameters.net_arch}, device="cpu", **arguments)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "You have specified a mini-batch size")
+        return PPO(policy, env, policy_kwargs=network, device="cpu", **arguments)
 
 
 def train(recipe: Recipe, folder: Path, tell: Callable[[int], None] = lambda steps: None) -> Path:

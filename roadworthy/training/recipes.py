@@ -1,11 +1,12 @@
 """The file that lists agents to train: a road, hyper-parameters that they share, and each one's own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from roadworthy.agents.network import ACTIVATIONS
 from roadworthy.errors import RoadworthyError, located, suggestion
 from roadworthy.files import read_yaml
 from roadworthy.simulation.road import Road, make_road
@@ -13,6 +14,8 @@ from roadworthy.simulation.settings import check_settings
 from roadworthy.training.seeds import MAX_RUN_SEED
 
 Model = TypeVar("Model", bound=BaseModel)
+
+DEFAULT_RECIPE = Path(__file__).with_name("improve.yaml")
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -25,6 +28,7 @@ class Hyperparameters(BaseModel):
     seed: Annotated[int, Field(ge=0, lt=MAX_RUN_SEED)] = 0
     steps: Annotated[int, Field(ge=1, le=10**10)] = 100_000
     net_arch: Annotated[list[Annotated[int, Field(ge=1, le=4_096)]], Field(max_length=16)] = [256, 256]
+    activation: Annotated[str, Field(pattern=f"^({'|'.join(ACTIVATIONS)})$")] = "Tanh"
     n_envs: Annotated[int, Field(ge=1, le=4_096)] = 16
     n_steps: Annotated[int, Field(ge=2, le=16_384)] = 128
     batch_size: Annotated[int, Field(ge=2)] = 256
@@ -50,6 +54,11 @@ class Recipe:
     name: str
     road: Road
     hyperparameters: Hyperparameters
+
+    def for_steps(self, steps: int | None) -> "Recipe":
+        return (
+            replace(self, hyperparameters=self.hyperparameters.model_copy(update={"steps": steps})) if steps else self
+        )
 
 
 def read_recipes(path: Path) -> list[Recipe]:

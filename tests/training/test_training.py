@@ -4,7 +4,7 @@ import yaml
 from stable_baselines3 import PPO
 
 from roadworthy.campaign.options import MAX_EPISODES, MAX_SEED
-from roadworthy.training.recipes import read_recipes
+from roadworthy.training.recipes import Hyperparameters, read_recipes
 from roadworthy.training.seeds import training_seeds
 from tests.projects import ROOT, SPEED_LIMIT, STUDY
 
@@ -46,6 +46,6 @@ def test_each_study_agent_is_small_plain_and_as_its_recipe_says(recipe):
     model, card = PPO.load(path), yaml.safe_load(path.with_suffix(".yaml").read_text())
     assert path.stat().st_size < 1_000_000
     assert (card["env"], card["config"]) == ("highway-v0", {})
-    assert {**card["training"]["hyperparameters"], "seed": card["training"]["seed"]} == settings.model_dump()
+    assert Hyperparameters(**card["training"]["hyperparameters"], seed=card["training"]["seed"]) == settings
     assert (model.gamma, model.learning_rate) == (settings.gamma, settings.learning_rate)
     assert model.num_timesteps >= settings.steps

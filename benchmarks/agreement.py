@@ -12,7 +12,7 @@ from roadworthy.simulation.lockstep import Disagreement, run_in_lockstep
 from roadworthy.simulation.road import make_road
 from tests.random_roads import KINDS, random_actions, random_road
 
-FULL_SIZE_EVERY = 25  # episodes, of which one is on highway-v0 as it comes
+FULL_SIZE_EVERY = 49  # episodes, of which one is on highway-v0 as it comes
 
 
 def one_episode(number):

@@ -160,6 +160,7 @@ def replay(
     actions: Annotated[str, typer.Option(help="One for each decision, with commas between them.")],
     road: Annotated[str, typer.Option(help="Its id.")] = "highway-v0",
     settings: Annotated[str, typer.Option(help="The road's settings, as JSON.")] = "{}",
+    stage: Annotated[str | None, typer.Option(help="A staged situation, as JSON.")] = None,
     violation_at: Annotated[float | None, typer.Option(min=0, help="Stop at this second, and mark it.")] = None,
     driver_model: Annotated[bool, typer.Option("--driver-model", help="The baseline idm drives.")] = False,
     gif: Annotated[Path | None, typer.Option(help="Save it here instead of opening a window.")] = None,
@@ -170,7 +171,7 @@ def replay(
 
     with _talking() as console:
         _options(defines).code.load()
-        made = read_road(road, settings, driver_model)
+        made = read_road(road, settings, stage, driver_model)
         say(console, replay(made, seed, read_actions(actions, made), violation_at, gif))
 
 
@@ -256,3 +257,34 @@ def improve(
         )
         passed = improve(task, console)
     raise typer.Exit(not passed)
+
+
+@app.command()
+def hunt(
+    paths: Features = None,
+    agent: Annotated[
+        str | None, typer.Option(help="A model file or baseline.", show_default="as in behave.ini")
+    ] = None,
+    budget: Annotated[
+        int, typer.Option(min=1, max=10**8, help="Episodes to search, shared by the scenarios.")
+    ] = 10_000,
+    out: Annotated[Path, typer.Option(help="The folder for the report and what was found.")] = Path("found"),
+    map_over: Annotated[
+        tuple[str, str] | None, typer.Option("--map", help='Two ranges, as in "lead gap" "lead speed".')
+    ] = None,
+    defines: Defines = None,
+) -> None:
+    """Search the ranges of staged situations, or a default space, for violations. Exits 1 if it finds any."""
+    from dataclasses import replace
+
+    from roadworthy.bdd.checking import read_scenarios
+
+    with _talking() as console:
+        scenarios, vocabulary = read_scenarios(paths or ["features"])
+        options = _options(defines)
+
+        from roadworthy.search.command import run_hunt
+
+        options = replace(options, agents=agent or options.agents)
+        found = run_hunt(scenarios, vocabulary, options, budget, out, list(map_over or []), console)
+    raise typer.Exit(found)

@@ -21,6 +21,7 @@ def _source_digest() -> str:
         Path(__file__),
         simulation / "trace.py",
         simulation / "clearance.py",
+        simulation / "casting.py",
         *sorted(simulation.glob("compiled/*.py")),
     ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from roadworthy.language.stage import AGENT, ZERO, Actor, Behaviour, Span, Stage
 from roadworthy.simulation.compiled.observation import FEATURES
 from roadworthy.simulation.road import make_road
 
-KINDS = ("ordinary", "dense", "standstill", "road end")
+KINDS = ("ordinary", "dense", "standstill", "road end", "staged")
 
 
 def pick(rng, *options):
@@ -61,7 +62,30 @@ def random_road(rng, kind, most_vehicles=12):
     if kind == "road end":
         # The agent starts about four spacings along the road, which is 10 km long.
         settings["ego_spacing"] = rng.uniform(9_650, 9_950) / (4 * 37 * np.exp(-lanes / 8))
-    return make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings)
+    stage = random_stage(rng, lanes) if kind == "staged" else None
+    return make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings, stage)
+
+
+def random_stage(rng, lanes):
+    """Round numbers as often as ranges, since they bring exact ties."""
+
+    def number(*round_ones):
+        low = pick(rng, *round_ones)
+        return Span(low, low + pick(rng, 0, 4))
+
+    own = int(rng.integers(lanes))
+    places = [(lane, gap) for lane in range(lanes) for gap in (-40, -20, None, 20, 40) if (lane, gap) != (own, None)]
+    actors = []
+    for place in rng.permutation(len(places))[: rng.integers(1, 5)]:
+        lane, gap = places[place]
+        impossible = {Behaviour.CUTS_IN: own, Behaviour.CUTS_OUT_LEFT: 0, Behaviour.CUTS_OUT_RIGHT: lanes - 1}
+        behaviour = pick(rng, *(one for one in Behaviour if impossible.get(one) != lane))
+        speed = ZERO if behaviour is Behaviour.STANDS_STILL else number(15, 20, 25, 30)
+        braking = number(2, 5) if behaviour is Behaviour.BRAKES else ZERO
+        actors.append(
+            Actor(f"v{place}", Span(lane, lane), speed, gap and number(gap), behaviour, number(0, 1), braking)
+        )
+    return Stage(Actor(AGENT, Span(own, own), number(20, 25)), tuple(actors), bool(rng.integers(2)))
 
 
 def random_actions(rng, road, kind):

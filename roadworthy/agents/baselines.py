@@ -7,10 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from roadworthy.agents.noise import uniform_noise
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.engine import Observations, Policy
+from roadworthy.simulation.noise import uniform_noise
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import Command
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from roadworthy.agents.architecture import Architecture
 from roadworthy.agents.extractors import Extract
 from roadworthy.agents.network import Layer, Values
-from roadworthy.agents.noise import normal_noise, uniform_noise
 from roadworthy.agents.senses import Memory, Sense
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
 from roadworthy.simulation.engine import Masked, Observations
+from roadworthy.simulation.noise import normal_noise, uniform_noise
 
 _NEAR_TIE = 1e-4  # of the best score's size plus one; far above the error of single precision
 _LOG_DEVIATIONS = (-20, 2)  # SAC's limits

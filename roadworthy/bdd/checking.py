@@ -68,20 +68,18 @@ def trace_hazards(paths: list[str], defines: list[str]) -> Traceability:
 
 def _further_problems(scenario: Scenario, options: Options) -> Iterator[RoadworthyError]:
     yield from unsettleable(scenario, options, episodes_asked(scenario))
-    named, settings = scenario.stated("road"), scenario.named("setting")
+    named, settings = scenario.stated("road"), scenario.named("setting") | scenario.named("stage")
     if not named and options.road == FROM_CARD:
         return
     if not named and not settings and options.road == Options.road:
         check_windows(scenario, _DEFAULT_TICK, options.road)
         return
     # highway-env takes over a second to import, so only features that say something about the road wait for it.
-    from roadworthy.campaign.stated_road import stated_settings
+    from roadworthy.campaign.stated_road import stated_road
     from roadworthy.simulation.catalogue import kind_of_road
-    from roadworthy.simulation.road import make_road
 
     options.code.load()
     road_id = named.value if named else options.road
     with located(named.where if named else f"-D road={road_id}"):
         kind_of_road(road_id)
-    with located(next((stated.where for stated in reversed(settings.values())), scenario.text.where)):
-        check_windows(scenario, make_road(road_id, stated_settings(scenario, road_id)).tick_seconds, road_id)
+    check_windows(scenario, stated_road(scenario, road_id, {}, scenario.text.where).tick_seconds, road_id)

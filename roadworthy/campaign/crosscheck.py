@@ -63,7 +63,7 @@ def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
 
 def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
     """Named after all that the compiled engine gives for the episode, so no change to it inherits a pass."""
-    digest = hashlib.sha256(repr((road.id, road.changes, road.self_driving, seed, actions, versions())).encode())
+    digest = hashlib.sha256(repr((road.key, seed, actions, versions())).encode())
     seeds, row = np.array([seed]), np.zeros(1, np.int64)
     trace = road.blank_trace(seeds)
     batch = Batch(road, 1, trace)

@@ -11,6 +11,8 @@ from roadworthy.monitoring.verdict import Finding, Verdict, worst
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
 
+AVOIDABILITY = "Whether it could have been avoided"
+
 
 class Attachment(NamedTuple):
     name: str

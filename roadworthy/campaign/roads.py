@@ -5,12 +5,12 @@ from typing import Any
 
 from roadworthy.agents.agent import Agent
 from roadworthy.campaign.options import FROM_CARD
-from roadworthy.campaign.stated_road import stated_settings
+from roadworthy.campaign.stated_road import stated_road, stated_settings
 from roadworthy.errors import RoadworthyError, located
 from roadworthy.language.scenario import Scenario
 from roadworthy.simulation.catalogue import default_settings, kind_of_road
 from roadworthy.simulation.engine import AGENT_SETTINGS
-from roadworthy.simulation.road import Road, make_road
+from roadworthy.simulation.road import Road
 from roadworthy.simulation.settings import check_settings
 
 Notify = Callable[[str], None]
@@ -32,9 +32,7 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
     for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):
         if own_settings[name] != settings[name]:
             notify(f"{scenario.named('setting')[name].where} gives {agent.name} another {name} than its card does.")
-    places = [stated.where for stated in scenario.named("setting").values()]
-    with located(places[-1] if places else agent.card_where if settings else where):
-        return make_road(road_id, settings | own_settings)
+    return stated_road(scenario, road_id, settings, agent.card_where if settings else where)
 
 
 def _card_settings(agent: Agent, notify: Notify) -> dict[str, Any]:

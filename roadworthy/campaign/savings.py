@@ -81,7 +81,7 @@ class Savings:
         """Named after all that its tally depends on."""
         options, road = self._options, drive.road
         agent = (drive.agent.name, drive.agent.digests, options.sampled, self._code)
-        episodes = (road.id, road.changes, drive.engine, options.seed, options.looks(drive.least_episodes))
+        episodes = (road.key, drive.engine, options.seed, options.looks(drive.least_episodes))
         path = (
             self._folder
             / f"{hashlib.sha256(repr((agent, episodes, drive.constraints, fingerprint())).encode()).hexdigest()}.tally"

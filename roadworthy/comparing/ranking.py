@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from roadworthy.reporting.labels import short_labels
+from roadworthy.reporting.labels import road_label, short_labels
 from roadworthy.reporting.stored import Row, traffic_of
 
 
@@ -54,8 +54,7 @@ def _rank(rows: Sequence[Row]) -> Ranking:
         agents.setdefault(row["agent"], {})[labels[_scenario_key(row)]] = row
     standings = [Standing(agent, own) for agent, own in agents.items()]
     standings.sort(key=lambda one: (_or_infinite(one.collision_rate["estimate"]), one.share_in_violation))
-    settings = ", ".join(f"{name} {value}" for name, value in traffic_of(rows[0]).items() if name != "road")
-    road = f"{rows[0]['road']} ({settings})" if settings else rows[0]["road"]
+    road = road_label(rows[0]["road"], rows[0]["traffic"])
     return Ranking(road, {labels[where]: title for where, title in titles.items()}, standings)
 
 

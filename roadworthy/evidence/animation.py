@@ -12,7 +12,7 @@ from roadworthy.arrays import Floats
 from roadworthy.evidence.style import AGENT, INK, OTHER, TRAFFIC, VIOLATION
 from roadworthy.simulation.clearance import LENGTH, WIDTH
 from roadworthy.simulation.film import Film
-from roadworthy.simulation.trace import Command
+from roadworthy.simulation.trace import COMMAND_WORDS
 
 PIXELS_PER_METRE = 8
 PICTURE_WIDTH = 800
@@ -25,7 +25,6 @@ _DASH = 4.33  # m from one dash to the next, as highway-env draws them
 _STRIPED = 1
 _GROUND, _ROAD, _LINE, _WHITE = "#e9ede4", "#565d66", "#d8dce0", "#ffffff"
 _PALETTE = (_GROUND, _ROAD, _LINE, _WHITE, INK, AGENT, OTHER, TRAFFIC, VIOLATION)
-_COMMANDS = dict(zip(Command, ("steer left", "keep going", "steer right", "accelerate", "brake"), strict=True))
 
 
 class Marks(NamedTuple):
@@ -103,7 +102,7 @@ class _Painter:
         trace, bottom = self._film.trace, self._height + _CAPTION
         words = [f"{tick * trace.tick_seconds:.1f} s", f"{trace.speed[0, tick]:.1f} m/s"]
         if trace.commands is not None and tick:
-            words.append(_COMMANDS[Command(trace.commands[0, (tick - 1) // trace.ticks_per_decision])])
+            words.append(COMMAND_WORDS[trace.commands[0, (tick - 1) // trace.ticks_per_decision]])
         words += ["VIOLATION"] * violating + ["collision"] * bool(trace.collided[0] and tick == trace.last_tick[0])
         draw.rectangle((0, 0, PICTURE_WIDTH, _CAPTION), _PALETTE.index(VIOLATION if violating else INK))
         draw.text((8, 5), "    ".join(words), _PALETTE.index(_WHITE), self._font)

@@ -6,19 +6,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import cloudpickle
+from pydantic import TypeAdapter
 
 from roadworthy.campaign.campaign import Watcher
 from roadworthy.campaign.options import Options
-from roadworthy.campaign.result import Attachment, Result
+from roadworthy.campaign.result import AVOIDABILITY, Attachment, Result
 from roadworthy.campaign.workers import Workers
 from roadworthy.evidence.animation import Marks, as_gif, other_vehicle
 from roadworthy.evidence.plots import margin_distribution, timeline
-from roadworthy.language.constraint import Requirement
+from roadworthy.language.constraint import Constraint, Requirement
+from roadworthy.language.stage import Stage
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.judging import find_triggers, judge
 from roadworthy.monitoring.signals import Signals, ticks_in
 from roadworthy.monitoring.tally import Counterexample
 from roadworthy.monitoring.windows import VIOLATED
+from roadworthy.search.escapes import can_search, describe, find_escape
 from roadworthy.simulation.film import Film, film
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import Neighbour
@@ -71,10 +74,17 @@ def _replay(
     if marks not in animations:
         animations[marks] = as_gif(shared, marks)
     return [
+        Attachment(AVOIDABILITY, "txt", _avoidability(result.road, example, constraint, vocabulary).encode()),
         Attachment(f"Replay of seed {example.seed}", "gif", animations[marks]),
         Attachment("Timeline", "png", timeline(constraint, then, example, signals, first)),
         Attachment("Command that reproduces it", "txt", replay_command(result.road, example, options).encode()),
     ]
+
+
+def _avoidability(road: Road, example: Counterexample, constraint: Constraint, vocabulary: Vocabulary) -> str:
+    if not can_search(road):
+        return "No escape was sought, which takes an agent with meta-actions on the compiled engine."
+    return describe(find_escape(road, example.seed, example.actions, constraint, vocabulary))
 
 
 def _other(then: Requirement, example: Counterexample, shared: Film, signals: Signals) -> int | None:
@@ -99,5 +109,6 @@ def replay_command(road: Road, example: Counterexample, options: Options) -> str
     words = ["roadworthy", "replay", "--road", road.id, "--seed", str(example.seed), f"--actions={actions}"]
     words += ["--violation-at", f"{example.seconds:.4f}", *["--driver-model"] * road.self_driving]
     words += ["--settings", road.changes] if json.loads(road.changes) else []
+    words += ["--stage", TypeAdapter(Stage).dump_json(road.stage).decode()] if road.stage else []
     words += ["-D", f"code={','.join(options.code.entries)}"] if options.code.entries else []
     return shlex.join([*words, "--gif", "replay.gif"])

@@ -10,22 +10,24 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from PIL.Image import Image
+from pydantic import TypeAdapter
 
 from roadworthy.errors import RoadworthyError
 from roadworthy.evidence.animation import LAST_FRAME_MS, Marks, as_gif, other_vehicle, pictures
 from roadworthy.files import write_atomically
+from roadworthy.language.stage import Stage
 from roadworthy.simulation.engine import HIGHWAY_ENV
 from roadworthy.simulation.film import film
 from roadworthy.simulation.road import Road, make_road
 from roadworthy.simulation.settings import check_settings
 
 
-def read_road(road_id: str, settings: str, driver_model: bool) -> Road:
+def read_road(road_id: str, settings: str, stage: str | None, driver_model: bool) -> Road:
     try:
-        stated = dict(json.loads(settings))
+        stated, staged = dict(json.loads(settings)), TypeAdapter(Stage).validate_json(stage) if stage else None
     except (ValueError, TypeError):
-        raise RoadworthyError("This is not a JSON object. Copy the command from the report.", "--settings") from None
-    road = make_road(road_id, check_settings(road_id, stated))
+        raise RoadworthyError("--settings or --stage is not whole. Copy the command from the report.") from None
+    road = make_road(road_id, check_settings(road_id, stated), staged)
     return road.with_driver_model() if driver_model else road
 
 

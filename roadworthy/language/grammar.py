@@ -9,7 +9,8 @@ from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionG
 from roadworthy.language.conjugation import Tense
 from roadworthy.language.constraint import ALWAYS, Condition, Then
 from roadworthy.language.requirements import ThenGrammar, read_settling
-from roadworthy.language.setup import SETUP_STEPS, Choice, SetupGrammar, Table
+from roadworthy.language.setup import SETUP_STEPS, Choice, SetupGrammar
+from roadworthy.language.staging import Table
 from roadworthy.language.vocabulary import Average, Quantity, Vocabulary
 from roadworthy.language.words import UNITS, Unexpected, Words, split_words
 
@@ -17,7 +18,7 @@ Meaning = TypeVar("Meaning")
 
 _JOINING_WORDS = (
     "and or not unless until within for then after first last except once twice times per between plus minus "
-    "episodes all time of in has been decides exceeds lanes settings traffic density means"
+    "episodes all time of in has been decides exceeds lanes settings traffic density means starts random well"
 )
 
 
@@ -46,7 +47,7 @@ class Grammar:
                     return True
             except RoadworthyError:
                 continue
-        return split_words(text)[:3] == ("the", "road", "settings") and len(split_words(text)) <= 4
+        return " ".join(split_words(text)).removesuffix(" :") in ("the road settings", "the traffic")
 
     def respelled(self, text: str) -> str:
         """With each unknown word replaced by the known one nearest to it."""

@@ -7,7 +7,9 @@ from roadworthy.errors import RoadworthyError, located
 from roadworthy.language.constraint import ALWAYS, AllOf, Condition, Constraint, Holds, Not, RunRequirement, Then, parts
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.logic import can_hold, only_choices
-from roadworthy.language.setup import Choice, Table
+from roadworthy.language.setup import Choice
+from roadworthy.language.stage import Stage
+from roadworthy.language.staging import Table
 from roadworthy.language.vocabulary import Kind
 from roadworthy.language.words import split_words
 
@@ -59,6 +61,7 @@ class Stated:
 class Scenario:
     text: ScenarioText
     constraint: Constraint = Constraint(ALWAYS, ALWAYS, ())  # noqa: RUF009 (it is frozen)
+    trigger_steps: list[StepText] = field(default_factory=list)  # the Givens and Whens that set nothing up
     then_steps: list[StepText] = field(default_factory=list)  # one for each of the constraint's Thens
     setup: dict[tuple[str, str], Stated] = field(default_factory=dict)  # by topic and name
     problems: list[RoadworthyError] = field(default_factory=list)
@@ -71,6 +74,20 @@ class Scenario:
 
     def named(self, topic: str) -> dict[str, Stated]:
         return {name: stated for (kind, name), stated in self.setup.items() if kind == topic}
+
+    def for_any_agent(self) -> "Scenario":
+        return replace(self, setup={key: stated for key, stated in self.setup.items() if key[0] != "agent"})
+
+    @property
+    def stage(self) -> Stage | None:
+        """A table of traffic replaces the random traffic, unless the scenario asks for both."""
+        stated = self.named("stage")
+        if stated and "the start" not in stated:
+            message = 'A staged situation needs a start. Add a step like "Given the agent starts in lane 1 at 25 m/s".'
+            raise RoadworthyError(message, next(iter(stated.values())).where)
+        values = {name: one.value for name, one in stated.items()}
+        actors = values.get("the traffic", ())
+        return Stage(values["the start"], actors, values.get("random traffic", not actors)) if stated else None
 
     def where(self, step: StepText) -> str:
         return f"{self.text.file}:{step.line}"
@@ -130,6 +147,7 @@ class _Reader:
             self._add_then(self._grammar.then(step.text), step)
         else:
             self._add_trigger(*self._grammar.trigger(step.text), step.clause)
+            self._scenario.trigger_steps.append(step)
         if not choices:
             self._scenario.meaning.append(" ".join((step.clause, *split_words(step.text))))
         if step.table and not choices:

@@ -8,9 +8,10 @@ import yaml
 
 from roadworthy.errors import RoadworthyError
 from roadworthy.files import parse_yaml
+from roadworthy.language.staging import Table, read_actors, read_start
 from roadworthy.language.units import NUMBER, read_count, read_number
 from roadworthy.language.vocabulary import Parameter, Vocabulary
-from roadworthy.language.words import Phrases, Words, plain_marks
+from roadworthy.language.words import Phrases, Words, plain_marks, split_words
 
 NEAR = "the near distance"
 SETUP_STEPS = {
@@ -21,11 +22,13 @@ SETUP_STEPS = {
     "3 lanes": "the setting `lanes_count`",
     "20 other vehicles": "the setting `vehicles_count`",
     "a traffic density of 1.5": "the setting `vehicles_density`",
+    "the agent starts in lane 1 at 25 m/s": 'stages a situation; any number can be a range, such as "20 to 30 m/s"',
+    "the traffic:": "its vehicles, in a table with the columns `vehicle`, `lane`, `gap`, `speed` and `behaviour`",
+    "random traffic as well": "keeps the random traffic, beyond the staged vehicles",
+    "no other traffic": "leaves the agent alone on the road",
     "near means 20 m": f"sets {NEAR}",
     "the RSS response time is 0.5 s": "sets a parameter",
 }
-
-Table = list[tuple[int, list[str]]]  # the rows with their line numbers, headings first
 
 _NAMING = re.compile(r"""the\s+(agent|road)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
 _COUNTED = Phrases(
@@ -41,8 +44,8 @@ _COUNTED = Phrases(
 class Choice:
     """One thing that a set-up step settles."""
 
-    topic: str  # agent, road, episodes, setting or parameter
-    name: str  # of the setting or parameter
+    topic: str  # agent, road, episodes, setting, stage or parameter
+    name: str  # which, where a topic has several
     value: Any
     line: int | None = None  # in a table
 
@@ -59,6 +62,8 @@ class SetupGrammar:
         words = Words(text)
         if words.accept("the road settings", "the road settings :") and not words.rest:
             return _settings(table)
+        if split_words(text) in [("the", "traffic"), ("the", "traffic", ":")]:
+            return [Choice("stage", "the traffic", read_actors(table))]
         choice = self._single_choice(text)
         if choice and table:
             raise RoadworthyError('This step takes no table. Put settings under "Given the road settings:".')
@@ -70,6 +75,10 @@ class SetupGrammar:
         words = Words(text)
         if parameter := words.look_up(self.parameters):
             choice = Choice("parameter", parameter.name, _parameter_value(words, parameter))
+        elif words.accept("the agent starts in lane"):
+            choice = Choice("stage", "the start", read_start(words))
+        elif words.accept("random traffic as well", "no other traffic"):
+            choice = Choice("stage", "random traffic", words.words[0] == "random")
         elif words.accept("a traffic density of"):
             choice = Choice("setting", "vehicles_density", words.number())
         else:

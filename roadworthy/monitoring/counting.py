@@ -21,7 +21,7 @@ from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Kind, Vocabulary
 from roadworthy.monitoring.averages import TOP_SPEED, metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
-from roadworthy.monitoring.judging import Judgement, find_triggers, judge, judged_together
+from roadworthy.monitoring.judging import Judgement, episode_margins, find_triggers, judge, judged_together
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.monitoring.situations import COLLISIONS
@@ -36,7 +36,7 @@ from roadworthy.monitoring.tally import (
     ThenTally,
     Totals,
 )
-from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, count_circumstances, worst_margins
+from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, count_circumstances
 from roadworthy.simulation.trace import Command, Trace
 
 _AVOIDING_COLLISIONS = [Not(Holds(fact.name)) for fact in COLLISIONS]
@@ -174,10 +174,8 @@ def _ticks_in_violation(then: Requirement, judgement: Judgement, signals: Signal
 
 
 def _worst(comparison: Comparison, margins: Floats, judgement: Judgement, signals: Signals) -> Margins:
-    trace, windows = signals.trace, judgement.windows
-    if windows.patience > 1:  # a recovery that the end of the episode cut short says nothing
-        windows = windows._replace(opens=windows.opens * (judgement.outcomes != CUT_SHORT))
-    worst, ticks = worst_margins(np.ascontiguousarray(margins), *windows)
+    trace = signals.trace
+    worst, ticks = episode_margins(margins, judgement)
     row = int(worst.argmin())
     value = float(signals[comparison.quantity][row, ticks[row]])
     closest = Margin(

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Ints
+from roadworthy.arrays import Flags, Floats, Ints
 from roadworthy.language.constraint import Constraint, Requirement
 from roadworthy.monitoring.signals import Signals, ticks_in, ticks_since
-from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows
+from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows, worst_margins
 
 
 class Triggers(NamedTuple):
@@ -57,6 +57,14 @@ def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Jud
     np.copyto(outcomes, VIOLATED, where=crashed)
     np.copyto(ticks, last, where=crashed)
     return Judgement(outcomes, ticks, windows)
+
+
+def episode_margins(margins: Floats, judgement: Judgement) -> tuple[Floats, Ints]:
+    """From a margin on each tick to the worst of each episode, and the tick that decides it."""
+    windows = judgement.windows
+    if windows.patience > 1:  # a recovery that the end of the episode cut short says nothing
+        windows = windows._replace(opens=windows.opens * (judgement.outcomes != CUT_SHORT))
+    return worst_margins(np.ascontiguousarray(margins), *windows)
 
 
 def judged_together(judgements: list[Judgement]) -> Outcomes:

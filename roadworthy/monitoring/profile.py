@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from roadworthy.arrays import Floats
 from roadworthy.language.constraint import ROUNDING
 from roadworthy.monitoring.signals import Signals
-from roadworthy.simulation.trace import Command, Own
+from roadworthy.simulation.trace import COMMAND_WORDS, Command, Own
 
 BINS = 10
 _MARGIN_STEPS = 48  # to a factor of e, so that a bin is about 2% wide
@@ -34,7 +34,7 @@ CIRCUMSTANCES = (
     Circumstance("speed", _ranges(_SPEEDS, "m/s")),
     Circumstance("lane", (*(f"lane {lane}" for lane in range(BINS - 1)), f"lane {BINS - 1} or more")),
     Circumstance("gap ahead", _ranges(_GAPS, "m")),
-    Circumstance("action", ("steer left", "keep going", "steer right", "accelerate", "brake")),
+    Circumstance("action", COMMAND_WORDS),
 )
 
 

@@ -1,6 +1,5 @@
 """What a run prints: each scenario's findings, and a table of agents by constraints."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -13,10 +12,9 @@ from rich.text import Text
 
 from roadworthy.campaign.result import Result
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.labels import short_labels
+from roadworthy.reporting.labels import road_label, short_labels
 from roadworthy.reporting.sentences import explain
 from roadworthy.reporting.terminal import counted, say
-from roadworthy.simulation.engine import AGENT_SETTINGS
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
@@ -61,24 +59,19 @@ def print_tables(console: Console, results: Sequence[Result]) -> None:
     """One for each road, and more where the constraints would not fit side by side."""
     scenarios = {id(result.scenario): result.scenario.text.title for result in results}
     labels = short_labels(scenarios)
-    roads: dict[tuple[str, str], list[Result]] = {}
+    roads: dict[str, list[Result]] = {}
     for result in results:
         if result.road and result.totals.episodes:
-            roads.setdefault((result.road.id, _traffic(result.road)), []).append(result)
-    for (road, traffic), on_road in roads.items():
+            roads.setdefault(road_label(result.road.id, result.road.traffic), []).append(result)
+    for road, on_road in roads.items():
         columns = list(dict.fromkeys(id(result.scenario) for result in on_road))
         for start in range(0, len(columns), _COLUMNS_PER_TABLE):
             shown = {key: labels[key] for key in columns[start : start + _COLUMNS_PER_TABLE]}
             console.print()
-            say(console, f"Violations on {road}{traffic}", "bold")
+            say(console, f"Violations on {road}", "bold")
             console.print(_table([result for result in on_road if id(result.scenario) in shown], shown))
             for key, label in shown.items():
                 say(console, f"{label}: {scenarios[key].removeprefix(label).lstrip(' :')}", "dim", indent=1)
-
-
-def _traffic(road: "Road") -> str:
-    settings = {name: value for name, value in json.loads(road.changes).items() if name not in AGENT_SETTINGS}
-    return f" ({', '.join(f'{name} {value}' for name, value in settings.items())})" if settings else ""
 
 
 def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:

@@ -1,9 +1,9 @@
-"""Short names for scenarios, for the columns of tables and the axes of plots."""
+"""Short names for scenarios and roads, for the columns of tables and the axes of plots."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Key = TypeVar("Key")
 
@@ -15,3 +15,13 @@ def short_labels(titles: Mapping[Key, str]) -> dict[Key, str]:
     ids = {key: match[0] if (match := _LEADING_ID.match(title)) else "" for key, title in titles.items()}
     uses = Counter(ids.values())
     return {key: name if name and uses[name] == 1 else f"#{n}" for n, (key, name) in enumerate(ids.items(), 1)}
+
+
+def road_label(road_id: str, traffic: Mapping[str, Any]) -> str:
+    """With its settings, and the names of any staged vehicles."""
+    rows = [line for line in traffic.get("staged", []) if line.startswith("|")][1:]
+    staged = [f"staged with {', '.join(row.split('|')[1].strip() for row in rows) or 'the agent'}"] * (
+        "staged" in traffic
+    )
+    settings = [f"{name} {value}" for name, value in traffic.items() if name != "staged"]
+    return f"{road_id} ({', '.join(settings + staged)})" if traffic else road_id

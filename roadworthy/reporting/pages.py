@@ -2,12 +2,12 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from roadworthy.campaign.result import Result
+from roadworthy.campaign.result import AVOIDABILITY, Result
 from roadworthy.comparing.ranking import rankings
 from roadworthy.hazards.table import Hazard
 from roadworthy.hazards.traceability import Traceability
@@ -23,6 +23,10 @@ def _with_bounds(rate: Mapping[str, float | None] | None) -> str:
     return f"{figure(rate['estimate'])} ({figure(rate['lower'] or 0)} to {upper})"
 
 
+def _inline(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
 @cache
 def _templates() -> Environment:
     templates = Environment(
@@ -33,7 +37,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"figure": figure, "percent": percent, "count": "{:,}".format, "with_bounds": _with_bounds}
-    templates.filters["png"] = lambda content: f"data:image/png;base64,{base64.b64encode(content).decode()}"
+    templates.filters |= {kind: partial(_inline, kind) for kind in ("png", "gif")}
     return templates
 
 
@@ -41,6 +45,7 @@ def description(result: Result, row: Row, hazards: Sequence[Hazard]) -> str:
     """Of one test."""
     values: dict[str, Any] = {"row": row, "hazards": hazards, "prose": result.scenario.text.description}
     values |= {"sentence": plain_verdict(result), "concentration": where_violations_are(result)}
+    values["avoidability"] = next((one.content.decode() for one in result.attachments if one.name == AVOIDABILITY), "")
     values["given_episodes"] = result.tally.given_episodes
     return _templates().get_template("test.html").render(values)
 
@@ -59,3 +64,7 @@ def sign_off(summary: Summary, traced: Traceability, figures: Mapping[str, bytes
     values |= {"agents": list(dict.fromkeys([*order, *traced.agents])), "provenance": flattened(summary["provenance"])}
     values["accepted"] = [agent for agent in traced.agents if traced.accepts(agent)]
     return _templates().get_template("sign_off.html").render(values)
+
+
+def hunt(agent: str, outcomes: Sequence[object]) -> str:
+    return _templates().get_template("hunt.html").render(agent=agent, outcomes=outcomes)

@@ -16,7 +16,6 @@ from roadworthy.monitoring.tally import Counts
 from roadworthy.monitoring.verdict import is_statistical
 from roadworthy.reporting.sentences import explain, explain_result
 from roadworthy.reporting.stored import FORMAT, Row, Summary, pack_seeds
-from roadworthy.simulation.engine import AGENT_SETTINGS
 
 SEEDS_LISTED = 100
 
@@ -61,7 +60,7 @@ def _row(result: Result) -> Row:
         "agent": result.agent,
         "road": road.id if road else "",
         "settings": settings,
-        "traffic": {name: value for name, value in settings.items() if name not in AGENT_SETTINGS},
+        "traffic": road.traffic if road else {},
         "engine": result.engine,
         "verdict": result.verdict.value,
         "message": explain_result(result),

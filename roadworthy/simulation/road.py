@@ -13,9 +13,13 @@ import numpy as np
 
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
+from roadworthy.language.stage import Stage
+from roadworthy.simulation.casting import check_stage
 from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, make_env
+from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.geometry import has_junctions
 from roadworthy.simulation.settings import check_combination
+from roadworthy.simulation.staged_env import StagedEnv
 from roadworthy.simulation.trace import EVERYTHING, Command, Limits, Trace, blank_trace
 
 MAX_TICKS = 200_000  # in one episode
@@ -35,6 +39,7 @@ class Road:
     max_decisions: int = field(compare=False)
     has_junctions: bool = field(compare=False)
     action_masks: Callable[[Any], Any] | None = None  # from the environment to the actions that are allowed
+    stage: Stage | None = None
     self_driving: bool = False  # highway-env's own driver model drives the agent's vehicle
 
     @property
@@ -49,7 +54,19 @@ class Road:
         return replace(self, self_driving=True, commands=())
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
-        return make_env(self.id, json.loads(self.changes))
+        env = make_env(self.id, json.loads(self.changes))
+        return StagedEnv(env, self.stage) if self.stage else env
+
+    @property
+    def key(self) -> str:
+        """The same in any process, for all that tells one road from another."""
+        return repr((self.id, self.changes, self.stage, self.self_driving))
+
+    @property
+    def traffic(self) -> dict[str, Any]:
+        """The road as a test: the settings that are not the agent's own, and its stage."""
+        settings = {name: value for name, value in json.loads(self.changes).items() if name not in AGENT_SETTINGS}
+        return settings | ({"staged": self.stage.steps()} if self.stage else {})
 
     def blank_trace(self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
@@ -57,11 +74,17 @@ class Road:
         return blank_trace(seeds, limits, self.ticks_per_decision, self.tick_seconds, action, channels)
 
 
-def make_road(road_id: str, settings: Mapping[str, Any] | None = None) -> Road:
+def make_road(road_id: str, settings: Mapping[str, Any] | None = None, stage: Stage | None = None) -> Road:
     """The road that `gym.make(road_id, config=settings)` gives, tried once so that it is known to work."""
+    if stage and road_id not in HIGHWAYS:
+        raise RoadworthyError(f"Situations can be staged on {' and '.join(HIGHWAYS)}, not on {road_id}.")
     defaults = default_settings(road_id)
-    changes = {name: value for name, value in (settings or {}).items() if value != defaults.get(name)}
-    return _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str))
+    settings = {**(settings or {}), **({"vehicles_count": 0} if stage and not stage.random_traffic else {})}
+    changes = {name: value for name, value in settings.items() if value != defaults.get(name)}
+    road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str))
+    if stage:
+        check_stage(stage, road.config["lanes_count"])
+    return replace(road, stage=stage)
 
 
 def road_of(env: gymnasium.Env[Any, Any]) -> Road:

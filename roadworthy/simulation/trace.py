@@ -22,6 +22,9 @@ class Command(IntEnum):
     SLOWER = 4
 
 
+COMMAND_WORDS = ("steer left", "keep going", "steer right", "accelerate", "brake")  # by Command
+
+
 class Own(IntEnum):
     """What is recorded of the agent's vehicle. Sideways, right is positive, as lane numbers are."""
 
@@ -172,7 +175,7 @@ class Trace:
 
     def finished(self, commands: Sequence[Command]) -> "Trace":
         """Without the padding that no episode reached, and with the command that each action stands for."""
-        decisions = int(self.decisions.max())
+        decisions = -(-int(self.last_tick.max()) // self.ticks_per_decision)
         ticks = decisions * self.ticks_per_decision + 1
         return replace(
             self,

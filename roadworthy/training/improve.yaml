@@ -14,7 +14,7 @@ config:
 
 agents:
   improved:
-    steps: 20000000
+    steps: 12000000
     net_arch: [128, 128]
     activation: ReLU
     n_envs: 256  # whole episodes in each update

@@ -129,10 +129,7 @@ class _Improvement:
     def _plan(self, options: Options) -> Plan:
         """For the model as it is now, saved and loaded as any user's would be."""
         save_agent(self._model, self._task.recipe.road, self._candidate, self._settings)
-        scenarios = [
-            replace(one, setup={key: value for key, value in one.setup.items() if key[0] != "agent"})
-            for one in self._task.scenarios
-        ]
+        scenarios = [one.for_any_agent() for one in self._task.scenarios]
         plan = make_plan(scenarios, replace(options, agents=str(self._candidate)), self._task.vocabulary)
         if plan.problems:
             raise plan.problems[0]

@@ -154,5 +154,5 @@ def test_check_reports_every_problem_without_loading_torch(project):
     script = "import atexit, sys; from roadworthy.cli import app; atexit.register(lambda: print(*sys.modules)); app()"
     done = subprocess.run([sys.executable, "-c", script, "check"], cwd=project.folder, capture_output=True, text=True)
     assert done.returncode == 1
-    assert all(place in done.stdout for place in ("a.feature:4: 1,000 episodes cannot", "b.feature:3", "b.feature:4"))
+    assert all(place in done.stdout for place in ("a.feature:4: 10,000 episodes cannot", "b.feature:3", "b.feature:4"))
     assert not {"torch", "numba", "highway_env"} & set(done.stdout.split())

@@ -174,7 +174,9 @@ def test_jobs_is_honoured_as_workers(project, jobs):
         start = Workers.__init__
         Workers.__init__ = lambda self, count, *rest: print(f"{count} workers") or start(self, count, *rest)
 
-    outcome = project.behave("features", "-D", "agents=always-idle", "--jobs", jobs, before=announce_workers)
+    outcome = project.behave(
+        "features", "-D", "agents=always-idle", "-D", "episodes=9", "--jobs", jobs, before=announce_workers
+    )
     assert f"{jobs} workers" in outcome.output
 
 

@@ -17,6 +17,7 @@ MUST_OCCUR = {
     "dense": ["agent_crashed", "traffic_crashed"],
     "standstill": ["crawled"],
     "road end": ["passed_road_end"],
+    "staged": ["agent_crashed", "crawled"],
 }
 
 
@@ -24,7 +25,7 @@ MUST_OCCUR = {
 def test_random_settings_seeds_and_actions_give_the_same_episodes(kind):
     rng = np.random.default_rng(KINDS.index(kind))
     agreements = []
-    for _ in range(14):
+    for _ in range(40 if kind == "staged" else 14):
         road = random_road(rng, kind)
         agreements.append(run_in_lockstep(road, int(rng.integers(2**62)), random_actions(rng, road, kind)))
     assert max(agreement.largest_difference for agreement in agreements) < 1e-6

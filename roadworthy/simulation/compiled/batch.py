@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roadworthy.arrays import Flags, Floats, Ints, Singles
+from roadworthy.simulation.casting import cast, drawn
 from roadworthy.simulation.compiled import kernels
 from roadworthy.simulation.compiled.observation import kinematics
 from roadworthy.simulation.compiled.recording import tape_of
@@ -29,11 +30,13 @@ class Batch:
 
     def __init__(self, road: Road, size: int, trace: Trace | None = None) -> None:
         config = road.config
-        count = config["vehicles_count"] + 1
+        staged = len(road.stage.actors) + 1 if road.stage else 0
+        count = config["vehicles_count"] + max(staged, 1)
         self.highway = Highway(
             lanes=config["lanes_count"],
             vehicles=count,
             slots=-(-count // VECTOR) * VECTOR,
+            staged=staged,
             tick_seconds=road.tick_seconds,
             traffic_collides=road.id != "highway-fast-v0",
             self_driving=road.self_driving,
@@ -50,7 +53,11 @@ class Batch:
         self._scoring = scoring(config)
         self._tape = tape_of(trace or road.blank_trace(np.zeros(0, np.int64)))
 
-    def reset(self, rows: Ints, seeds: Ints) -> Singles:
+    def reset(self, rows: Ints, seeds: Ints, points: Floats | None = None) -> Singles:
+        """`points` say where in the stage's ranges each episode lies, which otherwise its seed does."""
+        if stage := self._road.stage:
+            roles = cast(stage, drawn(stage, seeds) if points is None else points, self.highway.tick_seconds)
+            self.scenes["roles"][rows, : self.highway.staged] = roles
         kernels.start(self.scenes, rows, self.highway, self._target_speeds, self._tape, seeds)
         return self.assess(rows).observations
 

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from roadworthy.jit import formula, routine
+from roadworthy.simulation.casting import ROAD_LENGTH
 from roadworthy.simulation.clearance import LENGTH, WIDTH
 from roadworthy.simulation.compiled.marks import queue_marked
-from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, ROAD_LENGTH, Highway, Scene
+from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, Highway, Scene
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
 _LEEWAY = 0.9  # m; a vehicle in the middle of its lane has 1 m to the line on either side
@@ -60,8 +61,10 @@ def _examine(scene: Scene, a: int, b: int, dt: float) -> None:
     dx, dy = scene.x[a] - scene.x[b], scene.y[a] - scene.y[b]
     if math.sqrt(dx * dx + dy * dy) > DIAGONAL + scene.speed[a] * dt:
         return
-    drift_x = (scene.speed[a] * scene.cos[a] - scene.speed[b] * scene.cos[b]) * dt
-    drift_y = (scene.speed[a] * scene.sin[a] - scene.speed[b] * scene.sin[b]) * dt
+    drift_x = (
+        scene.vx[a] * dt - scene.vx[b] * dt
+    )  # rounded as highway-env does: staged vehicles can meet exactly on a tick
+    drift_y = scene.vy[a] * dt - scene.vy[b] * dt
     overlapping = True
     least, push_x, push_y = math.inf, 0.0, 0.0
     for edge in range(8):

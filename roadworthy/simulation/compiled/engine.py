@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roadworthy.arrays import Ints
+from roadworthy.arrays import Floats, Ints
 from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.engine import Policy
@@ -30,17 +30,31 @@ class CompiledEngine:
     def __init__(self, road: Road, channels: tuple[int, ...] = EVERYTHING) -> None:
         self._road, self._channels = road, channels
 
-    def drive(self, policy: Policy, seeds: Ints) -> Trace:
+    def drive(self, policy: Policy, seeds: Ints, points: Floats | None = None) -> Trace:
+        """With `points` in the ranges of the road's stage, the seeds need not differ."""
         trace = self._road.blank_trace(seeds, self._channels)
         batch = Batch(self._road, len(seeds), trace)
-        running = np.arange(len(seeds))
-        observations = batch.reset(running, seeds)
+        rows, going = np.arange(len(seeds)), np.ones(len(seeds), np.bool_)
+        observations = batch.reset(rows, seeds, points)
         for decision in range(self._road.max_decisions):
-            actions = policy.act(observations, seeds[running], decision)
-            observations, rewards, terminated = batch.step(running, actions)
-            trace.actions[running, decision] = actions
-            trace.rewards[running, decision] = rewards
-            running, observations = running[~terminated], observations[~terminated]
-            if not len(running):
+            actions = policy.act(observations, seeds[rows], decision)
+            stepped = rows[going]
+            observations[going], rewards, terminated = batch.step(stepped, actions[going])
+            trace.actions[stepped, decision], trace.rewards[stepped, decision] = actions[going], rewards
+            going[going] = ~terminated
+            if not going.any():
                 break
+            if points is None:  # a policy knows episodes by their seeds, so equal ones must keep their rows
+                rows, observations, going = rows[going], observations[going], going[going]
+        return trace.finished(self._road.commands)
+
+    def follow(self, seed: int, plans: Ints) -> Trace:
+        """One episode for each sequence of actions in `plans` [plan, decision], all from one start."""
+        trace = self._road.blank_trace(np.full(len(plans), seed), self._channels)
+        batch = Batch(self._road, len(plans), trace)
+        batch.reset(np.arange(len(plans)), trace.seeds)
+        trace.actions[:, : plans.shape[1]] = plans
+        for actions in plans.T:
+            rows = np.flatnonzero(~trace.collided)
+            batch.advance(rows, batch.commands[actions[rows]], self._road.ticks_per_decision)
         return trace.finished(self._road.commands)

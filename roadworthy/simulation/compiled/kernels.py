@@ -18,6 +18,7 @@ from roadworthy.simulation.compiled.randomness import seed_generator
 from roadworthy.simulation.compiled.recording import Tape, record
 from roadworthy.simulation.compiled.reward import Scoring, score
 from roadworthy.simulation.compiled.scene import Highway, Scene
+from roadworthy.simulation.compiled.scripts import follow_scripts, take_cues
 
 
 @routine
@@ -26,7 +27,10 @@ def _tick(scene: Scene, highway: Highway) -> None:
     change_lanes(scene, highway)
     if not highway.self_driving:
         hold_target_speed(scene)
+    follow_scripts(scene, highway)
     move(scene, highway)
+    scene.ticks += 1
+    take_cues(scene, highway)
     sort_along_road(scene, highway)
     watch_leaders(scene, highway)
     collide(scene, highway)
@@ -37,6 +41,8 @@ def start(scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Flo
     for index, row in enumerate(rows):
         seed_generator(scenes[row].generator, seeds[index])
         place_vehicles(scenes[row], highway, target_speeds)
+        take_cues(scenes[row], highway)
+        sort_along_road(scenes[row], highway)
         watch_leaders(scenes[row], highway)
         if len(tape.collided):
             record(scenes[row], highway, tape, row, 0)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from roadworthy.jit import formula, routine
+from roadworthy.simulation.casting import ROAD_LENGTH
 from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.maths import clip
-from roadworthy.simulation.compiled.scene import LANE_WIDTH, ROAD_LENGTH, Highway, Scene
+from roadworthy.simulation.compiled.scene import LANE_WIDTH, Highway, Scene
 
 _NOTICED = LANE_WIDTH / 2 + 1.0  # m from a lane's centre, within which its drivers reckon with a vehicle
 
@@ -46,13 +47,19 @@ def moves_over(offset: float, shift: float) -> bool:
     return bool(np.trunc(offset) != np.trunc(offset + shift))
 
 
+@formula
+def _belongs_behind(scene: Scene, a: int | np.uint32, b: int | np.uint32) -> bool:
+    """Of two that are exactly level, the agent counts as behind."""
+    return bool((scene.x[a] < scene.x[b]) | ((scene.x[a] == scene.x[b]) & (scene.identity[a] < scene.identity[b])))
+
+
 @routine
 def sort_along_road(scene: Scene, highway: Highway) -> None:
     """Insertion sort from each vehicle that has been overtaken, since few are on one tick."""
     overtaken = False
     for slot in range(highway.slots):
-        scene.marked[slot] = scene.x[slot + 1] < scene.x[slot]
-        overtaken |= scene.x[slot + 1] < scene.x[slot]
+        scene.marked[slot] = _belongs_behind(scene, slot + 1, slot)
+        overtaken |= _belongs_behind(scene, slot + 1, slot)
     if not overtaken:
         return
     scene.lanes_changed = True
@@ -66,7 +73,7 @@ def sort_along_road(scene: Scene, highway: Highway) -> None:
 def _move_back(scene: Scene, start: np.uint32) -> bool:
     """Into its place among those behind, which are in order. Returns whether it had to move."""
     slot, columns = start, scene.vehicles
-    while slot > 0 and scene.x[slot] < scene.x[np.uint32(slot - 1)]:
+    while slot > 0 and _belongs_behind(scene, slot, np.uint32(slot - 1)):
         behind = np.uint32(slot - 1)
         for column in range(len(columns)):
             columns[column, slot], columns[column, behind] = columns[column, behind], columns[column, slot]

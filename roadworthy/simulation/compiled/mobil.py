@@ -4,7 +4,7 @@ from roadworthy.jit import formula, routine
 from roadworthy.simulation.compiled.idm import braking_behind, desired_distance, free_acceleration, limited
 from roadworthy.simulation.compiled.lanes import follower_in, leader_in, reachable
 from roadworthy.simulation.compiled.marks import queue_marked
-from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
+from roadworthy.simulation.compiled.scene import Highway, Scene
 
 DELAY = 1.0  # s between looks at the other lanes
 MIN_GAIN = 0.2  # m/s²
@@ -24,7 +24,7 @@ def change_lanes(scene: Scene, highway: Highway) -> None:
         _sort_by_identity(scene, waiting)
     for turn in range(waiting):
         slot = scene.queue[turn]
-        if scene.crashed[slot] or (scene.identity[slot] == AGENT and not highway.self_driving):
+        if scene.crashed[slot] or scene.steered[slot]:
             scene.timer[slot] = 0.0
             continue
         if scene.lane[slot] == scene.target_lane[slot]:

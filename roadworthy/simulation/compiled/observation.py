@@ -95,20 +95,34 @@ def _nearest_in_view(scene: Scene, see_behind: bool, rows: int) -> int:
     """Queue the agent and then the others by their distance along the road; return how many there are."""
     agent = np.int64(scene.slot_of[AGENT])
     scene.queue[0] = agent
-    seen, ahead, behind = 1, agent + 1, agent - 1
-    while seen < rows:
+    seen, ahead, behind, furthest = 1, agent + 1, agent - 1, 0.0
+    while True:
         to_ahead = scene.x[ahead] - scene.x[agent]
         to_behind = scene.x[agent] - scene.x[behind] if behind >= 0 else math.inf
-        if min(to_ahead, to_behind) >= PERCEPTION:
-            break
+        distance = min(to_ahead, to_behind)
+        if distance >= PERCEPTION or (seen >= rows and distance > furthest):
+            return min(seen, rows)
         if to_behind < to_ahead:
             slot, behind = behind, behind - 1
         else:
             slot, ahead = ahead, ahead + 1
         if _in_view(scene, int(slot), see_behind):
-            scene.queue[seen] = slot
-            seen += 1
-    return seen
+            _enqueue(scene, int(slot), seen, distance)
+            seen, furthest = seen + 1, distance
+
+
+@formula
+def _enqueue(scene: Scene, slot: int, place: int, distance: float) -> None:
+    """Among vehicles exactly as far away, which staged ones can be, highway-env's list decides."""
+    x = scene.x[scene.queue[0]]
+    while (
+        place > 1
+        and abs(scene.x[scene.queue[place - 1]] - x) == distance
+        and scene.identity[scene.queue[place - 1]] > scene.identity[slot]
+    ):
+        scene.queue[place] = scene.queue[place - 1]
+        place -= 1
+    scene.queue[place] = slot
 
 
 @routine

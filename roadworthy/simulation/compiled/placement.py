@@ -3,7 +3,8 @@
 import math
 
 from roadworthy.arrays import Floats
-from roadworthy.jit import routine
+from roadworthy.jit import formula, routine
+from roadworthy.simulation.casting import Role
 from roadworthy.simulation.compiled.control import target_speed_near
 from roadworthy.simulation.compiled.mobil import DELAY
 from roadworthy.simulation.compiled.randomness import choice, uniform
@@ -16,24 +17,48 @@ USUAL_EXPONENT = 4.0
 
 @routine
 def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> None:
-    """Each vehicle starts ahead of the one before, so at first slots and identities are the same."""
-    generator = scene.generator
+    """Slots are identities until the vehicles are sorted: the agent, any staged ones, then the random traffic."""
     _clear(scene, highway.slots + VECTOR)
-    scene.lanes_changed = True
-    x = 0.0
-    for slot in range(highway.vehicles):
-        is_agent = slot == AGENT
-        lane = highway.initial_lane if is_agent and highway.initial_lane >= 0 else choice(generator, highway.lanes)
-        speed = AGENT_SPEED if is_agent else uniform(generator, 0.7 * SPEED_LIMIT, 0.8 * SPEED_LIMIT)
-        spacing = highway.agent_spacing if is_agent else highway.traffic_spacing
-        step = spacing * (SPACING_AT_REST + speed) * highway.lane_crowding
-        x = (3 * step if is_agent else x) + step * uniform(generator, 0.9, 1.1)
-        scene.identity[slot] = scene.slot_of[slot] = slot
-        scene.x[slot], scene.y[slot], scene.speed[slot] = x, lane * LANE_WIDTH, speed
-        scene.lane[slot] = scene.target_lane[slot] = lane
-        scene.target_speed[slot] = target_speed_near(speed, target_speeds, 0) if is_agent else speed
-        scene.exponent[slot] = USUAL_EXPONENT if is_agent else uniform(generator, 3.5, 4.5)
-        scene.timer[slot] = ((x + scene.y[slot]) * math.pi) % DELAY
+    generator, first_random = scene.generator, max(highway.staged, 1)
+    lane = highway.initial_lane if highway.initial_lane >= 0 else choice(generator, highway.lanes)
+    step = _spacing(highway, highway.agent_spacing, AGENT_SPEED)
+    x = 3 * step + step * uniform(generator, 0.9, 1.1)
+    _put(scene, AGENT, x, lane, AGENT_SPEED)
+    for slot in range(first_random, highway.vehicles):
+        lane, speed = choice(generator, highway.lanes), uniform(generator, 0.7 * SPEED_LIMIT, 0.8 * SPEED_LIMIT)
+        x += _spacing(highway, highway.traffic_spacing, speed) * uniform(generator, 0.9, 1.1)
+        _put(scene, slot, x, lane, speed)
+        scene.exponent[slot] = uniform(generator, 3.5, 4.5)
+    if highway.staged:
+        _stage(scene, highway)
+    scene.target_speed[AGENT] = target_speed_near(scene.speed[AGENT], target_speeds, 0)
+    scene.steered[AGENT] = not highway.self_driving
+
+
+@formula
+def _spacing(highway: Highway, factor: float, speed: float) -> float:
+    return factor * (SPACING_AT_REST + speed) * highway.lane_crowding
+
+
+@routine
+def _put(scene: Scene, slot: int, x: float, lane: float, speed: float) -> None:
+    scene.identity[slot] = scene.slot_of[slot] = slot
+    scene.x[slot], scene.y[slot] = x, lane * LANE_WIDTH
+    scene.speed[slot] = scene.target_speed[slot] = speed
+    scene.lane[slot] = scene.target_lane[slot] = lane
+    scene.exponent[slot], scene.timer[slot] = USUAL_EXPONENT, ((x + scene.y[slot]) * math.pi) % DELAY
+
+
+@routine
+def _stage(scene: Scene, highway: Highway) -> None:
+    """The random traffic moves on to begin beyond the furthest staged vehicle."""
+    drawn_x, furthest = scene.x[AGENT], 0.0
+    for slot in range(highway.staged):
+        role = scene.roles[slot]
+        _put(scene, slot, role[Role.X.value], int(role[Role.LANE.value]), role[Role.SPEED.value])
+        scene.steered[slot], furthest = role[Role.SCRIPTED.value], max(furthest, role[Role.X.value])
+    for slot in range(highway.staged, highway.vehicles):
+        scene.x[slot] += furthest - drawn_x
 
 
 @routine
@@ -44,3 +69,4 @@ def _clear(scene: Scene, slots: int) -> None:
             scene.vehicles[column, slot] = 0
     for slot in range(slots):
         scene.x[slot], scene.cos[slot] = math.inf, 1.0
+    scene.ticks, scene.lanes_changed = 0, True

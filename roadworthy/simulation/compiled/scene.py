@@ -15,18 +15,22 @@ from numpy.typing import NDArray
 
 from roadworthy.arrays import Floats, Ints
 from roadworthy.jit import formula
+from roadworthy.language.stage import MAX_ACTORS
+from roadworthy.simulation.casting import Role
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
 from roadworthy.simulation.trace import CHANNELS
 
 AGENT = 0
 MAX_SPEED = 40.0  # m/s
 LANE_WIDTH = 4.0  # m
-ROAD_LENGTH = 10_000.0  # m
 SPEED_LIMIT = 30.0  # m/s
 VECTOR = 4  # loops run over whole vectors of slots; the spare ones stand infinitely far ahead
 
 _LINE = 64  # bytes in a cache line
-_USUAL_CAPACITY, _FULL_CAPACITY = 72, MAX_VEHICLES + 8  # slots; multiples of 8, so that columns fill whole lines
+_USUAL_CAPACITY, _FULL_CAPACITY = (
+    72,
+    MAX_VEHICLES + MAX_ACTORS + 8,
+)  # slots; multiples of 8, so that columns fill whole lines
 
 Slots = NDArray[np.uint32]  # unsigned, which spares each lookup the test for a negative index
 
@@ -47,6 +51,7 @@ class Vehicles(Protocol):
     target_speed: Floats  # m/s
     exponent: Floats  # IDM's delta
     timer: Floats  # s since a lane change was last considered
+    steered: Ints  # by the agent or a script, and so not by IDM and MOBIL
     crashed: Ints
     impact_x: Floats  # m by which a contact pushes the vehicle on the next tick
     impact_y: Floats
@@ -90,6 +95,8 @@ class Scene(Vehicles, Workings, Turns, Protocol):
     nearest: Slots  # by 1 + lane
     generator: NDArray[np.uint64]  # see randomness.py
     reading: Floats  # the latest value of each channel of a Trace
+    roles: Floats  # [identity, Role], of the staged vehicles
+    ticks: int  # so far
     lanes_changed: bool  # who is in which lane, or in which order, since the leaders were found
 
 
@@ -104,6 +111,7 @@ class Highway(NamedTuple):
     lanes: int
     vehicles: int  # with the agent
     slots: int  # vehicles, rounded up to whole vectors
+    staged: int  # vehicles, with the agent; 0 without a stage
     tick_seconds: float
     traffic_collides: bool  # highway-fast-v0 checks only the agent for collisions
     self_driving: bool  # the agent's vehicle drives like the traffic
@@ -129,6 +137,7 @@ def _layout(capacity: int) -> np.dtype[Any]:
     formats: dict[str, Any] = {name: np.dtype((types[kind], (capacity,))) for name, kind in columns.items()}
     formats["nearest"], formats["generator"] = np.dtype((np.uint32, (MAX_LANES + 2,))), np.dtype((np.uint64, (6,)))
     formats["reading"], formats["lanes_changed"] = np.dtype((np.float64, (CHANNELS,))), np.dtype(np.bool_)
+    formats["roles"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Role)))), np.dtype(np.int64)
     *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
     formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))
     layout: Any = {

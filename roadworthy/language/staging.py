@@ -1,0 +1,118 @@
+"""The grammar of the steps and the table that stage a situation."""
+
+from roadworthy.errors import RoadworthyError, suggestion
+from roadworthy.language.stage import AGENT, MAX_ACTORS, ZERO, Actor, Behaviour, Span
+from roadworthy.language.units import Dimension
+from roadworthy.language.words import UNITS, Phrases, Words
+
+Table = list[tuple[int, list[str]]]  # the rows with their line numbers, headings first
+
+COLUMNS = ("vehicle", "lane", "gap", "speed", "behaviour")
+TOP_SPEED = 40.0  # m/s, highway-env's
+BEHAVIOURS = (
+    '"drives normally", "holds speed", "stands still", "brakes at 6 m/s² after 2 s", "cuts in after 1 s" or '
+    '"cuts out to the left after 1 s"'
+)
+
+_BEHAVIOURS = Phrases(
+    {
+        **{behaviour.value: behaviour for behaviour in Behaviour},
+        **dict.fromkeys(["holds its speed", "keeps its speed"], Behaviour.HOLDS_SPEED),
+        **dict.fromkeys(["cuts out", "cuts out left"], Behaviour.CUTS_OUT_LEFT),
+        "cuts out right": Behaviour.CUTS_OUT_RIGHT,
+    }
+)
+
+
+def read_start(words: Words) -> Actor:
+    """What follows "the agent starts in lane"."""
+    lane = _lanes(words)
+    words.expect("at")
+    return Actor(AGENT, lane, _speeds(words))
+
+
+def read_actors(table: Table | None) -> tuple[Actor, ...]:
+    rows = [(line, cells) for line, cells in table or [] if any(cells)]
+    headings = [heading.casefold().replace("behavior", "behaviour") for heading in rows[0][1]] if rows else []
+    if unknown := next((heading for heading in headings if heading not in COLUMNS), None):
+        raise RoadworthyError(f'The traffic has no column "{unknown}". {suggestion(unknown, COLUMNS)}')
+    if sorted(headings) != sorted(COLUMNS) or len(rows) < 2:
+        raise RoadworthyError(
+            f'This step needs a table under it: "| {" | ".join(COLUMNS)} |", and a row for each vehicle.'
+        )
+    if len(rows) - 1 > MAX_ACTORS:
+        raise RoadworthyError(f"The table has more than the limit of {MAX_ACTORS} vehicles.")
+    actors: list[Actor] = []
+    for line, cells in rows[1:]:
+        row = dict(zip(headings, cells, strict=True))
+        try:
+            actors.append(_actor(row))
+        except RoadworthyError as error:
+            raise RoadworthyError(f'In line {line}, for "{row["vehicle"]}": {error.message}') from None
+        if not row["vehicle"] or row["vehicle"].casefold() in [AGENT, *(one.name.casefold() for one in actors[:-1])]:
+            raise RoadworthyError(f'The vehicle in line {line} needs a name of its own, other than "{AGENT}".')
+    return tuple(actors)
+
+
+def _actor(row: dict[str, str]) -> Actor:
+    cells = {column: Words(row[column]) for column in COLUMNS[1:]}
+    behaviour, time, braking = _conduct(cells["behaviour"])
+    standing = behaviour is Behaviour.STANDS_STILL
+    speed = ZERO if standing and cells["speed"].rest in [(), ("0",)] else _speeds(cells["speed"])
+    if standing and speed != ZERO:
+        raise RoadworthyError("A vehicle that stands still has the speed 0 m/s.")
+    gap = None if cells["gap"].accept("alongside") else _span(cells["gap"], Dimension.LENGTH, "the gap")
+    actor = Actor(row["vehicle"], _lanes(cells["lane"]), speed, gap, behaviour, time, braking)
+    for column in ("lane", "gap", "behaviour", *["speed"] * (not standing)):
+        cells[column].expect_end()
+    return actor
+
+
+def _conduct(words: Words) -> tuple[Behaviour, Span, Span]:
+    """The time and the rate may come in either order, since their units tell them apart."""
+    behaviour = words.look_up(_BEHAVIOURS)
+    if behaviour is None:
+        raise RoadworthyError(f"The behaviour must be like {BEHAVIOURS}.")
+    timed = behaviour not in (Behaviour.NORMAL, Behaviour.HOLDS_SPEED, Behaviour.STANDS_STILL)
+    found: dict[Dimension, Span] = {}
+    while timed and words.accept("at", "after", "with", "by"):
+        unit = next((UNITS.meanings[(word,)] for word in words.rest if (word,) in UNITS.meanings), None)
+        is_rate = behaviour is Behaviour.BRAKES and not (unit and unit.dimension is Dimension.TIME)
+        dimension, what = (Dimension.ACCELERATION, "the braking") if is_rate else (Dimension.TIME, "the time")
+        if dimension in found:
+            raise RoadworthyError(f"{what.capitalize()} is given twice.")
+        found[dimension] = _span(words, dimension, what)
+    if behaviour is Behaviour.BRAKES and Dimension.ACCELERATION not in found:
+        raise RoadworthyError('Say how hard it brakes, as in "brakes at 6 m/s² after 2 s".')
+    if any(span.low < 0 for span in found.values()):
+        raise RoadworthyError("The time and the braking cannot be negative.")
+    return behaviour, found.get(Dimension.TIME, ZERO), found.get(Dimension.ACCELERATION, ZERO)
+
+
+def _lanes(words: Words) -> Span:
+    lanes = _span(words, Dimension.NUMBER, "the lane")
+    if lanes.low < 0 or not all(float(end).is_integer() for end in lanes):
+        raise RoadworthyError("A lane is a whole number, and 0 is the leftmost.")
+    return lanes
+
+
+def _speeds(words: Words) -> Span:
+    speeds = _span(words, Dimension.SPEED, "the speed")
+    if speeds.low < 0 or speeds.high > TOP_SPEED:
+        raise RoadworthyError(f"A speed must be from 0 to {TOP_SPEED:g} m/s.")
+    return speeds
+
+
+def _span(words: Words, dimension: Dimension, what: str) -> Span:
+    """A number with its unit, "20 to 60 m", or "20 m to 60 m"."""
+    if not words.sees_number():
+        raise words.unexpected(f"a number for {what}")
+    if words.rest[1:2] == ("to",):
+        first = words.number()
+        words.expect("to")
+        second, unit = words.amount(dimension, what)
+        first *= unit.size
+    else:
+        first, _ = words.amount(dimension, what)
+        second = words.amount(dimension, what)[0] if words.accept("to") else first
+    return Span(min(first, second), max(first, second))

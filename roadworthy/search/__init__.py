@@ -1,0 +1,1 @@
+"""Hunting for violations in staged situations, and asking whether a violation could have been avoided."""

@@ -1,0 +1,88 @@
+"""Whether the agent could have avoided a violation: a search among sequences of its own actions.
+
+An escape that is found is proof. That none is found is not, since the search tries only simple manoeuvres.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, product
+
+import numpy as np
+
+from roadworthy.arrays import Ints
+from roadworthy.language.constraint import Constraint
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.search.scoring import score
+from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
+from roadworthy.simulation.road import Road
+from roadworthy.simulation.trace import COMMAND_WORDS, EVERYTHING
+
+AFTERMATH = 5.0  # s after the violation that an escape must also get through, so that it is no mere delay
+MOST_BRANCHES = 12  # decisions at which a departure is tried: the last ones, and some spread over the rest
+MOST_VEHICLE_TICKS = 200_000_000  # for the plans from one decision, which is a few seconds
+
+_PHASE_SECONDS = (1, 2)
+
+
+@dataclass(frozen=True)
+class Escape:
+    seconds: float  # the last decision at which one was found
+    manoeuvre: str
+    actions: tuple[int, ...]  # from the start of the episode
+
+
+def can_search(road: Road) -> bool:
+    decision = (road.config.get("vehicles_count", 0) + 1) * road.ticks_per_decision
+    plans = len(road.commands) ** 3 * len(_PHASE_SECONDS)
+    return not uncovered(road) and not road.self_driving and plans * decision * road.max_decisions <= MOST_VEHICLE_TICKS
+
+
+def find_escape(
+    road: Road, seed: int, actions: Sequence[int], constraint: Constraint, vocabulary: Vocabulary
+) -> Escape | None:
+    """`actions` lead up to the violation. An escape neither violates the constraint nor collides."""
+    period = road.ticks_per_decision * road.tick_seconds
+    road = replace(road, max_decisions=min(len(actions) + math.ceil(AFTERMATH / period), road.max_decisions))
+    score(sample := CompiledEngine(road).follow(seed, np.array([actions])), constraint, vocabulary)
+    # A project's own quantity may read more in other episodes than in this one.
+    engine = CompiledEngine(
+        road,
+        tuple(sorted(sample.channels_read))
+        if vocabulary.quantities.keys() == STANDARD.quantities.keys()
+        else EVERYTHING,
+    )
+    for branch in _branches(len(actions)):
+        manoeuvres = _manoeuvres(road, road.max_decisions - branch, period)
+        plans = np.hstack([np.tile(np.array(actions[:branch], np.int64), (len(manoeuvres), 1)), manoeuvres])
+        trace = engine.follow(seed, plans)
+        safe = np.flatnonzero(~trace.collided & ~score(trace, constraint, vocabulary).violated)
+        if len(safe):
+            words = [COMMAND_WORDS[road.commands[action]] for action, _ in groupby(manoeuvres[safe[0]].tolist())]
+            return Escape(branch * period, ", then ".join(words), tuple(plans[safe[0]].tolist()))
+    return None
+
+
+def describe(escape: Escape | None) -> str:
+    if escape is None:
+        return "No escape was found among the agent's own actions, which does not prove that there is none."
+    return f"It was avoidable. The last escape found starts at {escape.seconds:.1f} s: {escape.manoeuvre}."
+
+
+def _branches(decisions: int) -> list[int]:
+    """The latest first."""
+    recent = range(max(decisions - MOST_BRANCHES // 2, 0), decisions)
+    spread = np.linspace(0, recent.start, MOST_BRANCHES // 2, endpoint=False).astype(int).tolist()
+    return sorted({*recent, *spread}, reverse=True)
+
+
+def _manoeuvres(road: Road, length: int, period: float) -> Ints:
+    """[plan, decision]: one action, then a second, then a third that is held; the simplest first."""
+    phases = sorted({1, *(max(round(seconds / period), 1) for seconds in _PHASE_SECONDS)})
+    plans = {
+        ((first,) * phase + (second,) * phase + (last,) * length)[:length]
+        for phase in phases
+        for first, second, last in product(range(len(road.commands)), repeat=3)
+    }
+    return np.array(sorted(plans, key=lambda plan: (len(list(groupby(plan))), plan)))

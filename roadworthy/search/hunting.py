@@ -1,0 +1,75 @@
+"""The search: CMA-ES down the constraint's margin, started again from a new place after each catch."""
+
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+from cmaes import CMA
+
+from roadworthy.arrays import Floats
+from roadworthy.search.quarry import Failure, Quarry
+
+POPULATION = 12
+SCOUTS = 24  # uniform episodes, from the closest of which a descent starts
+FIRST_STEP = 0.25  # of each range
+PATIENCE = 6  # generations without coming closer, after which a descent is given up
+ENOUGH_AVOIDABLE = 24  # failures, after which more would only repeat them
+MOST_EXAMINED = 240  # failures for which an escape is sought
+EXAMINED_PER_BATCH = 3
+
+
+@dataclass
+class Haul:
+    episodes: int = 0
+    violating: int = 0
+    failures: list[Failure] = field(default_factory=list)  # those that were examined
+    first_avoidable: int | None = None  # the episodes that it took
+
+    @property
+    def avoidable(self) -> list[Failure]:
+        return [failure for failure in self.failures if failure.escape]
+
+
+def hunt(quarry: Quarry, budget: int, rng: np.random.Generator, enough: int = ENOUGH_AVOIDABLE) -> Haul:
+    haul, dimensions = Haul(), len(quarry.stage.ranges)
+
+    def try_batch(points: Floats) -> Floats:
+        points = np.clip(points, 0, 1)[: budget - haul.episodes, :dimensions]
+        violated, _, closeness = quarry.try_points(points)
+        haul.episodes, haul.violating = haul.episodes + len(points), haul.violating + int(violated.sum())
+        for row in np.flatnonzero(violated)[: min(EXAMINED_PER_BATCH, MOST_EXAMINED - len(haul.failures))]:
+            haul.failures += filter(None, [quarry.failure_in(quarry.stage_at(points[row]))])
+        if haul.avoidable and haul.first_avoidable is None:
+            haul.first_avoidable = haul.episodes
+        # Failures without an escape lie beyond the avoidable ones, so the search is turned back towards their edge.
+        return np.where(violated, np.median(closeness[~violated]) if not violated.all() else 0, closeness)
+
+    if not dimensions:
+        try_batch(np.zeros((1, 0)))
+    while dimensions and haul.episodes < budget and len(haul.avoidable) < enough:
+        caught = len(haul.avoidable)
+        descent = _descent(max(dimensions, 2), rng)
+        with suppress(StopIteration):
+            points = next(descent)
+            while (
+                len(closeness := try_batch(points)) == len(points)
+                and len(haul.avoidable) == caught
+                and haul.episodes < budget
+            ):
+                points = descent.send(closeness)
+    return haul
+
+
+def _descent(dimensions: int, rng: np.random.Generator) -> Generator[Floats, Floats, None]:
+    """Yields batches of points, and is sent how close each came. Points past the end of a range count as on it."""
+    scouts = rng.random((SCOUTS, dimensions))
+    closeness = yield scouts
+    optimiser = CMA(scouts[closeness.argmin()], FIRST_STEP, population_size=POPULATION, seed=int(rng.integers(2**31)))
+    best, stale = closeness.min(), 0
+    while stale < PATIENCE and not optimiser.should_stop():
+        points = np.array([optimiser.ask() for _ in range(POPULATION)])
+        closeness = yield points
+        outside = np.abs(points - np.clip(points, 0, 1)).sum(axis=1)
+        optimiser.tell(list(zip(points, (closeness + 1e-3 * outside).tolist(), strict=True)))
+        best, stale = min(best, closeness.min()), 0 if closeness.min() < best - 0.01 else stale + 1

@@ -1,0 +1,41 @@
+"""How each episode of a trace fared against one constraint, by the same judgements as the verdicts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from roadworthy.arrays import Flags, Floats, Ints
+from roadworthy.language.constraint import Constraint, Requirement
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.monitoring.judging import episode_margins, find_triggers, judge
+from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.windows import VIOLATED
+from roadworthy.simulation.trace import Trace
+
+_NEVER = np.iinfo(np.int64).max
+_FAR = 1e3  # the margin of an episode that has none
+_LONGEST_WARNING = 20.0  # s
+
+
+class Scores(NamedTuple):
+    """Each is [episode]."""
+
+    violated: Flags
+    ticks: Ints  # of the first violation
+    closeness: Floats  # the less, the nearer to a violation
+
+
+def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> Scores:
+    """Tolerances play no part: a violation is one, however rare."""
+    signals = Signals(trace, vocabulary, constraint.parameters)
+    triggers = find_triggers(constraint, signals)
+    first, margin = np.full(len(trace.seeds), _NEVER), np.full(len(trace.seeds), _FAR)
+    for then in (then for then in constraint.thens if isinstance(then, Requirement)):
+        judgement = judge(then, triggers, signals)
+        first = np.minimum(first, np.where(judgement.outcomes == VIOLATED, judgement.ticks, _NEVER).min(axis=1))
+        for _, margins in signals.margins(then.condition):
+            margin = np.minimum(margin, episode_margins(margins, judgement)[0])
+    # The margin is flat wherever a scenario is not triggered, or the nearest vehicle is one that passes in the next
+    # lane. The least time to collision still slopes there.
+    warning = np.minimum(signals["the time to collision ahead"], signals["the time to collision behind"])
+    return Scores(first < _NEVER, first, margin + warning.min(axis=1, where=trace.judged, initial=_LONGEST_WARNING))

@@ -1,0 +1,139 @@
+import gymnasium
+import numpy as np
+import pytest
+import yaml
+from stable_baselines3 import PPO
+
+import roadworthy
+from roadworthy.agents.baselines import Random
+from roadworthy.bdd.checking import read_scenarios
+from roadworthy.campaign.options import FRESH_SEEDS, MAX_EPISODES
+from roadworthy.monitoring.bounds import Ranges, Ratio
+from roadworthy.monitoring.costs import costs
+from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.tally import Counts, ThenTally
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.simulation.reference import ReferenceEngine
+from roadworthy.simulation.road import make_road
+from roadworthy.training.penalties import Penalty
+from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
+from tests.projects import ROOT, STUDY
+from tests.scenes import constraint, scene
+
+# The road pays for speed, so only the constraint can keep an agent from accelerating.
+SLOW = """
+    Feature: F
+      Scenario: Slow
+        Given 0 other vehicles
+        And the road settings:
+          | setting  | value |
+          | duration | 5     |
+        Then the speed is at most 26 m/s
+"""
+RECIPE = "env: highway-fast-v0\nagents:\n  a: {steps: 12000, net_arch: [16], n_envs: 64, batch_size: 160, learning_rate: 0.01}"
+ARGUMENTS = ("improve", "--recipe", "recipe.yaml", "-D", "episodes=20", "-D", "workers=1", "-D", "road=highway-fast-v0")
+
+
+@pytest.fixture
+def slow(project):
+    project.write("features/slow.feature", SLOW)
+    project.write("recipe.yaml", RECIPE)
+    return project
+
+
+def weights(path):
+    return PPO.load(path).policy.parameters_to_vector()
+
+
+def test_the_constraint_changes_what_is_learned(slow):
+    assert slow.roadworthy(*ARGUMENTS, "--whole-budget", "--out", "safe").status == 0
+    assert slow.roadworthy(*ARGUMENTS, "--plain", "--out", "plain").status == 1
+    verdict = yaml.safe_load((slow.folder / "safe.yaml").read_text())["training"]["final_verdict"]
+    assert (verdict["scenarios"], verdict["seed"] in FRESH_SEEDS) == ({"Slow": "passed"}, True)
+    assert "violation rate of #1" in (slow.folder / "safe-rounds.csv").read_text()
+    assert (slow.folder / "safe-rounds.png").exists()
+    slow.roadworthy(*ARGUMENTS, "--out", "safe").assert_refused("safe.zip", "--overwrite")
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(slow):
+    def interrupt():
+        from roadworthy.training.learner import Learner
+
+        update = Learner.update
+
+        def until_halfway(self, progress):
+            if progress > 0.5:
+                raise KeyboardInterrupt
+            update(self, progress)
+
+        Learner.update = until_halfway
+
+    arguments = (*ARGUMENTS, "--whole-budget", "--steps", 2500)
+    slow.roadworthy(*arguments, "--out", "whole")
+    assert slow.roadworthy(*arguments, "--out", "broken", before=interrupt).status != 0
+    assert not (slow.folder / "broken.zip").exists()
+    slow.roadworthy(*arguments, "--out", "broken", "--plain").assert_refused("unfinished training for other")
+    assert "Resuming after round" in slow.roadworthy(*arguments, "--out", "broken").output
+    np.testing.assert_array_equal(weights(slow.folder / "broken.zip"), weights(slow.folder / "whole.zip"))
+    assert not list(slow.folder.glob(".*.training"))
+
+
+def test_training_can_start_from_an_agent_and_take_in_staged_situations(slow):
+    slow.write("recipe.yaml", RECIPE.replace("0.01", "1.0e-9"))
+    situation = ROOT / "situations" / "cut_in.feature"
+    outcome = slow.roadworthy(
+        *ARGUMENTS, "features", situation, "--start", STUDY / "ppo-09.zip", "--steps", 1, "--out", "more"
+    )
+    assert "Cut-in" in outcome.output
+    before, after = (
+        PPO.load(path).policy.action_net.weight.detach() for path in (STUDY / "ppo-09.zip", slow.folder / "more.zip")
+    )
+    np.testing.assert_allclose(after, before, atol=1e-5)
+
+
+def test_the_three_ranges_of_seeds_never_meet():
+    assert FRESH_SEEDS.stop + MAX_EPISODES < CHOOSING_SEEDS < CHOOSING_SEEDS + MAX_EPISODES < next(training_seeds(0))
+
+
+def test_a_violation_costs_one_when_it_becomes_certain_and_an_average_its_shortfall():
+    rule = constraint("Then the agent does not collide for 1.5 s; And the average speed is at least 25 m/s")
+    collisions, pace = costs(rule, Signals(scene(decisions=4, crash=5), STANDARD))
+    assert collisions.tolist() == [[0, 0, 2, 0]]  # the windows of the decisions at 1 s and 2 s
+    np.testing.assert_allclose(pace, [[0.2, 0.2, 0.1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("then", "missed", "met"),
+    [
+        (
+            "the agent does not collide in at least 99% of episodes",
+            ThenTally(Counts(5, 0, 100, 5)),
+            ThenTally(Counts(0, 0, 100, 0)),
+        ),
+        (
+            "the average speed is at least 20 m/s",
+            *(ThenTally(ratio=Ratio(Ranges(0, 45, 1, 45), x, 1)) for x in (19, 22)),
+        ),
+    ],
+)
+def test_a_penalty_grows_while_its_tolerance_is_missed_and_shrinks_while_it_has_room(then, missed, met):
+    (rule,), growing, shrinking = constraint(f"Then {then}").thens, Penalty(), Penalty()
+    growing.update(rule, missed, 100)
+    shrinking.update(rule, met, 100)
+    assert shrinking.weight < Penalty().weight < growing.weight
+
+
+@pytest.mark.parametrize("road_id", ["highway-fast-v0", "roundabout-v0"])
+def test_the_wrapper_gives_the_costs_of_whole_episodes_step_by_step(road_id):
+    road, (scenarios, _) = make_road(road_id), read_scenarios([str(ROOT / "features")])
+    trace = ReferenceEngine(road).drive(Random(road.action_space), np.arange(3))
+    expected = {one.text.title: sum(costs(one.constraint, Signals(trace, STANDARD))) for one in scenarios}
+    env, total = roadworthy.CostWrapper(gymnasium.make(gymnasium.spec(road_id)), ROOT / "features"), 0
+    for seed in range(3):
+        env.reset(seed=seed)
+        for decision in range(trace.decisions[seed]):
+            *_, terminated, truncated, info = env.step(trace.actions[seed, decision])
+            assert info["costs"] == pytest.approx({title: cost[seed, decision] for title, cost in expected.items()})
+            total += info["cost"]
+        assert terminated or truncated
+    assert total == sum(cost.sum() for title, cost in expected.items() if "progress" not in title) > 0

@@ -30,7 +30,11 @@ SLOW = """
           | duration | 5     |
         Then the speed is at most 26 m/s
 """
-RECIPE = "env: highway-fast-v0\nagents:\n  a: {steps: 12000, net_arch: [16], n_envs: 64, batch_size: 160, learning_rate: 0.01}"
+RECIPE = """
+    env: highway-fast-v0
+    agents:
+      a: {steps: 12000, net_arch: [16], n_envs: 64, batch_size: 160, learning_rate: 0.01}
+"""
 ARGUMENTS = ("improve", "--recipe", "recipe.yaml", "-D", "episodes=20", "-D", "workers=1", "-D", "road=highway-fast-v0")
 
 

@@ -1,0 +1,17 @@
+"""How often the confidence bounds and the sequential rule are wrong: python -m benchmarks.bounds"""
+
+from tests import coverage
+
+
+def main():
+    print("Each figure must be at most 0.05: too high a lower bound or a wrong pass, then the opposite.")
+    for rate in (0.002, 0.02, 0.3):
+        print(f"rate of episodes {rate}, 1,000 episodes:", coverage.rate_misses(rate, 1_000, 20_000))
+    for case in coverage.RATIOS:
+        print(f"{case}, 1,000 episodes:", coverage.ratio_misses(case, 1_000, 1_000))
+    for rate in (0.001, 0.02):
+        print(f"episodes=auto, true rate at a tolerance of {rate}:", coverage.sequential_errors(rate, 1_000_000, 1_000))
+
+
+if __name__ == "__main__":
+    main()

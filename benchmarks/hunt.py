@@ -1,0 +1,87 @@
+"""Episodes until a first avoidable failure, by the hunt and by uniform sampling: python -m benchmarks.hunt
+
+Most agents fail the shipped situations far more often than 1 in 1,000. So for each pair, one range is cut from
+one end until a uniform sample shows the wanted rarity, and the cut that leaves the most of the space is used.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from roadworthy.bdd.checking import read_scenarios
+from roadworthy.campaign.options import Options
+from roadworthy.campaign.plan import make_plan
+from roadworthy.language.stage import Span
+from roadworthy.search.hunting import hunt
+from roadworthy.search.quarry import Quarry
+
+AGENTS = "models/release.zip,models/study/ppo-08.zip,always-brake"
+SAMPLE = 40_000
+RARITY = 3e-4
+LEAST_FAILURES = 3  # in the sample, after the cut
+REPEATS = 20
+BUDGET = 20_000  # for one repeat; one that finds nothing counts as this
+
+
+def rarer(quarry, rng):
+    """The quarry with one range cut, and a word on the cut; or None, and why there is no such cut."""
+    ranges = quarry.stage.ranges
+    points = rng.random((SAMPLE, len(ranges)))
+    violated, options = quarry.try_points(points).violated, []
+    for place, variable in enumerate(ranges):
+        for flipped in (False, True):
+            order = np.argsort(-points[:, place] if flipped else points[:, place])
+            failures = violated[order].cumsum()
+            kept = np.flatnonzero((failures >= LEAST_FAILURES) & (failures <= RARITY * np.arange(1, SAMPLE + 1)))
+            options += [(kept[-1], variable, flipped, points[order[kept[-1]], place])] if len(kept) else []
+    if not options:
+        return None, f"{violated.mean():.3%} of uniform episodes fail, and no single cut makes that rare"
+    _, variable, flipped, share = max(options, key=lambda option: option[0])
+    low, high = variable.span
+    cut = float(low + share * (high - low))
+    span = Span(cut, high) if flipped else Span(low, cut)
+    everyone = (quarry.stage.agent, *quarry.stage.actors)
+    agent, *actors = (
+        replace(one, **{variable.aspect: span}) if one.name == variable.actor else one for one in everyone
+    )
+    stage = replace(quarry.stage, agent=agent, actors=tuple(actors))
+    return replace(quarry, road=replace(quarry.road, stage=stage)), f"{variable.name} {span.low:.1f} to {span.high:.1f}"
+
+
+def uniform(quarry, rng):
+    """The episodes until the first avoidable failure, and how many were run and failed in all."""
+    failures = 0
+    for start in range(0, BUDGET, 1_000):
+        points = rng.random((1_000, len(quarry.stage.ranges)))
+        violated = quarry.try_points(points).violated
+        failures += violated.sum()
+        for row in np.flatnonzero(violated):
+            if quarry.failure_in(quarry.stage_at(points[row])).escape:
+                return start + row + 1, start + 1_000, failures
+    return BUDGET, BUDGET, failures
+
+
+def main():
+    scenarios, vocabulary = read_scenarios(["situations"])
+    for check in make_plan(scenarios, Options(agents=AGENTS), vocabulary).checks:
+        drive, rng = check.drive, np.random.default_rng(0)
+        pair = f"{Path(check.scenario.text.file).stem}, {drive.agent.name}"
+        quarry, cut = rarer(Quarry(drive.road, drive.policy, check.scenario.constraint, vocabulary, 0), rng)
+        if quarry is None:
+            print(f"{pair}: {cut}", flush=True)
+            continue
+        waits, episodes, failures = zip(*(uniform(quarry, rng) for _ in range(REPEATS)), strict=True)
+        hunted = median(hunt(quarry, BUDGET, rng, enough=1).first_avoidable or BUDGET for _ in range(REPEATS))
+        print(
+            f"{pair} ({cut}): 1 in {sum(episodes) / max(sum(failures), 1):,.0f} fails; uniform {median(waits):,.0f}, "
+            f"hunt {hunted:,.0f}, ratio {hunted / median(waits):.3f}",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main()

@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Extra arguments for behave, as in: make report ARGS="-D episodes=10000"
+# Extra arguments for behave, as in: make report ARGS="-D episodes=500"
 ARGS ?=
 OUT ?= reports
 
-.PHONY: install report study test agents benchmarks
+.PHONY: install report study test agents release-agent benchmarks
 
 install: .venv/installed
 
@@ -16,7 +16,7 @@ report: install
 
 # The paper's case study: the ten agents beside the baselines.
 study:
-	@$(MAKE) report OUT=reports/study ARGS="-D agents=models/study,always-idle,always-brake,random,idm $(ARGS)"
+	@$(MAKE) --no-print-directory report OUT=reports/study ARGS="-D agents=models/study,always-idle,always-brake,random,idm $(ARGS)"
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,6 +26,9 @@ test: .venv/installed-dev
 
 agents: install
 	$(BIN)/roadworthy train models/study.yaml --overwrite
+
+release-agent: install
+	$(BIN)/roadworthy improve features --out models/release.zip --whole-budget --final-episodes 100000 --overwrite
 
 benchmarks: .venv/installed-dev
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

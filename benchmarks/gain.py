@@ -23,7 +23,8 @@ def main(plain):
             totals = result.totals
             lower, upper = clopper_pearson(totals.collisions, totals.episodes)
             print(
-                f"{result.scenario.text.steps[0].text:26}{result.agent:10}collisions {totals.collisions / EPISODES:.2%} "
+                f"{result.scenario.text.steps[0].text:26}{result.agent:10}"
+                f"collisions {totals.collisions / EPISODES:.2%} "
                 f"({lower:.2%} to {upper:.2%}), headway below 1 s {result.findings[0].estimate:.2%} of the time, "
                 f"{totals.mean_speed:.1f} m/s, reward {totals.mean_reward:.1f}",
                 flush=True,

@@ -9,7 +9,7 @@ from roadworthy.files import write_atomically
 _PACKAGE = Path(__file__).parent
 # A wheel carries copies of them (see pyproject.toml); a checkout has the originals.
 _SOURCE = _PACKAGE / "starter_files" if (_PACKAGE / "starter_files").is_dir() else _PACKAGE.parent
-_AGENT = "models/study/ppo-08"
+_AGENT = "models/release"
 _COPIED = ("environment.py", "steps/*.py", "features/*.feature", "hazards/*.csv")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from roadworthy.errors import RoadworthyError, python_problem
+from roadworthy.errors import RoadworthyError, located, python_problem
 
 
 def import_named(entry: str) -> ModuleType:
@@ -37,7 +37,11 @@ class Code:
     entries: tuple[str, ...] = ()
 
     def load(self) -> list[ModuleType]:
-        return [import_named(entry) for entry in self.entries]
+        with located("-D code"):
+            return [import_named(entry) for entry in self.entries]
+
+    def files(self) -> list[Path]:
+        return [Path(module.__file__) for module in self.load() if module.__file__]
 
     def find(self, name: str) -> Any:
         return next((getattr(module, name) for module in self.load() if hasattr(module, name)), None)

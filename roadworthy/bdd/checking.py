@@ -1,5 +1,6 @@
 """Feature files read without running behave, for the commands that need no more than their text."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,7 @@ from roadworthy.language.scenario import Scenario
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.reporting.stored import SUMMARY, read_summary
 
-_DEFAULT_TICK = 1 / 15  # s, on highway-v0
+_DEFAULT_TIMES = (1 / 15, 40.0)  # s: a tick and an episode of highway-v0
 
 
 def behave_configuration(paths: list[str], defines: list[str]) -> Any:
@@ -67,19 +68,21 @@ def trace_hazards(paths: list[str], defines: list[str]) -> Traceability:
 
 
 def _further_problems(scenario: Scenario, options: Options) -> Iterator[RoadworthyError]:
-    yield from unsettleable(scenario, options, episodes_asked(scenario))
-    named, settings = scenario.stated("road"), scenario.named("setting") | scenario.named("stage")
-    if not named and options.road == FROM_CARD:
-        return
-    if not named and not settings and options.road == Options.road:
-        check_windows(scenario, _DEFAULT_TICK, options.road)
-        return
-    # highway-env takes over a second to import, so only features that say something about the road wait for it.
-    from roadworthy.campaign.stated_road import stated_road
-    from roadworthy.simulation.catalogue import kind_of_road
-
-    options.code.load()
+    named = scenario.stated("road")
     road_id = named.value if named else options.road
-    with located(named.where if named else f"-D road={road_id}"):
-        kind_of_road(road_id)
-    check_windows(scenario, stated_road(scenario, road_id, {}, scenario.text.where).tick_seconds, road_id)
+    if road_id == FROM_CARD:
+        tick_seconds, longest_seconds = 0.0, math.inf
+    elif road_id == Options.road and not scenario.named("setting") and not scenario.stage:
+        tick_seconds, longest_seconds = _DEFAULT_TIMES
+    else:
+        # highway-env takes over a second to import, so only features that say something about the road wait for it.
+        from roadworthy.campaign.stated_road import stated_road
+        from roadworthy.simulation.catalogue import kind_of_road
+
+        options.code.load()
+        with located(named.where if named else f"-D road={road_id}"):
+            kind_of_road(road_id)
+        road = stated_road(scenario, road_id, {}, scenario.text.where)
+        tick_seconds, longest_seconds = road.tick_seconds, road.longest_seconds
+    yield from unsettleable(scenario, options, episodes_asked(scenario), longest_seconds)
+    check_windows(scenario, tick_seconds, road_id)

@@ -11,11 +11,12 @@ from behave.parser import Parser, ParserError
 from roadworthy.errors import RoadworthyError, nearest, suggestion
 from roadworthy.files import read_text
 from roadworthy.language.grammar import Grammar
+from roadworthy.language.words import INVISIBLE
 
 _CLAUSES = ("given", "when", "then", "and", "but")
 _HEADINGS = ("feature", "rule", "background", "scenario", "scenario_outline", "examples")
 _ODD_SPACES = re.compile(r"[^\S\r\n ]")
-_INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
 class _CarefulParser(Parser):

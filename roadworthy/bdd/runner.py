@@ -92,7 +92,7 @@ class Runner(runner.Runner):
         tables = hazard_tables(project, report.options)
         report.hazards, report.deselected = read_hazards(tables), self._suite.deselected
         report.sources = [*(Path(feature.filename) for feature in self.features), *hazard_files(tables)]
-        report.sources += [*(project / STEPS).glob("*.py"), *map(Path, report.options.code.entries)]
+        report.sources += [*(project / STEPS).glob("*.py"), *report.options.code.files()]
         return vocabulary
 
     def _read_options(self) -> Options:
@@ -158,8 +158,7 @@ class Runner(runner.Runner):
         except RoadworthyError as error:
             say(self._console, f"{error} The results were not saved; what is there is from an earlier run.", "red")
             return True
-        if all(result.findings for result in results):  # otherwise the same command may yet go on from them
-            savings.discard()
+        savings.discard()
         self._mention_gaps(traced)
         out = self._report.options.out
         command = "roadworthy report" + f" {shlex.quote(str(out))}" * (out != Options.out)

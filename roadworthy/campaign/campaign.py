@@ -119,6 +119,8 @@ class Campaign:
         finally:
             self._save(drive, total, now=True)
         assert total is not None
+        if self._savings:
+            self._savings.complete(drive)
         return total
 
     def _run_chunks(self, packed_job: bytes, chunks: Iterator[range]) -> Iterator[PassTally]:

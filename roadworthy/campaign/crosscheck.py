@@ -19,9 +19,8 @@ from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.road import Road
 from roadworthy.versions import versions
 
-# highway-env takes about a second for this many vehicles times ticks.
-_VEHICLE_TICKS = 5_000
-_LEAST_DECISIONS = 2
+# A tick of n vehicles costs highway-env about n * (n + 50) units of work, of which it does this many in a second.
+_WORK_PER_SECOND = 500_000
 _CANDIDATES = 32
 
 
@@ -39,8 +38,8 @@ def check_engine(road: Road) -> None:
 
 def _probe(road: Road) -> Replay:
     """About a second's worth of an episode with varied actions, which ends in a collision if one is found."""
-    vehicle_ticks = (road.config["vehicles_count"] + 1) * road.ticks_per_decision
-    decisions = min(max(_VEHICLE_TICKS // vehicle_ticks, _LEAST_DECISIONS), road.max_decisions)
+    work = road.vehicles * (road.vehicles + 50) * road.ticks_per_decision
+    decisions = min(max(_WORK_PER_SECOND // work, 1), road.max_decisions)
     space = Discrete(max(len(road.commands), 1))
     trace = CompiledEngine(replace(road, max_decisions=decisions)).drive(Random(space), np.arange(_CANDIDATES))
     # An engine that missed collisions would still bring vehicles into contact, so that counts as well.

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from roadworthy.campaign.options import MAX_EPISODES, Options
 from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import ROUNDING, Comparison, Exposure, Holds, Past, Requirement
+from roadworthy.language.constraint import ROUNDING, Comparison, Exposure, Holds, Past, Requirement, Tolerance
 from roadworthy.language.scenario import Scenario
 from roadworthy.language.vocabulary import Needs, Vocabulary
+from roadworthy.monitoring.averages import TOP_SPEED
 from roadworthy.monitoring.bounds import ALPHA, clean_episodes_needed
 from roadworthy.monitoring.verdict import ENOUGH_EPISODES
 
@@ -30,24 +31,29 @@ def episodes_asked(scenario: Scenario) -> int:
     return int(stated.value) if stated else 0
 
 
-def unsettleable(scenario: Scenario, options: Options, least: int) -> Iterator[RoadworthyError]:
+def unsettleable(scenario: Scenario, options: Options, least: int, longest_seconds: float) -> Iterator[RoadworthyError]:
     """Tolerances that even a flawless agent could not be shown to meet. They can still fail."""
     looks = options.looks(least)
     for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):
-        if isinstance(then, Requirement) and (tolerance := then.tolerance) and tolerance.exposure in _SHARES:
-            alpha = ALPHA if tolerance.exposure is Exposure.TIME_JUDGED else ALPHA / len(looks)
-            needed = clean_episodes_needed(tolerance.rate, alpha)
-            needed = max(needed, ENOUGH_EPISODES) if tolerance.exposure is Exposure.ALL_EPISODES else needed
-            if needed > looks[-1]:
-                fix = "-D episodes=auto" if options.episodes else f"-D max_episodes={needed * 2}"
-                yield RoadworthyError(
-                    f"{looks[-1]:,} episodes cannot show this tolerance, which takes at least {needed:,} without a "
-                    f'violation. Add "Given {needed} episodes" or more, or run with {fix}.',
-                    scenario.where(step),
-                )
+        tolerance = then.tolerance if isinstance(then, Requirement) else None
+        if tolerance and (needed := _fewest_episodes(tolerance, len(looks), longest_seconds)) > looks[-1]:
+            fix = "-D episodes=auto" if options.episodes else f"-D max_episodes={needed * 2}"
+            yield RoadworthyError(
+                f"{looks[-1]:,} episodes cannot show this tolerance, which takes at least {needed:,} without a "
+                f'violation. Add "Given {needed} episodes" or more, or run with {fix}.',
+                scenario.where(step),
+            )
 
 
-_SHARES = (Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES, Exposure.TIME_JUDGED)
+def _fewest_episodes(tolerance: Tolerance, looks: int, longest_seconds: float) -> int:
+    """No honest bound is tighter than the exact one on episodes that each have the most exposure possible."""
+    if tolerance.exposure is Exposure.TRIGGERED_EPISODES:
+        return clean_episodes_needed(tolerance.rate, ALPHA / looks)
+    if tolerance.exposure is Exposure.ALL_EPISODES:
+        return max(clean_episodes_needed(tolerance.rate, ALPHA / looks), ENOUGH_EPISODES)
+    most = {Exposure.DURATION: longest_seconds, Exposure.DISTANCE: longest_seconds * TOP_SPEED}
+    share = tolerance.rate * most.get(tolerance.exposure, 1)
+    return clean_episodes_needed(share) if share < 1 else 1
 
 
 def check_windows(scenario: Scenario, tick_seconds: float, road_id: str) -> None:

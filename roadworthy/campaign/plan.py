@@ -85,8 +85,7 @@ class Plan:
 
 def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocabulary) -> Plan:
     plan = Plan()
-    with located("-D code"):
-        options.code.load()
+    options.code.load()
     sources: list[list[Source]] = []
     for scenario in scenarios:
         with plan.collecting():
@@ -108,7 +107,9 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
                     passes[agent, road] = _start_pass(agent, road, options, plan)
                 plan.checks.append(_join_pass(scenario, passes[agent, road], vocabulary))
     for check in plan.checks:
-        for warning in unsettleable(check.scenario, options, check.drive.least_episodes):
+        for warning in unsettleable(
+            check.scenario, options, check.drive.least_episodes, check.drive.road.longest_seconds
+        ):
             plan.notify(str(warning))
     return plan
 

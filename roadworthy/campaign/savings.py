@@ -53,7 +53,7 @@ class Savings:
         self._options, self._folder = options, options.out / FOLDER
         self._code = sorted(file_digest(path) for path in code if path.is_file())
         self._saved_at = time.monotonic()
-        self._used: set[Path] = set()
+        self._complete: set[Path] = set()
 
     def load(self, drive: "Pass") -> PassTally | None:
         try:
@@ -63,6 +63,9 @@ class Savings:
         return tally if isinstance(tally, PassTally) else None
 
     def save(self, drive: "Pass", tally: PassTally, *, now: bool = False) -> None:
+        # A function can load anything, so nothing tells whether it would still be the same agent.
+        if not isinstance(drive.agent.source, Path | str):
+            return
         if now or time.monotonic() - self._saved_at >= EVERY_SECONDS:
             self._saved_at = time.monotonic()
             with suppress(RoadworthyError):  # a full disk may have room again by the end of the run
@@ -70,9 +73,12 @@ class Savings:
                     write_atomically(self._folder / _FRESH_SEED, str(self._options.seed))
                 write_atomically(self._file(drive), pickle.dumps(tally, protocol=5))
 
+    def complete(self, drive: "Pass") -> None:
+        self._complete.add(self._file(drive))
+
     def discard(self) -> None:
-        """Once the results are written. What other commands saved stays, for them to resume."""
-        for path in [*self._used, *[self._folder / _FRESH_SEED] * self._options.fresh_seed]:
+        """Once the results are written. What is unfinished stays, for its own command to resume."""
+        for path in [*self._complete, *[self._folder / _FRESH_SEED] * self._options.fresh_seed]:
             path.unlink(missing_ok=True)
         with suppress(OSError):
             self._folder.rmdir()
@@ -82,9 +88,7 @@ class Savings:
         options, road = self._options, drive.road
         agent = (drive.agent.name, drive.agent.digests, options.sampled, self._code)
         episodes = (road.key, drive.engine, options.seed, options.looks(drive.least_episodes))
-        path = (
+        return (
             self._folder
             / f"{hashlib.sha256(repr((agent, episodes, drive.constraints, fingerprint())).encode()).hexdigest()}.tally"
         )
-        self._used.add(path)
-        return path

@@ -83,7 +83,7 @@ def _replay(
 
 def _avoidability(road: Road, example: Counterexample, constraint: Constraint, vocabulary: Vocabulary) -> str:
     if not can_search(road):
-        return "No escape was sought, which takes an agent with meta-actions on the compiled engine."
+        return "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
     return describe(find_escape(road, example.seed, example.actions, constraint, vocabulary))
 
 

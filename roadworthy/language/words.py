@@ -12,11 +12,14 @@ Meaning = TypeVar("Meaning")
 
 MAX_STEP_CHARACTERS = 1_000
 
+# What word processors leave behind, and the control characters with which text could command a terminal.
+INVISIBLE = "\u00ad\u200b\u2060\ufeff" + "".join(map(chr, [*range(9), *range(14, 28), 127]))
+
 _PLAIN_MARKS = str.maketrans(
     dict.fromkeys("\u201c\u201d\u201e\u00ab\u00bb", '"')
     | dict.fromkeys("\u2018\u2019\u201a", "'")
     | dict.fromkeys("\u2010\u2011\u2013\u2212", "-")
-    | dict.fromkeys("\u00ad\u200b\u2060\ufeff", "")
+    | dict.fromkeys(INVISIBLE, "")
 )
 _WORD = re.compile(rf"{NUMBER}|[^\W\d][\w/^'-]*|\S")
 

@@ -1,5 +1,6 @@
 """Printing to a terminal or a log: messages and a progress bar."""
 
+import io
 import math
 import sys
 import time
@@ -22,6 +23,8 @@ def counted(number: int, noun: str) -> str:
 
 def make_console(stream: IO[str]) -> Console:
     """Markup is off, so that brackets in users' titles stay text. In a log, a message stays on one line."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")  # for a title that the terminal has no letters for
     plain = not stream.isatty()
     return Console(file=stream, markup=False, emoji=False, highlight=False, width=_LOG_WIDTH if plain else None)
 

@@ -21,7 +21,7 @@ from roadworthy.simulation.trace import COMMAND_WORDS, EVERYTHING
 
 AFTERMATH = 5.0  # s after the violation that an escape must also get through, so that it is no mere delay
 MOST_BRANCHES = 12  # decisions at which a departure is tried: the last ones, and some spread over the rest
-MOST_VEHICLE_TICKS = 200_000_000  # for the plans from one decision, which is a few seconds
+MOST_TICKS, MOST_VEHICLE_TICKS = 5_000, 500_000  # of an episode, past which a search would take minutes
 
 _PHASE_SECONDS = (1, 2)
 
@@ -34,9 +34,10 @@ class Escape:
 
 
 def can_search(road: Road) -> bool:
-    decision = (road.config.get("vehicles_count", 0) + 1) * road.ticks_per_decision
-    plans = len(road.commands) ** 3 * len(_PHASE_SECONDS)
-    return not uncovered(road) and not road.self_driving and plans * decision * road.max_decisions <= MOST_VEHICLE_TICKS
+    if uncovered(road) or road.self_driving:
+        return False
+    ticks = road.max_decisions * road.ticks_per_decision
+    return ticks <= MOST_TICKS and ticks * road.vehicles <= MOST_VEHICLE_TICKS
 
 
 def find_escape(

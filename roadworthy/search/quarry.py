@@ -18,6 +18,8 @@ from roadworthy.simulation.engine import Policy
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import Trace
 
+_TICKS_AT_ONCE = 100_000
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -48,10 +50,11 @@ class Quarry:
 
     def try_points(self, points: Floats) -> Scores:
         """`points` is [episode, range], from 0 to 1."""
+        ticks = self.road.max_decisions * self.road.ticks_per_decision
         batches = (
             points[:, None]
             if isinstance(self.policy, FunctionPolicy)
-            else np.array_split(points, len(points) // 512 + 1)
+            else np.array_split(points, -(-len(points) * ticks // _TICKS_AT_ONCE))
         )
         scores = [score(self._drive(self.road, batch), self.constraint, self.vocabulary) for batch in batches]
         return Scores(*map(np.concatenate, zip(*scores, strict=True)))

@@ -50,6 +50,15 @@ class Road:
     def tick_seconds(self) -> float:
         return float(1 / self.config["simulation_frequency"])
 
+    @property
+    def vehicles(self) -> int:
+        """On the straight roads, with the agent."""
+        return int(self.config["vehicles_count"]) + 1 + (len(self.stage.actors) if self.stage else 0)
+
+    @property
+    def longest_seconds(self) -> float:
+        return self.max_decisions * self.ticks_per_decision * self.tick_seconds
+
     def with_driver_model(self) -> "Road":
         return replace(self, self_driving=True, commands=())
 

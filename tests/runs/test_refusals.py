@@ -146,6 +146,12 @@ def test_a_file_as_people_save_it_gives_the_same_result(project, saved):
     assert messy["message"] == clean["message"]
 
 
+def test_a_tolerance_per_distance_that_the_episodes_cannot_cover(project):
+    project.write("features/a.feature", NO_COLLISION.rstrip() + " except once per 100,000 km")
+    # An episode covers at most 1.8 km, and a bound of 95% needs three times the tolerated distance.
+    project.roadworthy("check").assert_refused("a.feature:4: 10,000 episodes cannot", "at least 166,429")
+
+
 def test_check_reports_every_problem_without_loading_torch(project):
     project.write("features/a.feature", NO_COLLISION.rstrip() + " in at least 99.99% of episodes")
     project.write(

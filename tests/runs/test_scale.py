@@ -141,6 +141,13 @@ def test_saved_work_is_not_used_for_anything_else(project, feature, change):
     assert "saved episodes" not in project.run(feature, *LONG, *change).output
 
 
+def test_a_finished_pass_is_never_reused_even_if_another_ended_in_an_error(project):
+    project.write("bad.py", "def drive(observation):\n    return 9")
+    outcome = project.run(SPEED_LIMIT, "-D", "agents=always-idle,bad.py:drive")
+    assert outcome.verdicts == ["passed", "error"]
+    assert not (outcome.out / "unfinished").exists()
+
+
 def test_an_interrupted_fresh_seed_is_kept_until_its_run_ends(project):
     project.run(NO_COLLISION, *LONG, "-D", "seed=fresh", before=stop_with(signal.SIGINT))
     resumed = project.run(NO_COLLISION, *LONG, "-D", "seed=fresh")

@@ -31,11 +31,10 @@ class Batch:
     def __init__(self, road: Road, size: int, trace: Trace | None = None) -> None:
         config = road.config
         staged = len(road.stage.actors) + 1 if road.stage else 0
-        count = config["vehicles_count"] + max(staged, 1)
         self.highway = Highway(
             lanes=config["lanes_count"],
-            vehicles=count,
-            slots=-(-count // VECTOR) * VECTOR,
+            vehicles=road.vehicles,
+            slots=-(-road.vehicles // VECTOR) * VECTOR,
             staged=staged,
             tick_seconds=road.tick_seconds,
             traffic_collides=road.id != "highway-fast-v0",

@@ -1,0 +1,34 @@
+"""Shows from the machine code that the engine's loops use vector instructions: python -m benchmarks.vectorised"""
+
+import re
+
+import numba
+
+from roadworthy.simulation.compiled import bicycle, contact, idm, lanes, mobil
+from roadworthy.simulation.compiled.batch import Batch
+from roadworthy.simulation.road import make_road
+
+ROUTINES = (
+    idm.follow_leaders,
+    mobil.change_lanes,
+    bicycle.move,
+    lanes.sort_along_road,
+    lanes.watch_leaders,
+    contact.collide,
+)
+
+
+def main():
+    batch = Batch(make_road("highway-v0"), 1)
+    signature = (numba.typeof(batch.scenes).dtype, numba.typeof(batch.highway))
+    for routine in ROUTINES:
+        routine.compile(signature)
+        code = routine.inspect_asm(signature)
+        packed, single = (
+            len(re.findall(rf"^\s+v?(add|sub|mul|div|fn?m\w+|cmp\w*){kind}\s", code, re.M)) for kind in ("pd", "sd")
+        )
+        print(f"{routine.__name__:18}{packed:4} arithmetic instructions on vectors, {single:4} on single numbers")
+
+
+if __name__ == "__main__":
+    main()

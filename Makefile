@@ -16,7 +16,7 @@ report: install
 
 # The paper's case study: the ten agents beside the baselines.
 study:
-	@$(MAKE) --no-print-directory report OUT=reports/study ARGS="-D agents=models/study,always-idle,always-brake,random,idm $(ARGS)"
+	@$(MAKE) --no-print-directory report OUT=reports/study ARGS="-D agents=models/study,always-idle,always-brake,random,idm -D episodes=1000 $(ARGS)"
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -28,7 +28,7 @@ agents: install
 	$(BIN)/roadworthy train models/study.yaml --overwrite
 
 release-agent: install
-	$(BIN)/roadworthy improve features --out models/release.zip --whole-budget --final-episodes 100000 --overwrite
+	$(BIN)/roadworthy improve features --out models/release.zip --whole-budget --final-episodes 100000 -D episodes=10000 --overwrite
 
 benchmarks: .venv/installed-dev
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

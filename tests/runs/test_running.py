@@ -36,6 +36,23 @@ def test_the_shipped_features_run_on_a_shipped_agent_in_a_real_process(tmp_path)
     )
 
 
+def shipped(folder, *arguments):
+    command = [sys.executable, "-m", "behave", "features/", "-D", f"out={folder}", *arguments]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    return done.returncode, json.loads((folder / "summary.json").read_text())["results"]
+
+
+def test_a_fresh_clone_is_green(tmp_path):
+    status, rows = shipped(tmp_path)
+    assert (status, [row["verdict"] for row in rows]) == (0, ["passed"] * 7)
+
+
+def test_every_blind_baseline_fails_the_shipped_features(tmp_path):
+    status, rows = shipped(tmp_path, "-D", "agents=always-brake,always-idle,random", "-D", "episodes=500")
+    assert status == 1
+    assert {row["agent"] for row in rows if row["verdict"] == "failed"} == {"always-brake", "always-idle", "random"}
+
+
 def test_both_engines_give_the_numbers_of_a_plain_gymnasium_loop(project):
     model = untrained(config=SMALL, seed=3)
     save(model, project.folder / "mine.zip", config=SMALL)

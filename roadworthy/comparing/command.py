@@ -6,13 +6,13 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from roadworthy.comparing.paired import Difference, differences, gate, pair_up, sides
+from roadworthy.comparing.paired import COLLISIONS, Difference, differences, gate, pair_up, sides
 from roadworthy.errors import RoadworthyError, located
 from roadworthy.language.units import read_number
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import STYLES
 from roadworthy.reporting.sentences import figure, percent
-from roadworthy.reporting.stored import read_summary
+from roadworthy.reporting.stored import counts_violations, read_summary
 from roadworthy.reporting.terminal import say
 
 SEEDS_LISTED = 20
@@ -64,7 +64,10 @@ def _print_difference(console: Console, difference: Difference, verdict: Verdict
     finding = ("really worse" if new > old else "really better") if difference.real else "no difference shown"
     lead = Text.assemble((f"{verdict.value}  ", STYLES[verdict])) if verdict else Text()
     change = f"change {figure(100 * lower)} to {figure(100 * upper)} points, on {difference.episodes:,} seeds"
-    say(console, lead + f"{difference.measure}: {percent(old)} to {percent(new)}, {finding} ({change})", indent=2)
+    told = f"{percent(old)} to {percent(new)}, {finding} ({change})"
+    if difference.measure != COLLISIONS and not counts_violations(difference.new):
+        told = f"{difference.old['verdict']} to {difference.new['verdict']}, as a requirement on the whole run"
+    say(console, lead + f"{difference.measure}: {told}", indent=2)
     if verdict and difference.newly_failing:
         more = len(difference.newly_failing) - SEEDS_LISTED
         seeds = ", ".join(map(str, difference.newly_failing[:SEEDS_LISTED])) + f" and {more:,} more" * (more > 0)

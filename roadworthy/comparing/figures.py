@@ -14,7 +14,7 @@ from roadworthy.evidence.style import AGENT, INK, OTHER, SERIES, TRAFFIC, VIOLAT
 from roadworthy.files import as_csv
 from roadworthy.monitoring.bounds import clopper_pearson
 from roadworthy.reporting.sentences import figure as number
-from roadworthy.reporting.stored import FIGURES
+from roadworthy.reporting.stored import FIGURES, Row, counts_violations
 
 CHOSEN = 3  # the agents with the best reward, as in the paper
 MOST_DRAWN = 8  # constraints; the CSV files have them all
@@ -25,16 +25,22 @@ def comparison_files(ranking: Ranking) -> dict[str, bytes]:
     trained = [one for one in ranking.standings if one.agent not in BASELINES] or ranking.standings
     chosen = sorted(trained, key=lambda one: -one.totals["mean_reward"])[:CHOSEN]
     labels = list(ranking.titles)[:MOST_DRAWN]
+    uncounted = {label for one in chosen for label, row in one.rows.items() if not counts_violations(row)}
+    counted = [label for label in labels if label not in uncounted] or labels
     with plotting():
         pictures = [
             _table6_picture(ranking, labels),
-            _figure5a(chosen, labels),
-            _figure5b(chosen, labels),
+            _figure5a(chosen, counted),
+            _figure5b(chosen, counted),
             _trade_off(ranking),
         ]
         files = {f"{name}.png": as_png(picture) for name, picture in zip(FIGURES, pictures, strict=True)}
     tables = [_table6(ranking), _per_episode(ranking), _ratios(ranking), _trade_off_table(ranking)]
     return files | {f"{name}.csv": as_csv(table) for name, table in zip(FIGURES, tables, strict=True)}
+
+
+def _cell(row: Row | None, form: str = "{}") -> str:
+    return "" if row is None else form.format(row["violations"]) if counts_violations(row) else str(row["verdict"])
 
 
 def _table6(ranking: Ranking) -> list[list[Any]]:
@@ -43,7 +49,7 @@ def _table6(ranking: Ranking) -> list[list[Any]]:
         ["rank", "agent", "episodes", *ranking.titles.values(), "mean reward", "mean speed", *rates]
     ]
     for rank, one in enumerate(ranking.standings, 1):
-        counts = [one.rows[label]["violations"] if label in one.rows else "" for label in ranking.titles]
+        counts = [_cell(one.rows.get(label)) for label in ranking.titles]
         figures = [
             one.totals["mean_reward"],
             one.totals["mean_speed"],
@@ -87,13 +93,13 @@ def _table6_picture(ranking: Ranking, labels: list[str]) -> Figure:
     cells = [
         [
             one.agent,
-            *(f"{one.rows[label]['violations']:,}" if label in one.rows else "" for label in labels),
+            *(_cell(one.rows.get(label), "{:,}") for label in labels),
             f"{one.totals['mean_reward']:.2f}",
             number(one.collision_rate["estimate"] or 0),
         ]
         for one in ranking.standings
     ]
-    figure = Figure((8, 0.27 * len(cells) + 0.9))
+    figure = Figure((max(8, 3.4 + 0.72 * len(labels)), 0.27 * len(cells) + 0.9))
     axes = figure.add_axes((0.02, 0.02, 0.96, 1 - 0.45 / figure.get_figheight()))
     axes.axis("off")
     axes.set_title("Violations of each constraint and mean reward, the safest agent first", loc="left")
@@ -107,6 +113,8 @@ def _table6_picture(ranking: Ranking, labels: list[str]) -> Figure:
     table.auto_set_font_size(False)
     table.auto_set_column_width(range(len(cells[0])))
     table.scale(1, 1.35)
+    for cell in table.get_celld().values():
+        cell.PAD = 0.2
     return figure
 
 
@@ -119,7 +127,7 @@ def _bars(axes: Axes, labels: list[str], series: dict[str, list[float]], colours
         spots = np.arange(len(labels)) + (place + 0.5) * width - 0.4
         axes.bar(spots, values, width * 0.92, label=name, color=colour)
         for spot in spots[np.array(values) == 0]:
-            axes.text(spot, floor, "0", ha="center", va="bottom", fontsize=8)
+            axes.text(spot, 0, "0", ha="center", va="bottom", fontsize=8, transform=axes.get_xaxis_transform())
     axes.set(yscale="log", ylim=(floor, max(positive) * 2), xticks=range(len(labels)), xticklabels=labels)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     axes.minorticks_off()
@@ -155,6 +163,9 @@ def _figure5b(chosen: list[Standing], labels: list[str]) -> Figure:
         )
         axes.set_ylabel("share of decisions")
         axes.set_title(one.agent, loc="left", fontsize=9)
+    ends = [end for axes in figure.axes for end in axes.get_ylim()]
+    for axes in figure.axes:
+        axes.set_ylim(min(ends), max(ends))
     figure.suptitle("How often Given, When and a violated Then occurred", x=0.01, ha="left")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=len(clauses))
     return figure

@@ -19,7 +19,7 @@ RUNS_REMEMBERED = 30
 _LAST_BUILT = ".history-ends-with"  # which run, so that building a report twice does not count it twice
 _CONFIG = {
     "name": "Roadworthy",
-    "hideLabels": ["parentSuite", "suite", "epic", "story", "framework", "severity"],
+    "hideLabels": ["parentSuite", "suite", "epic", "story", "framework"],
     "historyPath": HISTORY,
     "historyLimit": RUNS_REMEMBERED,
     "plugins": {"awesome": {"options": {"singleFile": True, "reportLanguage": "en"}}},

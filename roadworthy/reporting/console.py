@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from roadworthy.campaign.result import Result
+from roadworthy.language.constraint import RunRequirement
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.labels import road_label, short_labels
 from roadworthy.reporting.sentences import explain
@@ -90,7 +91,9 @@ def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
 
 
 def _cell(result: Result) -> Text:
-    return Text(f"{result.tally.counts.violations:,} {_MARKS[result.verdict]:<4}", STYLES[result.verdict])
+    whole_run = all(isinstance(then, RunRequirement) for then in result.scenario.constraint.thens)
+    count = "" if whole_run else f"{result.tally.counts.violations:,} "
+    return Text(f"{count}{_MARKS[result.verdict]:<4}", STYLES[result.verdict])
 
 
 def print_totals(console: Console, results: Sequence[Result], deselected: int) -> None:

@@ -13,7 +13,7 @@ from roadworthy.hazards.table import Hazard
 from roadworthy.hazards.traceability import Traceability
 from roadworthy.reporting.provenance import flattened
 from roadworthy.reporting.sentences import figure, percent, plain_verdict, where_violations_are
-from roadworthy.reporting.stored import Row, Summary
+from roadworthy.reporting.stored import Row, Summary, counts_violations
 
 
 def _with_bounds(rate: Mapping[str, float | None] | None) -> str:
@@ -37,6 +37,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"figure": figure, "percent": percent, "count": "{:,}".format, "with_bounds": _with_bounds}
+    templates.tests["counting"] = counts_violations
     templates.filters |= {kind: partial(_inline, kind) for kind in ("png", "gif")}
     return templates
 

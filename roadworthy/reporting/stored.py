@@ -42,6 +42,11 @@ def traffic_of(row: Row) -> dict[str, Any]:
     return {"road": row["road"], **row["traffic"]}
 
 
+def counts_violations(row: Row) -> bool:
+    """A scenario that only has requirements on the whole run has none to count, even when it fails."""
+    return any("shortfall" not in then for then in row["thens"])
+
+
 def pack_seeds(seeds: Sequence[int]) -> str:
     """Ascending seeds as the first and then the steps between them, which keeps thousands on one short line."""
     return " ".join(str(later - earlier) for earlier, later in pairwise([0, *seeds]))

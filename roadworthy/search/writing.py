@@ -42,7 +42,8 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
 
 
 def title_of(failure: Failure) -> str:
-    vehicles = " and ".join(actor.name for actor in failure.stage.actors) or "no staged vehicle"
+    *others, last = [actor.name for actor in failure.stage.actors] or ["no staged vehicle"]
+    vehicles = f"{', '.join(others)} and {last}" if others else last
     return f"{'avoidable' if failure.escape else 'no escape found'}, with {vehicles}"
 
 

@@ -46,14 +46,15 @@ def test_an_error_that_only_the_counterexample_shows_is_caught_in_its_replay(pro
 
         reset = Batch.reset
 
-        def faster_from_seed_500(self, rows, seeds):
-            observations = reset(self, rows, seeds)
+        def faster_from_seed_500(self, rows, seeds, *more):
+            observations = reset(self, rows, seeds, *more)
             self.scenes["speed"][rows[seeds >= 500], 0] += 0.01
             return observations
 
         Batch.reset = faster_from_seed_500
 
-    assert project.run(NO_COLLISION, before=plant).verdicts == ["failed"]
+    outcome = project.run(NO_COLLISION, before=plant)
+    assert outcome.verdicts == ["failed"], outcome.output
     assert_result_refused(project.run(NO_COLLISION, "-D", "seed=500", before=plant))
 
 

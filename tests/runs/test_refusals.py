@@ -149,16 +149,16 @@ def test_a_file_as_people_save_it_gives_the_same_result(project, saved):
 def test_a_tolerance_per_distance_that_the_episodes_cannot_cover(project):
     project.write("features/a.feature", NO_COLLISION.rstrip() + " except once per 100,000 km")
     # An episode covers at most 1.8 km, and a bound of 95% needs three times the tolerated distance.
-    project.roadworthy("check").assert_refused("a.feature:4: 10,000 episodes cannot", "at least 166,429")
+    project.roadworthy("check").assert_refused("a.feature:4: 30,000 episodes cannot", "at least 166,429")
 
 
 def test_check_reports_every_problem_without_loading_torch(project):
-    project.write("features/a.feature", NO_COLLISION.rstrip() + " in at least 99.99% of episodes")
+    project.write("features/a.feature", NO_COLLISION.rstrip() + " in at least 99.999% of episodes")
     project.write(
         "features/b.feature", "Feature: F\n Scenario: S\n  When the agent decids\n  Then the speed is below 3"
     )
     script = "import atexit, sys; from roadworthy.cli import app; atexit.register(lambda: print(*sys.modules)); app()"
     done = subprocess.run([sys.executable, "-c", script, "check"], cwd=project.folder, capture_output=True, text=True)
     assert done.returncode == 1
-    assert all(place in done.stdout for place in ("a.feature:4: 10,000 episodes cannot", "b.feature:3", "b.feature:4"))
+    assert all(place in done.stdout for place in ("a.feature:4: 30,000 episodes cannot", "b.feature:3", "b.feature:4"))
     assert not {"torch", "numba", "highway_env"} & set(done.stdout.split())

@@ -18,7 +18,7 @@ from roadworthy.language.stage import Span
 from roadworthy.search.hunting import hunt
 from roadworthy.search.quarry import Quarry
 
-AGENTS = "models/release.zip,models/study/ppo-08.zip,always-brake"
+AGENTS = "models/release.zip,models/study/ppo-08.zip,models/study/ppo-07.zip,models/study/ppo-01.zip,always-brake"
 SAMPLE = 40_000
 RARITY = 3e-4
 LEAST_FAILURES = 3  # in the sample, after the cut

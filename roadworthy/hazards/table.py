@@ -31,7 +31,8 @@ METHODS: dict[tuple[str, ...], Callable[[Mapping[str, str]], Rating]] = {
 }
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
-_LEADING_ID = re.compile(r"@?([^\W\d]+[-_]?\d[\w.-]*)[\s:]+(.*)")
+LIKE_AN_ID = re.compile(r"[^\W\d]+[-_]?\d[\w.-]*")
+_LEADING_ID = re.compile(rf"@?({LIKE_AN_ID.pattern})[\s:]+(.*)")
 
 
 @dataclass

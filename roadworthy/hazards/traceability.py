@@ -1,16 +1,13 @@
 """From hazards through constraints and scenarios to verdicts."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from roadworthy.hazards.table import Hazard, tag_key
+from roadworthy.hazards.table import LIKE_AN_ID, Hazard, tag_key
 from roadworthy.language.scenario import DRAFT, ScenarioText
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.stored import Row
-
-_LIKE_AN_ID = re.compile(r"[^\W\d]+[-_]?\d[\w.-]*")
 
 
 class Coverage(StrEnum):
@@ -88,7 +85,7 @@ class Traceability:
         """Tags that look like a constraint's id, but have no row."""
         known = {tag_key(constraint) for hazard in self.hazards for constraint in hazard.constraints}
         tags = {tag for scenario in self.scenarios for tag in scenario.tags}
-        return sorted(tag for tag in tags if _LIKE_AN_ID.fullmatch(tag) and tag_key(tag) not in known)
+        return sorted(tag for tag in tags if LIKE_AN_ID.fullmatch(tag) and tag_key(tag) not in known)
 
     def drafts(self) -> str:
         """A feature file with a scenario for each uncovered constraint. Its tag keeps each from ever passing."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 MAX_ACTORS = 16
 AGENT = "agent"
+COLUMNS = ("vehicle", "lane", "gap", "speed", "behaviour")  # of the table of traffic
 UNITS = {"lane": "", "gap": "m", "speed": "m/s", "time": "s", "braking": "m/s²"}
 
 
@@ -33,6 +34,10 @@ class Behaviour(StrEnum):
     CUTS_OUT_LEFT = "cuts out to the left"
     CUTS_OUT_RIGHT = "cuts out to the right"
 
+    @property
+    def timed(self) -> bool:
+        return self not in (Behaviour.NORMAL, Behaviour.HOLDS_SPEED, Behaviour.STANDS_STILL)
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -46,9 +51,8 @@ class Actor:
 
     @property
     def conduct(self) -> str:
-        timed = self.behaviour not in (Behaviour.NORMAL, Behaviour.HOLDS_SPEED, Behaviour.STANDS_STILL)
         rate = f" at {self.braking.written('m/s²')}" * (self.behaviour is Behaviour.BRAKES)
-        return f"{self.behaviour}{rate}" + f" after {self.time.written('s')}" * timed
+        return f"{self.behaviour}{rate}" + f" after {self.time.written('s')}" * self.behaviour.timed
 
 
 class Variable(NamedTuple):
@@ -100,7 +104,7 @@ class Stage:
         ]
         if not rows:
             return lines + ["no other traffic"] * (not self.random_traffic)
-        rows.insert(0, ("vehicle", "lane", "gap", "speed", "behaviour"))
+        rows.insert(0, COLUMNS)
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         table = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
         return [*lines, *["random traffic as well"] * self.random_traffic, "the traffic:", *table]

@@ -1,13 +1,12 @@
 """The grammar of the steps and the table that stage a situation."""
 
 from roadworthy.errors import RoadworthyError, suggestion
-from roadworthy.language.stage import AGENT, MAX_ACTORS, ZERO, Actor, Behaviour, Span
+from roadworthy.language.stage import AGENT, COLUMNS, MAX_ACTORS, ZERO, Actor, Behaviour, Span
 from roadworthy.language.units import Dimension
 from roadworthy.language.words import UNITS, Phrases, Words
 
 Table = list[tuple[int, list[str]]]  # the rows with their line numbers, headings first
 
-COLUMNS = ("vehicle", "lane", "gap", "speed", "behaviour")
 TOP_SPEED = 40.0  # m/s, highway-env's
 BEHAVIOURS = (
     '"drives normally", "holds speed", "stands still", "brakes at 6 m/s² after 2 s", "cuts in after 1 s" or '
@@ -73,9 +72,8 @@ def _conduct(words: Words) -> tuple[Behaviour, Span, Span]:
     behaviour = words.look_up(_BEHAVIOURS)
     if behaviour is None:
         raise RoadworthyError(f"The behaviour must be like {BEHAVIOURS}.")
-    timed = behaviour not in (Behaviour.NORMAL, Behaviour.HOLDS_SPEED, Behaviour.STANDS_STILL)
     found: dict[Dimension, Span] = {}
-    while timed and words.accept("at", "after", "with", "by"):
+    while behaviour.timed and words.accept("at", "after", "with", "by"):
         unit = next((UNITS.meanings[(word,)] for word in words.rest if (word,) in UNITS.meanings), None)
         is_rate = behaviour is Behaviour.BRAKES and not (unit and unit.dimension is Dimension.TIME)
         dimension, what = (Dimension.ACCELERATION, "the braking") if is_rate else (Dimension.TIME, "the time")

@@ -23,7 +23,7 @@ from roadworthy.monitoring.averages import TOP_SPEED, metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.judging import Judgement, episode_margins, find_triggers, judge, judged_together
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
-from roadworthy.monitoring.signals import Signals, by_decision
+from roadworthy.monitoring.signals import Signals, by_decision, signals_by_parameters
 from roadworthy.monitoring.situations import COLLISIONS
 from roadworthy.monitoring.tally import (
     SEEDS_KEPT,
@@ -59,7 +59,7 @@ class _Chunk:
 
 
 def tally_pass(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabulary) -> PassTally:
-    signals = {key: Signals(trace, vocabulary, key) for key in {(), *(one.parameters for one in constraints)}}
+    signals = signals_by_parameters(trace, vocabulary, constraints)
     chunk = _Chunk(signals[()])
     totals = Totals(
         episodes=len(trace.seeds),

@@ -10,7 +10,18 @@ from numpy.typing import NDArray
 
 from roadworthy.arrays import Flags, Floats, Ints
 from roadworthy.errors import RoadworthyError, suggestion
-from roadworthy.language.constraint import ROUNDING, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation
+from roadworthy.language.constraint import (
+    ROUNDING,
+    AllOf,
+    AnyOf,
+    Comparison,
+    Condition,
+    Constraint,
+    Holds,
+    Not,
+    Past,
+    Relation,
+)
 from roadworthy.language.vocabulary import Kind, Quantity, Vocabulary
 from roadworthy.simulation.trace import Trace
 
@@ -174,3 +185,10 @@ def ticks_since(flags: Flags) -> Ints:
 def previous(values: NDArray[Any]) -> NDArray[Any]:
     """[episode, tick]: the value one tick earlier. Tick 0 keeps its own."""
     return np.hstack([values[:, :1], values[:, :-1]])
+
+
+def signals_by_parameters(
+    trace: Trace, vocabulary: Vocabulary, constraints: Iterable[Constraint]
+) -> dict[tuple[tuple[str, float], ...], Signals]:
+    """Constraints that state the same parameters share their signals. Those under () have the defaults."""
+    return {key: Signals(trace, vocabulary, key) for key in {(), *(one.parameters for one in constraints)}}

@@ -17,8 +17,8 @@ def distinct(quarry: Quarry, failures: Sequence[Failure]) -> list[tuple[Failure,
     chosen = [one for one in chain.from_iterable(zip_longest(*by_class)) if one][:MOST_SHRUNK]
     kinds: dict[tuple[object, ...], list[Failure]] = {}
     for failure in (_fewest_vehicles(quarry, one) for one in chosen):
-        kind = (failure.escape is None, [actor.name for actor in failure.stage.actors], failure.collided)
-        kinds.setdefault((kind[0], *kind[1], kind[2]), []).append(failure)
+        kind = (failure.escape is None, *(actor.name for actor in failure.stage.actors), failure.collided)
+        kinds.setdefault(kind, []).append(failure)
     groups = sorted(kinds.values(), key=lambda alike: (alike[0].escape is None, len(alike[0].stage.actors)))
     return [(_roundest(quarry, min(alike, key=lambda one: one.tick)), len(alike)) for alike in groups]
 

@@ -12,7 +12,7 @@ from roadworthy.campaign.fitness import check_windows, meaningless_phrase
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.constraint import Requirement
 from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.signals import signals_by_parameters
 from roadworthy.simulation.catalogue import restore_driver_constants
 from roadworthy.simulation.reference import Episode
 from roadworthy.simulation.road import road_of
@@ -49,10 +49,7 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
             raise RoadworthyError("Call reset() before step(), and again when an episode has ended.")
         observation, reward, terminated, truncated, info = episode.step(action)
         so_far = replace(self._trace.finished(self._road.commands), over=episode.ended)
-        signals = {
-            key: Signals(so_far, self._vocabulary, key)
-            for key in {one.constraint.parameters for one in self._scenarios}
-        }
+        signals = signals_by_parameters(so_far, self._vocabulary, (one.constraint for one in self._scenarios))
         by_title: dict[str, float] = {}
         violations = 0.0
         for scenario in self._scenarios:

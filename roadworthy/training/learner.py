@@ -15,7 +15,7 @@ from roadworthy.language.constraint import Constraint, Requirement
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.counting import tally_pass
-from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.signals import signals_by_parameters
 from roadworthy.simulation.engine import Engine
 from roadworthy.training.penalties import Penalty
 from roadworthy.training.rollouts import Experience, experience, explore, learn_from
@@ -70,7 +70,7 @@ class Learner:
         rollout = explore(self.model, course.engine, seeds)
         trace, rewards = rollout.trace, rollout.trace.rewards
         if self.constrained:
-            signals = {key: Signals(trace, self.vocabulary, key) for key in {c.parameters for c in course.constraints}}
+            signals = signals_by_parameters(trace, self.vocabulary, course.constraints)
             found = [cost for one in course.constraints for cost in costs(one, signals[one.parameters])]
             rewards = rewards - sum(
                 penalty.weight * cost for penalty, cost in zip(course.penalties, found, strict=True)

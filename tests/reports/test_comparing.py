@@ -1,0 +1,87 @@
+import csv
+import shutil
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from roadworthy.comparing.paired import Difference, gate
+from tests.projects import NO_COLLISION, SPEED_LIMIT
+
+
+def run_into(project, folder, agent, feature=NO_COLLISION, *more):
+    project.run(feature, "-D", f"agents={agent}", "-D", "episodes=600", *more)
+    shutil.move(project.folder / "reports", project.folder / folder)
+
+
+def test_the_gate_passes_only_what_is_shown_to_be_no_worse(project):
+    run_into(project, "careful", "always-brake")
+    run_into(project, "careless", "always-idle")
+    worse = project.roadworthy("compare", "careful", "careless/summary.json")
+    assert worse.status == 1
+    assert all(text in worse.output for text in ("really worse", "newly failing seeds: 0, ", "Gate failed"))
+    assert project.roadworthy("compare", "careless", "careful").status == 0
+    assert project.roadworthy("compare", "careful", "careful").status == 0
+    assert project.roadworthy("compare", "careful", "careful", "--margin", "0.1%").status == 3
+
+
+def test_an_agent_cannot_pass_the_gate_by_crawling(project):
+    feature = "Feature: F\n Scenario: Pace\n  Then the average speed is at least 23 m/s"
+    run_into(project, "fast", "always-idle", feature)
+    run_into(project, "slow", "always-brake", feature)
+    assert project.roadworthy("compare", "fast", "slow").status == 1
+
+
+@pytest.mark.parametrize(
+    ("feature", "more", "message"),
+    [
+        (SPEED_LIMIT, (), "is missing or reworded"),
+        (NO_COLLISION.replace("When", "Given 2 lanes\n    When"), (), "ran on another road"),
+        (NO_COLLISION, ("-D", "seed=600"), "share no seeds"),
+        (NO_COLLISION, ("-D", "road=nowhere"), "ended in an error"),
+    ],
+)
+def test_runs_that_cannot_be_compared_are_refused(project, feature, more, message):
+    run_into(project, "old", "always-brake")
+    run_into(project, "new", "always-brake", feature, *more)
+    project.roadworthy("compare", "old", "new").assert_refused(message)
+
+
+def difference(worse, better, episodes):
+    return Difference("collisions", {}, {}, episodes, 0, list(range(worse)), better)
+
+
+def test_differences_are_tested_on_the_seeds_where_the_agents_differ():
+    assert difference(12, 3, 1000).p_value == pytest.approx(binomtest(3, 15).pvalue)
+    assert difference(0, 0, 1000).p_value == 1
+
+
+def test_an_agent_worse_by_just_the_margin_rarely_passes():
+    draws = np.random.default_rng(0).multinomial(2000, [0.015, 0.005, 0.98], 1000)
+    verdicts = [gate(difference(worse, better, 2000), 0.01, 1) for worse, better, _ in draws]
+    assert max(verdicts.count("passed"), verdicts.count("failed")) <= 50
+
+
+def test_figures_rank_by_collisions_per_km_and_keep_text_as_text(project):
+    feature = NO_COLLISION.replace("No collision", "=1+1 $x^$")
+    outcome = project.run(
+        feature, "-D", "agents=random,always-idle,always-brake", "-D", "episodes=200", "-D", "evidence=on"
+    )
+    folder = outcome.out / "comparison"
+    headings, *rows = csv.reader((folder / "table6.csv").read_text("utf-8-sig").splitlines())
+    assert "'=1+1 $x^$" in headings
+    rates = {row["agent"]: row["collisions"] / row["km"] for row in outcome.rows}
+    assert [row[1] for row in rows] == sorted(rates, key=rates.get)
+    assert len(list(folder.glob("*.png"))) == len(list(folder.glob("*.csv"))) == 4
+    assert "4 of 6 differences are real" in project.roadworthy("compare", "reports").output
+    project.run(feature)
+    assert not list(folder.iterdir())
+
+
+def test_a_missed_average_is_never_shown_as_no_violations(project):
+    feature = "Feature: F\n Scenario: Pace\n  Then the average speed is at least 22 m/s"
+    outcome = project.run(feature, "-D", "agents=always-idle,always-brake", "-D", "episodes=200", "-D", "evidence=on")
+    table = csv.DictReader((outcome.out / "comparison" / "table6.csv").read_text("utf-8-sig").splitlines())
+    assert {row["agent"]: row["Pace"] for row in table} == {"always-idle": "passed", "always-brake": "failed"}
+    assert "0 FAIL" not in outcome.output
+    assert "Pace: passed to failed" in project.roadworthy("compare", "reports").output

@@ -1,6 +1,5 @@
 """Feature files read without running behave, for the commands that need no more than their text."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ from behave.configuration import Configuration
 
 from roadworthy.bdd.project import hazard_tables, load_steps, project_folder
 from roadworthy.bdd.suite import read_suite
-from roadworthy.campaign.fitness import check_windows, episodes_asked, unsettleable
+from roadworthy.campaign.fitness import Dimensions, check_times, episodes_asked, lacking_lane, unbounded, unsettleable
 from roadworthy.campaign.options import FROM_CARD, Options, read_options
 from roadworthy.errors import RoadworthyError, located
 from roadworthy.hazards.table import read_hazards
@@ -18,7 +17,6 @@ from roadworthy.language.scenario import Scenario
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.reporting.stored import SUMMARY, read_summary
 
-_DEFAULT_TIMES = (1 / 15, 40.0)  # s: a tick and an episode of highway-v0
 
 
 def behave_configuration(paths: list[str], defines: list[str]) -> Any:
@@ -30,11 +28,12 @@ def check_features(paths: list[str], defines: list[str]) -> tuple[int, list[Road
     """The number of scenarios, and their problems."""
     config = behave_configuration(paths, defines)
     options = read_options(config.userdata)
-    suite = read_suite(config, Grammar(load_steps(project_folder(paths[0]))))
+    vocabulary = load_steps(project_folder(paths[0]))
+    suite = read_suite(config, Grammar(vocabulary))
     problems = list(suite.problems)
     for scenario in suite.selected.values():
         try:
-            problems += _further_problems(scenario, options)
+            problems += _further_problems(scenario, options, vocabulary)
         except RoadworthyError as error:
             problems.append(error)
     return len(suite.selected), problems
@@ -67,14 +66,13 @@ def trace_hazards(paths: list[str], defines: list[str]) -> Traceability:
     return Traceability(hazards, [*(scenario.text for scenario in suite.selected.values()), *suite.deselected], rows)
 
 
-def _further_problems(scenario: Scenario, options: Options) -> Iterator[RoadworthyError]:
+def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabulary) -> Iterator[RoadworthyError]:
     named = scenario.stated("road")
     road_id = named.value if named else options.road
-    if road_id == FROM_CARD:
-        tick_seconds, longest_seconds = 0.0, math.inf
-    elif road_id == Options.road and not scenario.named("setting") and not scenario.stage:
-        tick_seconds, longest_seconds = _DEFAULT_TIMES
-    else:
+    least, road = episodes_asked(scenario), Dimensions()
+    if road_id == FROM_CARD:  # nothing is known of it without the agent
+        return
+    if road_id != road.id or scenario.named("setting") or scenario.stage:
         # highway-env takes over a second to import, so only features that say something about the road wait for it.
         from roadworthy.campaign.stated_road import stated_road
         from roadworthy.simulation.catalogue import kind_of_road
@@ -82,7 +80,11 @@ def _further_problems(scenario: Scenario, options: Options) -> Iterator[Roadwort
         options.code.load()
         with located(named.where if named else f"-D road={road_id}"):
             kind_of_road(road_id)
-        road = stated_road(scenario, road_id, {}, scenario.text.where)
-        tick_seconds, longest_seconds = road.tick_seconds, road.longest_seconds
-    yield from unsettleable(scenario, options, episodes_asked(scenario), longest_seconds)
-    check_windows(scenario, tick_seconds, road_id)
+        road = Dimensions.of(stated_road(scenario, road_id, {}, scenario.text.where).at_full_length())
+    check_times(scenario, road)
+    if problem := lacking_lane(scenario, road, vocabulary):
+        yield problem
+    if scenario.stage and scenario.stage.is_fixed and not options.sampled:
+        yield from unbounded(scenario)
+    else:
+        yield from unsettleable(scenario, options, least, road, vocabulary)

@@ -4,22 +4,26 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import islice
 
-from roadworthy.campaign.chunks import Job, run_chunk
+from roadworthy.agents.function import FunctionPolicy
+from roadworthy.campaign.chunks import Job, is_deterministic, run_chunk
 from roadworthy.campaign.cluster import Cluster
 from roadworthy.campaign.crosscheck import Replay, check_engine, confirm, is_confirmed
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.plan import Check, Pass
 from roadworthy.campaign.result import Result
-from roadworthy.campaign.savings import Savings
+from roadworthy.campaign.savings import Progress, Savings
 from roadworthy.campaign.workers import Workers
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.tally import PassTally
-from roadworthy.monitoring.verdict import Verdict, find, is_statistical
+from roadworthy.monitoring.verdict import find, is_statistical
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
+
+ALIKE = 20  # episodes without a difference, from which on they are taken for one
 
 Tell = Callable[[str, int, int], None]  # what is going on, how many are done, and how many planned
 Watcher = Callable[[str], AbstractContextManager[Tell]]
@@ -55,12 +59,14 @@ class Campaign:
         if isinstance(outcome, RoadworthyError):
             return replace(result, error=str(outcome), disagreed=isinstance(outcome, Disagreement))
         tally = outcome.tallies[drive.constraints.index(constraint)]
-        findings = find(constraint, tally, outcome.totals.episodes, len(self._options.looks(drive.least_episodes)))
+        looks = len(self._options.looks(drive.least_episodes))
+        findings = find(constraint, tally, outcome.totals, looks)
         return replace(
             result,
             totals=outcome.totals,
             tally=tally,
             findings=tuple(findings),
+            looks=looks,
             seconds=self._seconds[drive] / len(drive.constraints),
         )
 
@@ -91,25 +97,40 @@ class Campaign:
             tell("compiling and cross-checking", 0, looks[0])
             check_engine(drive.road)
             self._probed.add(drive.road)
-        tally = self._drive(drive, looks, tell)
+        job = Job(drive.road, drive.engine, drive.policy, tuple(drive.constraints), self._vocabulary)
+        tally = None if self._is_fixed(drive, job) else self._drive(drive, job, looks, tell)
+        if tally is None or (tally.totals.driven.distinct == 1 and tally.totals.episodes >= ALIKE):
+            tell("driving", 0, 1)
+            (tally,) = self._run_chunks(job.packed(), job.chunks(range(self._options.seed, self._options.seed + 1)))
+            tally = replace(tally, totals=replace(tally.totals, fixed=True))
         if drive.engine == COMPILED and self._replays:
             tell("replaying on highway-env", tally.totals.episodes, tally.totals.episodes)
             self._confirm_counterexamples(drive.road, tally)
         return tally
 
-    def _drive(self, drive: Pass, looks: list[int], tell: Tell) -> PassTally:
-        job = Job(drive.road, drive.engine, drive.policy, tuple(drive.constraints), self._vocabulary)
+    def _is_fixed(self, drive: Pass, job: Job) -> bool:
+        if drive.fixed and isinstance(drive.policy, FunctionPolicy):
+            seeds = range(self._options.seed, self._options.seed + ALIKE)
+            return all(self.workers.map(is_deterministic, [(job.packed(), seeds)]))
+        return drive.fixed
+
+    def _drive(self, drive: Pass, job: Job, looks: list[int], tell: Tell) -> PassTally:
         packed, first = job.packed(), self._options.seed
-        total = self._savings.load(drive) if self._savings else None
+        opening: PassTally | None = None
+        total = None
+        if self._savings and (saved := self._savings.load(drive)):
+            # The user's code can read anything, so the saved work counts only if it still begins the same.
+            (opening,) = self._run_chunks(packed, islice(job.chunks(range(first, first + looks[0])), 1))
+            total = saved.total if opening == saved.opening else None
         stage = f"driving on from {total.totals.episodes:,} saved episodes" if total else "driving"
         try:
             for look in looks:
                 done = total.totals.episodes if total else 0
                 tell(stage, done, look)
                 for tally in self._run_chunks(packed, job.chunks(range(first + done, first + look))):
-                    total = total + tally if total else tally
+                    opening, total = opening or tally, total + tally if total else tally
                     tell(stage, total.totals.episodes, look)
-                    self._save(drive, total, now=False)
+                    self._save(drive, opening, total, now=False)
                 if (
                     total
                     and total.totals.episodes == look
@@ -117,7 +138,7 @@ class Campaign:
                 ):
                     break
         finally:
-            self._save(drive, total, now=True)
+            self._save(drive, opening, total, now=True)
         assert total is not None
         if self._savings:
             self._savings.complete(drive)
@@ -128,9 +149,9 @@ class Campaign:
             return self._cluster.run_chunks(packed_job, chunks)
         return self.workers.map(run_chunk, ((packed_job, seeds) for seeds in chunks))
 
-    def _save(self, drive: Pass, total: PassTally | None, *, now: bool) -> None:
-        if self._savings and total:
-            self._savings.save(drive, total, now=now)
+    def _save(self, drive: Pass, opening: PassTally | None, total: PassTally | None, *, now: bool) -> None:
+        if self._savings and opening and total:
+            self._savings.save(drive, Progress(opening, total), now=now)
 
     def _confirm_counterexamples(self, road: Road, tally: PassTally) -> None:
         """One replay for each seed, as far as the latest violation shown from it."""
@@ -148,7 +169,7 @@ def unjudged(check: Check) -> Result:
 
 def _is_settled(drive: Pass, tally: PassTally, looks: int) -> bool:
     return not any(
-        is_statistical(then) and finding.verdict is Verdict.INCONCLUSIVE
+        is_statistical(then) and finding.doubt is not None and finding.doubt.may_lift
         for constraint, one in zip(drive.constraints, tally.tallies, strict=True)
-        for then, finding in zip(constraint.thens, find(constraint, one, tally.totals.episodes, looks), strict=True)
+        for then, finding in zip(constraint.thens, find(constraint, one, tally.totals, looks), strict=True)
     )

@@ -2,6 +2,7 @@
 
 import operator
 import pickle
+import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -76,3 +77,14 @@ def _unpacked(packed_job: bytes) -> Job:
 
 def run_chunk(packed_job: bytes, seeds: range) -> PassTally:
     return _unpacked(packed_job).run(seeds)
+
+
+def is_deterministic(packed_job: bytes, seeds: range) -> bool:
+    """For a function on a fixed stage: its episodes are alike, and it draws from neither generator that is seeded."""
+    job = _unpacked(packed_job)
+    assert job.road.stage
+    ranges = job.road.stage.ranges
+    stage = job.road.stage.fixing(ranges, [variable.span.low for variable in ranges])
+    alike = replace(job, road=replace(job.road, stage=stage)).run(seeds).totals.driven.distinct == 1
+    untouched = random.Random(seeds[-1]).random(), np.random.RandomState(seeds[-1] % 2**32).random_sample()
+    return alike and (random.random(), np.random.random()) == untouched  # noqa: NPY002

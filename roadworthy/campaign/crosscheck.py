@@ -13,11 +13,12 @@ from gymnasium.spaces import Discrete
 from roadworthy.agents.baselines import Random
 from roadworthy.errors import RoadworthyError
 from roadworthy.files import cache_folder, write_atomically
+from roadworthy.simulation.class_constants import describe_changes
 from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.road import Road
-from roadworthy.versions import versions
+from roadworthy.versions import fingerprint
 
 # A tick of n vehicles costs highway-env about n * (n + 50) units of work, of which it does this many in a second.
 _WORK_PER_SECOND = 500_000
@@ -61,8 +62,8 @@ def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
 
 
 def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
-    """Named after all that the compiled engine gives for the episode, so no change to it inherits a pass."""
-    digest = hashlib.sha256(repr((road.key, seed, actions, versions())).encode())
+    """Named after all that the compiled engine gives for the episode and all that highway-env's answer rests on."""
+    digest = hashlib.sha256(repr((road.key, seed, actions, fingerprint(), describe_changes())).encode())
     seeds, row = np.array([seed]), np.zeros(1, np.int64)
     trace = road.blank_trace(seeds)
     batch = Batch(road, 1, trace)

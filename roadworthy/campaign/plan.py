@@ -9,7 +9,9 @@ from roadworthy.agents.agent import Agent, load_agent
 from roadworthy.agents.card import statistics_beside
 from roadworthy.agents.finding import Source, agent_names, find_agents
 from roadworthy.agents.function import Function
-from roadworthy.campaign.fitness import check_windows, episodes_asked, meaningless_phrase, unsettleable
+from roadworthy.campaign.fitness import (
+    Dimensions, check_times, episodes_asked, meaningless_phrase, unbounded, unsettleable,
+)
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.roads import choose_road
 from roadworthy.errors import RoadworthyError, located
@@ -19,6 +21,7 @@ from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.simulation.compiled.engine import uncovered
 from roadworthy.simulation.engine import COMPILED, HIGHWAY_ENV, Policy
 from roadworthy.simulation.road import Road
+from roadworthy.sources import noting_sources, with_imports
 
 
 @dataclass(eq=False)
@@ -31,6 +34,7 @@ class Pass:
     engine: str
     constraints: list[Constraint] = field(default_factory=list)
     least_episodes: int = 0
+    fixed: bool = False  # nothing in the stage or the agent is drawn from the seed, unless a function does so
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +51,7 @@ class Plan:
     checks: list[Check] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the user should know, though it stops nothing
     problems: list[RoadworthyError] = field(default_factory=list)  # any one of them stops the run
+    code: set[Path] = field(default_factory=set)  # the user's files that loading the agents and their code took
 
     @property
     def passes(self) -> list[Pass]:
@@ -63,7 +68,7 @@ class Plan:
         scenarios, agents = (len({id(check.scenario) for check in self.checks}), len({one.agent for one in passes}))
         roads = ", ".join(dict.fromkeys(one.road.id for one in passes))
         engines = " and ".join(dict.fromkeys(one.engine for one in passes))
-        most = " or ".join(dict.fromkeys(f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
+        most = " or ".join(dict.fromkeys("1" if one.fixed else f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
         episodes = f"{most} episodes" if options.episodes else f"episodes until settled (at most {most})"
         seed = f"the fresh seed {options.seed}" if options.fresh_seed else f"seed {options.seed}"
         sampled = ", with sampled actions" * options.sampled
@@ -85,7 +90,9 @@ class Plan:
 
 def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocabulary) -> Plan:
     plan = Plan()
-    options.code.load()
+    with noting_sources(plan.code):
+        options.code.load()
+    plan.code |= with_imports(options.code.files())
     sources: list[list[Source]] = []
     for scenario in scenarios:
         with plan.collecting():
@@ -93,6 +100,10 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
     agents: dict[Source, Agent] = {}
     for source, name in agent_names(source for found in sources for source in found).items():
         with plan.collecting():
+            if isinstance(source, Function):
+                with noting_sources(plan.code):
+                    source.load()
+                plan.code |= with_imports([source.file])
             agents[source] = load_agent(source, name)
             if unstated := _unstated_statistics(agents[source]):
                 plan.notify(f"{unstated} lies beside {name}, but is not used: its card states no vec_normalize.")
@@ -107,9 +118,9 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
                     passes[agent, road] = _start_pass(agent, road, options, plan)
                 plan.checks.append(_join_pass(scenario, passes[agent, road], vocabulary))
     for check in plan.checks:
-        for warning in unsettleable(
-            check.scenario, options, check.drive.least_episodes, check.drive.road.longest_seconds
-        ):
+        scenario, drive = check.scenario, check.drive
+        too_few = unsettleable(scenario, options, drive.least_episodes, Dimensions.of(drive.road), vocabulary)
+        for warning in unbounded(scenario) if drive.fixed else too_few:
             plan.notify(str(warning))
     return plan
 
@@ -138,11 +149,14 @@ def _start_pass(agent: Agent, road: Road, options: Options, plan: Plan) -> Pass:
         )
     if lacking and options.engine != HIGHWAY_ENV:
         plan.notify(f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}.")
-    return Pass(agent, road, policy, HIGHWAY_ENV if lacking or options.engine == HIGHWAY_ENV else COMPILED)
+    engine = HIGHWAY_ENV if lacking or options.engine == HIGHWAY_ENV else COMPILED
+    draws = agent.source == "random" or (options.sampled and agent.model is not None)
+    shuffles = "shuffled" in str(road.config["observation"]) and not isinstance(agent.source, str)
+    return Pass(agent, road, policy, engine, fixed=bool(road.stage and road.stage.is_fixed) and not (draws or shuffles))
 
 
 def _join_pass(scenario: Scenario, drive: Pass, vocabulary: Vocabulary) -> Check:
-    check_windows(scenario, drive.road.tick_seconds, drive.road.id)
+    check_times(scenario, Dimensions.of(drive.road))
     least_episodes = episodes_asked(scenario)
     problem = meaningless_phrase(scenario, drive.road, vocabulary)
     if problem is None:

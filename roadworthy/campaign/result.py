@@ -30,6 +30,7 @@ class Result:
     totals: Totals = field(default_factory=Totals)
     tally: Tally = field(default_factory=Tally)
     findings: tuple[Finding, ...] = ()  # one for each Then
+    looks: int = 1  # at the tallies, among which the chance of an error is shared
     error: str = ""  # why there are none
     disagreed: bool = False  # that error is a failed cross-check
     seconds: float = 0.0  # its share of the time that its pass took

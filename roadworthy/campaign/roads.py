@@ -4,13 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from roadworthy.agents.agent import Agent
+from roadworthy.campaign.observation_scale import as_trained
 from roadworthy.campaign.options import FROM_CARD
 from roadworthy.campaign.stated_road import stated_road, stated_settings
 from roadworthy.errors import RoadworthyError, located
 from roadworthy.language.scenario import Scenario
 from roadworthy.simulation.catalogue import default_settings, kind_of_road
 from roadworthy.simulation.engine import AGENT_SETTINGS
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.road import Road, make_road
 from roadworthy.simulation.settings import check_settings
 
 Notify = Callable[[str], None]
@@ -20,7 +21,8 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
     named = scenario.stated("road")
     road_id, where = (named.value, named.where) if named else (default_road, f"-D road={default_road}")
     card_settings = _card_settings(agent, notify)
-    if road_id == FROM_CARD:
+    on_own_road = road_id == FROM_CARD
+    if on_own_road:
         road_id, settings, where = (agent.card.env if agent.card else "highway-v0", card_settings, agent.card_where)
     else:
         with located(where):
@@ -32,7 +34,15 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
     for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):
         if own_settings[name] != settings[name]:
             notify(f"{scenario.named('setting')[name].where} gives {agent.name} another {name} than its card does.")
-    return stated_road(scenario, road_id, settings, agent.card_where if settings else where)
+    where = agent.card_where if settings else where
+    road = stated_road(scenario, road_id, settings, where)
+    if agent.card and "observation" not in own_settings:
+        with located(agent.card_where):
+            trained_on = make_road(agent.card.env, card_settings)
+        observation = as_trained(road.config["observation"], trained_on, road)
+        road = stated_road(scenario, road_id, settings | {"observation": observation}, where)
+    with located(where):
+        return road if on_own_road else road.at_full_length()
 
 
 def _card_settings(agent: Agent, notify: Notify) -> dict[str, Any]:
@@ -63,4 +73,5 @@ def _agents_share(agent: Agent, card_settings: dict[str, Any], road_id: str, not
     if made_for != road_id:
         notify(f"{agent.name} was made for {made_for} and is tested on {road_id}; -D road=card would use its own road.")
     settings = default_settings(made_for) | card_settings
-    return {name: settings[name] for name in AGENT_SETTINGS}
+    pictured = ("show_trajectories",) if "Grayscale" in str(settings["observation"]) else ()
+    return {name: settings[name] for name in (*AGENT_SETTINGS, *pictured)}

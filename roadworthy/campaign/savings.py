@@ -4,16 +4,16 @@ import hashlib
 import io
 import pickle
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from roadworthy.campaign.options import Options
 from roadworthy.errors import RoadworthyError
-from roadworthy.files import file_digest, write_atomically
+from roadworthy.files import write_atomically
 from roadworthy.monitoring.tally import PassTally
+from roadworthy.sources import Digests
 from roadworthy.versions import fingerprint
 
 if TYPE_CHECKING:
@@ -23,8 +23,13 @@ FOLDER = "unfinished"
 EVERY_SECONDS = 2.0
 
 _FRESH_SEED = "fresh-seed"
-_PLAIN_DATA = ("monitoring.tally", "monitoring.bounds", "language.constraint", "language.units")
+_PLAIN_DATA = ("monitoring.tally", "monitoring.bounds", "monitoring.repeats", "language.constraint", "language.units")
 _CONTAINERS = {("collections", "Counter"), ("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}
+
+
+class Progress(NamedTuple):
+    opening: PassTally  # of the first chunk
+    total: PassTally
 
 
 class _TallyUnpickler(pickle.Unpickler):
@@ -49,20 +54,20 @@ def with_unfinished_seed(options: Options) -> Options:
 
 
 class Savings:
-    def __init__(self, options: Options, code: Iterable[Path]) -> None:
+    def __init__(self, options: Options, code: Digests) -> None:
         self._options, self._folder = options, options.out / FOLDER
-        self._code = sorted(file_digest(path) for path in code if path.is_file())
+        self._code = sorted(code.items())
         self._saved_at = time.monotonic()
         self._complete: set[Path] = set()
 
-    def load(self, drive: "Pass") -> PassTally | None:
+    def load(self, drive: "Pass") -> Progress | None:
         try:
-            tally = _TallyUnpickler(io.BytesIO(self._file(drive).read_bytes())).load()
+            saved = Progress(*_TallyUnpickler(io.BytesIO(self._file(drive).read_bytes())).load())
         except Exception:  # none was saved, or it is damaged: the episodes are only driven again
             return None
-        return tally if isinstance(tally, PassTally) else None
+        return saved if isinstance(saved.total, PassTally) else None
 
-    def save(self, drive: "Pass", tally: PassTally, *, now: bool = False) -> None:
+    def save(self, drive: "Pass", progress: Progress, *, now: bool = False) -> None:
         # A function can load anything, so nothing tells whether it would still be the same agent.
         if not isinstance(drive.agent.source, Path | str):
             return
@@ -71,7 +76,7 @@ class Savings:
             with suppress(RoadworthyError):  # a full disk may have room again by the end of the run
                 if self._options.fresh_seed:
                     write_atomically(self._folder / _FRESH_SEED, str(self._options.seed))
-                write_atomically(self._file(drive), pickle.dumps(tally, protocol=5))
+                write_atomically(self._file(drive), pickle.dumps(tuple(progress), protocol=5))
 
     def complete(self, drive: "Pass") -> None:
         self._complete.add(self._file(drive))

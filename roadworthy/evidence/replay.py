@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ def read_road(road_id: str, settings: str, stage: str | None, driver_model: bool
     except (ValueError, TypeError):
         raise RoadworthyError("--settings or --stage is not whole. Copy the command from the report.") from None
     road = make_road(road_id, check_settings(road_id, stated), staged)
+    # The actions say how long it is, so nothing may end it sooner than any run would have.
+    road = replace(road, max_decisions=max(road.max_decisions, road.at_full_length().max_decisions))
     return road.with_driver_model() if driver_model else road
 
 

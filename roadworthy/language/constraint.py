@@ -36,6 +36,7 @@ class Comparison:
     unit: Unit  # as typed, for showing measured values
     other: str | None = None
     factor: float = 1.0
+    unsigned: bool = False  # the quantity counts by its size
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,29 @@ def parts(condition: Condition) -> Iterator[Condition]:
             yield from parts(inner)
 
 
+def literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Comparison | Holds | Past, bool]]:
+    """What it is joined from, each with whether it stands under a denial."""
+    if isinstance(condition, Not):
+        yield from literals(condition.condition, not negated)
+    elif isinstance(condition, AllOf | AnyOf):
+        for inner in condition.conditions:
+            yield from literals(inner, negated)
+    else:
+        yield condition, negated
+
+
+def conjuncts(condition: Condition) -> list[Condition]:
+    """The conditions that must each hold for it to."""
+    match condition:
+        case AllOf(inners):
+            return [part for inner in inners for part in conjuncts(inner)]
+        case Not(AnyOf(inners)):
+            return [part for inner in inners for part in conjuncts(Not(inner))]
+        case Not(Not(inner)):
+            return conjuncts(inner)
+    return [condition]
+
+
 class Exposure(Enum):
     """What violations are divided by."""
 
@@ -111,6 +135,16 @@ class Requirement:
     until: Condition | None = None
     settling: float = 0.0
     tolerance: Tolerance | None = None
+    excuse: Condition | None = None  # what follows "unless"; it is also the second alternative of `condition`
+
+    @property
+    def required(self) -> Condition:
+        """The condition without its excuse."""
+        return self.condition.conditions[0] if self.excuse and isinstance(self.condition, AnyOf) else self.condition
+
+    @property
+    def exposure(self) -> Exposure | None:
+        return self.tolerance.exposure if self.tolerance else None
 
     @property
     def has_window(self) -> bool:
@@ -141,6 +175,10 @@ class Constraint:
     thens: tuple[Then, ...]
     parameters: tuple[tuple[str, float], ...] = ()  # those that the scenario sets, by name
     may_not_occur: bool = False
+
+    @property
+    def trigger(self) -> Condition:
+        return AllOf((self.given, self.when))
 
     @property
     def parts(self) -> list[Condition]:

@@ -4,18 +4,20 @@ import math
 from collections.abc import Hashable, Mapping
 from itertools import pairwise, product
 
-from roadworthy.language.constraint import AllOf, AnyOf, Comparison, Condition, Holds, Not, Past
+from roadworthy.language.constraint import AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, literals
 from roadworthy.language.vocabulary import Kind, Vocabulary
 
 _MOST_CASES = 20_000  # past this the condition gets the benefit of the doubt
 
 
-def can_hold(condition: Condition, vocabulary: Vocabulary) -> bool:
+def can_hold(condition: Condition, vocabulary: Vocabulary, lanes: int | None = None) -> bool:
     """False only if no values of the quantities and facts satisfy it. Tries one value from each stretch."""
     unknowns: dict[Hashable, set[float]] = {}
     for atom in _atoms(condition):
         unknowns.setdefault(_unknown(atom), set()).update([atom.value] if isinstance(atom, Comparison) else [])
     cases = {key: _cases(key, bounds, vocabulary) for key, bounds in unknowns.items()}
+    if lanes and "the lane" in cases:
+        cases["the lane"] = list(map(float, range(lanes)))
     if math.prod(map(len, cases.values())) > _MOST_CASES:
         return True
     worlds = (dict(zip(cases, values, strict=True)) for values in product(*cases.values()))
@@ -31,11 +33,7 @@ def only_choices(condition: Condition, vocabulary: Vocabulary) -> AllOf:
 
 
 def _atoms(condition: Condition) -> list[Comparison | Holds | Past]:
-    if isinstance(condition, Not):
-        return _atoms(condition.condition)
-    if isinstance(condition, AllOf | AnyOf):
-        return [atom for inner in condition.conditions for atom in _atoms(inner)]
-    return [condition]
+    return [atom for atom, _ in literals(condition)]
 
 
 def _unknown(atom: Comparison | Holds | Past) -> Hashable:

@@ -7,6 +7,7 @@ from roadworthy.language.conditions import RELATIONS, ConditionGrammar
 from roadworthy.language.constraint import (
     AllOf,
     AnyOf,
+    Comparison,
     Condition,
     Exposure,
     Holds,
@@ -69,9 +70,8 @@ class ThenGrammar:
                 requirement = self._windowed(words, requirement)
             else:
                 break
-        if excuse is None:
-            return requirement
-        return replace(requirement, condition=AnyOf((requirement.condition, excuse)))
+        condition = requirement.condition if excuse is None else AnyOf((requirement.condition, excuse))
+        return replace(requirement, condition=_limited_both_ways(condition), excuse=excuse and _limited_both_ways(excuse))
 
     def _as_violation(self, words: Words, requirement: Requirement) -> Requirement:
         """A step such as "collides at most once per 1,000 km" names the violation, not what must hold."""
@@ -111,6 +111,18 @@ class ThenGrammar:
         if isinstance(condition, AnyOf):
             return all(map(self._is_event, condition.conditions))
         return isinstance(condition, Holds) and self._vocabulary.facts[condition.fact].kind is not Kind.STATE
+
+
+def _limited_both_ways(condition: Condition, negated: bool = False) -> Condition:
+    """A limit on the speed holds in reverse too, whereas a least speed is met only forwards."""
+    match condition:
+        case Not(inner):
+            return Not(_limited_both_ways(inner, not negated))
+        case AllOf(inners) | AnyOf(inners):
+            return type(condition)(tuple(_limited_both_ways(inner, negated) for inner in inners))
+        case Comparison("the speed", relation, value, other=other) if other or value > 0:
+            return replace(condition, unsigned=(relation.sign < 0) != negated)
+    return condition
 
 
 def _has_denial(condition: Condition) -> bool:

@@ -4,13 +4,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from roadworthy.errors import RoadworthyError, located
-from roadworthy.language.constraint import ALWAYS, AllOf, Condition, Constraint, Holds, Not, RunRequirement, Then, parts
+from roadworthy.language.constraint import (
+    ALWAYS, AllOf, Condition, Constraint, Holds, Not, RunRequirement, Then, parts,
+)
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.logic import can_hold, only_choices
+from roadworthy.language.logic import can_hold
 from roadworthy.language.setup import Choice
 from roadworthy.language.stage import Stage
 from roadworthy.language.staging import Table
-from roadworthy.language.vocabulary import Kind
+from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement, terms_of
+from roadworthy.language.vocabulary import Kind, Vocabulary
 from roadworthy.language.words import split_words
 
 MAY_NOT_OCCUR = "may-not-occur"
@@ -89,6 +92,15 @@ class Scenario:
         actors = values.get("the traffic", ())
         return Stage(values["the start"], actors, values.get("random traffic", not actors)) if stated else None
 
+    def idle_parameters(self, vocabulary: Vocabulary) -> dict[str, Stated]:
+        """Those that it sets, and none of its steps reads."""
+        read = [term.parameters for term in terms_of(AllOf(tuple(self.constraint.parts)), vocabulary)]
+        return {
+            name: stated
+            for name, stated in self.named("parameter").items()
+            if not any(names is None or name in names for names in read)
+        }
+
     def where(self, step: StepText) -> str:
         return f"{self.text.file}:{step.line}"
 
@@ -127,7 +139,13 @@ class _Reader:
             may_not_occur=MAY_NOT_OCCUR in map(str.casefold, text.tags),
         )
         scenario.meaning += [f"{name} is {value:g}" for name, value in scenario.constraint.parameters]
-        scenario.meaning += [f"@{MAY_NOT_OCCUR}"] * scenario.constraint.may_not_occur
+        if scenario.constraint.may_not_occur:
+            scenario.meaning.append(f"@{MAY_NOT_OCCUR}")
+        if scenario.constraint.may_not_occur and not scenario.problems:
+            try:
+                check_avoidable(scenario.constraint.when, self._grammar.vocabulary)
+            except RoadworthyError as error:
+                scenario.problems.append(RoadworthyError(error.message, text.where))
         if DRAFT in map(str.casefold, text.tags):
             message = f"This scenario is a draft, which cannot pass. Write its steps, then remove @{DRAFT}."
             scenario.problems.append(RoadworthyError(message, text.where))
@@ -200,14 +218,10 @@ class _Reader:
                     "Give it a scenario of its own."
                 )
             lowest = vocabulary.averages[then.average].lowest
-            can_fail = then.relation.sign < 0 or lowest - then.value < then.relation.least_margin
+            if then.relation.sign > 0 and lowest - then.value >= then.relation.least_margin:
+                raise RoadworthyError(CANNOT_FAIL)
         else:
             then = replace(then, settling=max(then.settling, self._settling))
-            known = ALWAYS if then.lasting or then.until else only_choices(trigger, vocabulary)
-            can_fail = can_hold(AllOf((known, Not(then.condition), Not(then.until or Not(ALWAYS)))), vocabulary)
-        if not can_fail:
-            raise RoadworthyError(
-                "This Then can never fail, so a pass would mean nothing. Look at its numbers and comparisons."
-            )
+            check_requirement(then, trigger, vocabulary)
         self._thens.append(then)
         self._scenario.then_steps.append(step)

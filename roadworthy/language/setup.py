@@ -82,7 +82,7 @@ class SetupGrammar:
         elif words.accept("a traffic density of"):
             choice = Choice("setting", "vehicles_density", words.number())
         else:
-            words.accept("at least")
+            least = words.accept("at least")
             if not words.sees_number():
                 return None
             number = words.rest[0]
@@ -90,6 +90,8 @@ class SetupGrammar:
             counted = words.look_up(_COUNTED)
             if counted is None:
                 raise words.unexpected('"episodes", "lanes" or "other vehicles"')
+            if least and counted[0] != "episodes":
+                raise RoadworthyError(f'This would test exactly {number}, and no more. Leave out "at least".')
             choice = Choice(*counted, read_count(number))
         words.expect_end()
         return choice

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 MAX_ACTORS = 16
 AGENT = "agent"
+NARROW = 0.0101  # m, s, m/s or m/s²; a range of a hundredth or less makes no other situation
 COLUMNS = ("vehicle", "lane", "gap", "speed", "behaviour")  # of the table of traffic
 UNITS = {"lane": "", "gap": "m", "speed": "m/s", "time": "s", "braking": "m/s²"}
 
@@ -80,6 +81,11 @@ class Stage:
     @property
     def ranges(self) -> list[Variable]:
         return [variable for variable in self.numbers() if variable.span.low < variable.span.high]
+
+    @property
+    def is_fixed(self) -> bool:
+        """A test point: every seed stages the same."""
+        return not self.random_traffic and all(high - low < NARROW for _, _, (low, high) in self.ranges)
 
     def fixing(self, variables: Sequence[Variable], values: Sequence[float]) -> "Stage":
         cast = {actor.name: actor for actor in (self.agent, *self.actors)}

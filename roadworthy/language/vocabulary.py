@@ -25,6 +25,7 @@ class Needs(Flag):
     STEERING = auto()
     LANES = auto()
     CROSSINGS = auto()
+    SIDE_LANES = auto()
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Quantity:
     lowest: float = -math.inf
     needs: Needs = Needs.NOTHING
     neighbour: tuple[int, int] | None = None  # the lane and side of the vehicle that it is measured against
+    valid: Measure | None = None  # the ticks on which there is something to measure; None is all of them
+    parameters: tuple[str, ...] | None = ()  # those that it reads; None if that is not known
+    at_impact: bool = False  # 0 on every tick but that of a collision
+    zero_at_contact: bool = False  # it reaches 0 only as the agent collides
+    signed_speed: bool = False  # between two vehicles, so that a hard impact can make it negative
 
 
 class Kind(Enum):
@@ -61,6 +67,11 @@ class Fact:
     needs: Needs = Needs.NOTHING
     excludes: tuple[str, ...] = ()  # names of facts that cannot hold with it
     approach: str | None = None  # a quantity that falls to zero as this comes about, and so is its margin
+    valid: Measure | None = None  # the ticks on which it could have gone either way; None is all of them
+    parameters: tuple[str, ...] = ()  # those that it reads
+    quotes: tuple[str, ...] = ()  # the quantities that tell how it stood
+    momentary: bool = False  # an event of a single tick
+    collision: bool = False
 
     @property
     def name(self) -> str:

@@ -11,7 +11,6 @@ from roadworthy.monitoring.bounds import Ranges
 from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.simulation.trace import Trace
 
-TOP_SPEED = 45.0  # m/s; highway-env pulls vehicles back to 40
 
 
 class Terms(NamedTuple):
@@ -22,8 +21,8 @@ class Terms(NamedTuple):
     ranges: Ranges
 
 
-def _metres_by_decision(trace: Trace) -> Floats:
-    forwards = np.clip(trace.speed, 0, TOP_SPEED) * trace.judged
+def metres_by_decision(trace: Trace) -> Floats:
+    forwards = np.maximum(trace.speed, 0) * trace.judged
     return np.asarray(
         by_decision(forwards, trace.ticks_per_decision) @ np.full(trace.ticks_per_decision, trace.tick_seconds)
     )
@@ -31,7 +30,7 @@ def _metres_by_decision(trace: Trace) -> Floats:
 
 def metres(trace: Trace) -> Floats:
     """[episode]: the distance driven forwards."""
-    return np.asarray(_metres_by_decision(trace).sum(axis=1))
+    return np.asarray(metres_by_decision(trace).sum(axis=1))
 
 
 def seconds(trace: Trace) -> Floats:
@@ -40,10 +39,10 @@ def seconds(trace: Trace) -> Floats:
 
 def _speed(signals: Signals) -> Terms:
     trace = signals.trace
-    longest = trace.limits.decisions * trace.ticks_per_decision * trace.tick_seconds
+    longest, top_speed = trace.extent.seconds, trace.limits.top_speed
     ticks = np.clip(trace.last_tick[:, None] + 1 - trace.first_ticks, 0, trace.ticks_per_decision)
     return Terms(
-        _metres_by_decision(trace), ticks * trace.tick_seconds, Ranges(0, TOP_SPEED * longest, longest, TOP_SPEED)
+        metres_by_decision(trace), ticks * trace.tick_seconds, Ranges(0, top_speed * longest, longest, top_speed)
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -31,15 +31,12 @@ def clopper_pearson(events: float, trials: float, alpha: float = ALPHA) -> Inter
     return Interval(float(lower), float(upper))
 
 
-def clean_episodes_needed(rate: float, alpha: float = ALPHA) -> int:
-    """How many episodes without a violation bring the Clopper-Pearson bound down to `rate`."""
-    return math.ceil(math.log(alpha) / math.log1p(-rate))
 
 
 class Ranges(NamedTuple):
     """What is known before any episode: x_low <= x <= x_high, 0 <= y <= y_high, and x <= ratio_high * y.
 
-    x_low is 0 unless y is always 1. A finite ratio_high is x_high / y_high.
+    x_low is 0 unless y is always 1. A finite ratio_high is x_high / y_high; with an infinite one, x is a count.
     """
 
     x_low: float
@@ -66,32 +63,54 @@ class Ratio:
     xx: float = 0.0
     xy: float = 0.0
     yy: float = 0.0
+    episodes: float = 0.0
+    eventful: float = 0.0  # episodes in which x is above 0
 
     @classmethod
     def of(cls, x: Floats, y: Floats, ranges: Ranges) -> "Ratio":
         x, y = np.asarray(x, np.float64), np.asarray(y, np.float64)
-        return cls(ranges, *(float(terms.sum()) for terms in (x, y, x * x, x * y, y * y)))
+        return cls(ranges, *(float(terms.sum()) for terms in (x, y, x * x, x * y, y * y, np.ones(len(x)), x > 0)))
 
     def __add__(self, other: "Ratio") -> "Ratio":
-        sums = (self.x + other.x, self.y + other.y, self.xx + other.xx, self.xy + other.xy, self.yy + other.yy)
-        return Ratio(self.ranges, *sums)
+        return Ratio(self.ranges, *(a + b for a, b in zip(self._sums, other._sums, strict=True)))
 
     def times(self, factor: float) -> "Ratio":
         """As if the same had been seen `factor` times as often."""
-        return replace(self, **{name: getattr(self, name) * factor for name in ("x", "y", "xx", "xy", "yy")})
+        return Ratio(self.ranges, *(value * factor for value in self._sums))
+
+    @property
+    def _sums(self) -> tuple[float, ...]:
+        return self.x, self.y, self.xx, self.xy, self.yy, self.episodes, self.eventful
 
     @property
     def estimate(self) -> float:
         return self.x / self.y if self.y else math.nan
 
-    def interval(self, alpha: float = ALPHA) -> Interval:
+    def interval(self, looks: int = 1) -> Interval:
+        return Interval(self.lower(looks), self.upper())
+
+    def lower(self, looks: int = 1) -> float:
+        """Bets need several events to show anything, so for a count an exact bound shares the error with them.
+
+        That one does not hold however often one looks, and so is shared among the `looks` as well.
+        """
+        ranges = self.ranges
+        is_count = math.isinf(ranges.ratio_high)
+        alpha = ALPHA / 2 if is_count else ALPHA
+        by_bets = ranges.x_low
+        if self.y:
+            by_bets = _boundary(lambda r: self._rules_out(r, 1, alpha), ranges.x_low, self.estimate)
+        if not is_count:
+            return by_bets
+        return max(by_bets, clopper_pearson(self.eventful, self.episodes, alpha / looks).lower / ranges.y_high)
+
+    def upper(self) -> float:
         ranges = self.ranges
         if not self.y:
-            return Interval(ranges.x_low, ranges.ratio_high)
+            return ranges.ratio_high
         ceiling = min(ranges.ratio_high, 1e6 * ranges.x_high / ranges.y_high)
-        lower = _boundary(lambda r: self._rules_out(r, 1, alpha), ranges.x_low, self.estimate)
-        upper = _boundary(lambda r: self._rules_out(r, -1, alpha), ceiling, self.estimate)
-        return Interval(lower, ranges.ratio_high if upper == ceiling else upper)
+        upper = _boundary(lambda r: self._rules_out(r, -1, ALPHA), ceiling, self.estimate)
+        return ranges.ratio_high if upper == ceiling else upper
 
     def _rules_out(self, r: float, sign: int, alpha: float) -> bool:
         """Whether the true ratio is shown to be above r (sign 1) or below it (sign -1)."""

@@ -25,11 +25,12 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
         return np.asarray(by_decision((sideways > 0) & trace.judged, period).any(axis=2))
     sign = 1 if command is Command.FASTER else -1
     if trace.commands is not None:
-        target = trace[Own.TARGET_SPEED]
+        target = np.abs(trace[Own.TARGET_SPEED])
         return sign * (target[:, 1::period] - target[:, :-1:period]) > ROUNDING
     starts = np.arange(trace.rewards.shape[1]) * period
     ends = np.minimum(starts + period, trace.last_tick[:, None])
-    change = np.take_along_axis(trace.speed, ends, axis=1) - trace.speed[:, :-1:period]
+    before, after = trace.speed[:, :-1:period], np.take_along_axis(trace.speed, ends, axis=1)
+    change = np.where(before + after < 0, before - after, after - before)  # in reverse, speeding up is accelerating
     return np.asarray(sign * change > NOTICEABLE_ACCELERATION * (ends - starts) * trace.tick_seconds)
 
 
@@ -51,6 +52,7 @@ def _sides(verb: str, side: str) -> tuple[str, ...]:
 
 
 _STEERING = Needs.STEERING | Needs.LANES
+_MOVING_OVER = _STEERING | Needs.SIDE_LANES
 _OPTIONS: dict[tuple[str, ...], tuple[tuple[Command, ...], Needs]] = {
     ("to accelerate", "to speed up"): ((Command.FASTER,), Needs.SPEED_CONTROL),
     ("to brake", "to slow down"): ((Command.SLOWER,), Needs.SPEED_CONTROL),
@@ -90,7 +92,7 @@ CHOICES = (
     *map(_choice, _OPTIONS),
     _effect("accelerate", ("",), "the command raised the target speed", Needs.SPEED_CONTROL, Command.FASTER),
     _effect("brake", ("",), "the command lowered the target speed", Needs.SPEED_CONTROL, Command.SLOWER),
-    _effect("change", ("lane", "lanes"), "the command moved the target lane", _STEERING, _LEFT, _RIGHT),
-    _effect("change", _sides("", "left"), "it moved the target lane to the left", _STEERING, _LEFT),
-    _effect("change", _sides("", "right"), "it moved the target lane to the right", _STEERING, _RIGHT),
+    _effect("change", ("lane", "lanes"), "the command moved the target lane", _MOVING_OVER, _LEFT, _RIGHT),
+    _effect("change", _sides("", "left"), "it moved the target lane to the left", _MOVING_OVER, _LEFT),
+    _effect("change", _sides("", "right"), "it moved the target lane to the right", _MOVING_OVER, _RIGHT),
 )

@@ -1,6 +1,7 @@
 """The quantities of the agent's own motion, and those between it and its neighbours."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -37,23 +38,62 @@ def pair(signals: Signals, lane: Lane = Lane.OWN, side: Side = Side.AHEAD) -> Pa
     return Pair(np.maximum(other.gap, 0.0), front, rear, np.isfinite(other.gap), side)
 
 
+def is_present(signals: Signals, lane: Lane = Lane.OWN, side: Side = Side.AHEAD) -> Flags:
+    return np.isfinite(Neighbour(signals.trace, lane, side).gap)
+
+
+def has_company(signals: Signals) -> Flags:
+    """Whether there was anything to collide with."""
+    return signals.trace.accompanied[:, None].repeat(signals.trace.speed.shape[1], axis=1)
+
+
+def at_collision(signals: Signals) -> Flags:
+    trace = signals.trace
+    flags = np.zeros(trace.speed.shape, np.bool_)
+    flags[trace.collided, trace.last_tick[trace.collided]] = True
+    return flags
+
+
 def for_each_neighbour(
     names: tuple[str, ...],
     dimension: Dimension,
     meaning: str,
     formula: Callable[[Signals, Pair], Floats],
     lowest: float,
+    *,
+    zero_at_contact: bool = False,
+    signed_speed: bool = False,
 ) -> Iterator[Quantity]:
     """One quantity for each lane and side. Without a lane it is the agent's own, and without a side, ahead."""
     for lane in (Lane.OWN, Lane.LEFT, Lane.RIGHT, Lane.TARGET):
+        lanes = [f" in the {lane.name.lower()} lane"]
+        if lane is Lane.OWN:
+            lanes = ["", " in its own lane", *lanes]
         for side in Side:
-            word = side.name.lower()
-            sides = [f" {word}", f" to the vehicle {word}", f" of the vehicle {word}"] + [""] * (side is Side.AHEAD)
-            lanes = ["", " in its own lane"] * (lane is Lane.OWN) + [f" in the {lane.name.lower()} lane"]
-            name, *aliases = (f"{name}{to}{within}" for name in names for to in sides for within in lanes)
-            first = lane is Lane.OWN and side is Side.AHEAD
-            measure = partial(_of_pair, formula=formula, lane=lane, side=side)
-            yield Quantity(name, dimension, meaning * first, measure, tuple(aliases), lowest, Needs.LANES, (lane, side))
+            name, *aliases = (
+                f"{name}{to}{within}" for name in names for to in _towards(name, side) for within in lanes
+            )
+            yield Quantity(
+                name,
+                dimension,
+                meaning if (lane, side) == (Lane.OWN, Side.AHEAD) else "",
+                partial(_of_pair, formula=formula, lane=lane, side=side),
+                tuple(aliases),
+                lowest,
+                Needs.LANES | Needs.SIDE_LANES if lane in (Lane.LEFT, Lane.RIGHT) else Needs.LANES,
+                neighbour=(lane, side),
+                valid=partial(is_present, lane=lane, side=side),
+                zero_at_contact=zero_at_contact and lane is Lane.OWN,
+                signed_speed=signed_speed,
+            )
+
+
+def _towards(name: str, side: Side) -> list[str]:
+    word = side.name.lower()
+    if name.endswith("vehicle"):
+        return [f" {word}"]
+    spellings = [f" {word}", f" to the vehicle {word}", f" of the vehicle {word}"]
+    return [*spellings, ""] if side is Side.AHEAD else spellings
 
 
 def _of_pair(signals: Signals, formula: Callable[[Signals, Pair], Floats], lane: Lane, side: Side) -> Floats:
@@ -77,7 +117,40 @@ def _rate(signals: Signals, values: Floats) -> Floats:
     return rate
 
 
-def _lateral_acceleration(signals: Signals) -> Floats:
+def _speed_of_other(_: Signals, pair: Pair) -> Floats:
+    return np.where(pair.present, pair.front_speed if pair.side is Side.AHEAD else pair.rear_speed, np.inf)
+
+
+def _acceleration(signals: Signals) -> Floats:
+    speed = signals.trace.speed
+    return np.where(speed + previous(speed) < 0, -_rate(signals, speed), _rate(signals, speed))
+
+
+def _sideways(signals: Signals) -> Floats:
+    """The acceleration to the right."""
+    return signals.trace.speed * _rate(signals, signals.trace[Own.HEADING])
+
+
+def _impact_speed(signals: Signals) -> Floats:
+    return np.where(at_collision(signals), signals.trace.contact[:, 1:], 0.0)
+
+
+def _has_crossing_traffic(signals: Signals) -> Flags:
+    return np.isfinite(signals.trace[Own.CROSSING_DISTANCE])
+
+
+IMPACT_SPEED = Quantity(
+    "the impact speed",
+    Dimension.SPEED,
+    "the size of the relative velocity just before contact, from any side; 0 without a collision",
+    _impact_speed,
+    aliases=("the collision speed", "the speed at impact"),
+    lowest=0,
+    valid=has_company,
+    at_impact=True,
+)
+
+
     return np.abs(signals.trace.speed * _rate(signals, signals.trace[Own.HEADING]))
 
 
@@ -100,12 +173,12 @@ def _time_since_lane_change(signals: Signals) -> Floats:
 
 
 QUANTITIES = (
-    Quantity("the speed", Dimension.SPEED, "the agent's; negative in reverse", lambda s: s.trace.speed),
+    Quantity("the speed", Dimension.SPEED, "the agent's; negative in reverse, but a Then's upper limit holds either way", lambda s: s.trace.speed),
     Quantity(
         "the acceleration",
         Dimension.ACCELERATION,
-        "the change of the speed over the last tick; negative when braking",
-        lambda s: _rate(s, s.trace.speed),
+        "the change of the speed over the last tick; negative when braking, also in reverse",
+        _acceleration,
     ),
     Quantity(
         "the deceleration",
@@ -118,14 +191,21 @@ QUANTITIES = (
         "the jerk",
         Dimension.JERK,
         "the size of the change of the acceleration over the last tick",
-        lambda s: np.abs(_rate(s, s["the acceleration"])),
+        lambda s: np.abs(_rate(s, _rate(s, s.trace.speed))),
         lowest=0,
     ),
     Quantity(
         "the lateral acceleration",
         Dimension.ACCELERATION,
         "the speed times the rate of turning, either way",
-        _lateral_acceleration,
+        lambda s: np.abs(_sideways(s)),
+        lowest=0,
+    ),
+    Quantity(
+        "the lateral jerk",
+        Dimension.JERK,
+        "the size of the change of that over the last tick",
+        lambda s: np.abs(_rate(s, _sideways(s))),
         lowest=0,
     ),
     Quantity(
@@ -151,6 +231,7 @@ QUANTITIES = (
         lambda s: s.trace[Own.SPEED_LIMIT],
         lowest=0,
         needs=Needs.LANES,
+        valid=lambda s: np.isfinite(s.trace[Own.SPEED_LIMIT]),
     ),
     Quantity(
         "the time since the last lane change",
@@ -158,7 +239,7 @@ QUANTITIES = (
         "since that lane change began; infinite before the first",
         _time_since_lane_change,
         lowest=0,
-        needs=Needs.LANES,
+        needs=Needs.LANES | Needs.SIDE_LANES,
     ),
     Quantity(
         "the clearance",
@@ -167,6 +248,16 @@ QUANTITIES = (
         lambda s: s.trace[Own.CLEARANCE],
         aliases=("the distance to the nearest vehicle",),
         lowest=0,
+        valid=lambda s: np.isfinite(s.trace[Own.CLEARANCE]),
+        zero_at_contact=True,
+    ),
+    IMPACT_SPEED,
+    replace(
+        IMPACT_SPEED,
+        name="the delta-v",
+        meaning="half the impact speed: the change of velocity of each of two equal cars that do not rebound",
+        measure=lambda s: s[IMPACT_SPEED.name] / 2,
+        aliases=("the delta v", "delta-v", "the Δv"),
     ),
     *for_each_neighbour(
         ("the gap", "the distance"),
@@ -174,6 +265,7 @@ QUANTITIES = (
         "bumper to bumper along the lane; never negative, and infinite if there is no vehicle",
         lambda _, pair: pair.gap,
         lowest=0,
+        zero_at_contact=True,
     ),
     *for_each_neighbour(
         ("the time headway", "the headway", "the time gap"),
@@ -181,6 +273,7 @@ QUANTITIES = (
         "the gap over the speed of whichever is behind; infinite unless that one moves forward",
         _headway,
         lowest=0,
+        zero_at_contact=True,
     ),
     *for_each_neighbour(
         ("the time to collision", "the time-to-collision", "the TTC"),
@@ -188,6 +281,7 @@ QUANTITIES = (
         "the gap over the closing speed; infinite unless closing",
         lambda _, pair: _time_to_cover(pair.gap, pair.closing_speed),
         lowest=0,
+        zero_at_contact=True,
     ),
     *for_each_neighbour(
         ("the closing speed",),
@@ -195,6 +289,7 @@ QUANTITIES = (
         "how fast the gap shrinks; 0 if there is no vehicle",
         lambda _, pair: pair.closing_speed,
         lowest=-np.inf,
+        signed_speed=True,
     ),
     *for_each_neighbour(
         ("the relative speed",),
@@ -202,13 +297,23 @@ QUANTITIES = (
         "the other vehicle's speed minus the agent's, along the lane; 0 if there is no vehicle",
         _relative_speed,
         lowest=-np.inf,
+        signed_speed=True,
     ),
-    Quantity(
-        "the speed of the vehicle ahead",
+    *for_each_neighbour(
+        ("the speed of the vehicle",),
         Dimension.SPEED,
         "along the lane; infinite if there is none",
-        lambda s: np.where(np.isfinite(s.trace.ahead().gap), s.trace.ahead().speed, np.inf),
+        _speed_of_other,
+        lowest=-np.inf,
+    ),
+    Quantity(
+        "the deceleration of the vehicle ahead",
+        Dimension.ACCELERATION,
+        "how hard the next vehicle in the agent's lane brakes; 0 when it does not, or there is none",
+        lambda s: np.maximum(-s.trace.ahead().acceleration, 0.0),
+        lowest=0,
         needs=Needs.LANES,
+        valid=is_present,
     ),
     Quantity(
         "the deceleration needed to avoid a crash",
@@ -218,6 +323,7 @@ QUANTITIES = (
         aliases=("the deceleration needed to avoid a collision", "the deceleration needed"),
         lowest=0,
         needs=Needs.LANES,
+        valid=is_present,
     ),
     Quantity(
         "the braking forced on the follower",
@@ -226,6 +332,7 @@ QUANTITIES = (
         _braking_of_follower,
         lowest=0,
         needs=Needs.LANES,
+        valid=lambda s: is_present(s, Lane.OWN, Side.BEHIND) | is_present(s, Lane.TARGET, Side.BEHIND),
     ),
     Quantity(
         "the distance to crossing traffic",
@@ -236,6 +343,7 @@ QUANTITIES = (
         aliases=("the gap to crossing traffic",),
         lowest=0,
         needs=Needs.CROSSINGS,
+        valid=_has_crossing_traffic,
     ),
     Quantity(
         "the time to collision with crossing traffic",
@@ -244,5 +352,6 @@ QUANTITIES = (
         lambda s: s.trace[Own.CROSSING_TIME],
         lowest=0,
         needs=Needs.CROSSINGS,
+        valid=_has_crossing_traffic,
     ),
 )

@@ -1,11 +1,13 @@
 """Distances and times that published rules demand, as quantities to compare the real ones with."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from roadworthy.arrays import Floats
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Needs, Parameter, Quantity
-from roadworthy.monitoring.quantities import Pair, for_each_neighbour, pair
+from roadworthy.monitoring.quantities import Pair, for_each_neighbour, is_present, pair
 from roadworthy.monitoring.signals import Signals
 from roadworthy.simulation.trace import Lane, Side
 
@@ -13,8 +15,9 @@ KMH = 1 / 3.6  # m/s
 
 # The defaults are those that Intel's ad-rss-lib suggests.
 RSS_PARAMETERS = (
-    Parameter("the RSS response time", Dimension.TIME, "before the rear vehicle brakes", 1.0, may_be_zero=True),
-    Parameter("the RSS acceleration", Dimension.ACCELERATION, "its most during that time", 3.5, may_be_zero=True),
+    Parameter("the RSS response time", Dimension.TIME, "before the agent brakes", 1.0, may_be_zero=True),
+    Parameter("the RSS response time of others", Dimension.TIME, "before a follower brakes", 2.0, may_be_zero=True),
+    Parameter("the RSS acceleration", Dimension.ACCELERATION, "the rear vehicle's most until then", 3.5, may_be_zero=True),
     Parameter("the RSS minimum braking", Dimension.ACCELERATION, "its least after that time", 4.0),
     Parameter("the RSS maximum braking", Dimension.ACCELERATION, "the front vehicle's most", 8.0),
 )
@@ -32,11 +35,17 @@ _R79_TIME_GAP = 1.0  # s
 
 _INTERSTATE_BRAKING = 10.0  # m/s²
 _INTERSTATE_LEADER_BRAKING = 10.5  # m/s²
-_INTERSTATE_REACTION = 0.3  # s
+_INTERSTATE_REACTION = 0.4  # s
+
+
+def _rss_parameters(side: int) -> tuple[str, ...]:
+    """The response time is that of whichever is behind."""
+    own, others, *rest = (parameter.name for parameter in RSS_PARAMETERS)
+    return (own if side == Side.AHEAD else others, *rest)
 
 
 def _rss(signals: Signals, pair: Pair) -> Floats:
-    response, acceleration, least_braking, most_braking = (signals[parameter.name] for parameter in RSS_PARAMETERS)
+    response, acceleration, least_braking, most_braking = (signals[name] for name in _rss_parameters(pair.side))
     rear, front = np.maximum(pair.rear_speed, 0), np.maximum(pair.front_speed, 0)
     responding = rear * response + acceleration * response**2 / 2
     stopping = (rear + response * acceleration) ** 2 / (2 * least_braking) - front**2 / (2 * most_braking)
@@ -66,19 +75,27 @@ def _interstate(signals: Signals) -> Floats:
 
 
 def _r79_in(lane: Lane) -> Quantity:
-    meaning = 'to the vehicle behind in that lane; also "in the right lane"' * (lane is Lane.LEFT)
-    name = f"the R79 critical distance in the {lane.name.lower()} lane"
-    return Quantity(name, Dimension.LENGTH, meaning, lambda signals: _r79(signals, lane), needs=Needs.LANES)
+    return Quantity(
+        f"the R79 critical distance in the {lane.name.lower()} lane",
+        Dimension.LENGTH,
+        'to the vehicle behind in that lane; also "in the right lane"' if lane is Lane.LEFT else "",
+        lambda signals: _r79(signals, lane),
+        needs=Needs.LANES | Needs.SIDE_LANES,
+        valid=lambda signals: is_present(signals, lane, Side.BEHIND),
+    )
+
+
+_RSS_DISTANCES = for_each_neighbour(
+    ("the RSS safe distance",),
+    Dimension.LENGTH,
+    "the longitudinal safe distance of RSS; 0 if there is no vehicle",
+    _rss,
+    lowest=0,
+)
 
 
 SAFE_DISTANCES = (
-    *for_each_neighbour(
-        ("the RSS safe distance",),
-        Dimension.LENGTH,
-        "the longitudinal safe distance of RSS; 0 if there is no vehicle",
-        _rss,
-        lowest=0,
-    ),
+    *(replace(one, parameters=_rss_parameters(one.neighbour[1])) for one in _RSS_DISTANCES if one.neighbour),
     Quantity(
         "the R157 following distance",
         Dimension.LENGTH,
@@ -93,6 +110,7 @@ SAFE_DISTANCES = (
         _r157_cut_in_time,
         lowest=_R157_DELAY,
         needs=Needs.LANES,
+        valid=is_present,
     ),
     _r79_in(Lane.LEFT),
     _r79_in(Lane.RIGHT),
@@ -103,5 +121,6 @@ SAFE_DISTANCES = (
         _interstate,
         lowest=0,
         needs=Needs.LANES,
+        valid=is_present,
     ),
 )

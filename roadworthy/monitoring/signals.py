@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from roadworthy.arrays import Flags, Floats, Ints
 from roadworthy.errors import RoadworthyError, suggestion
 from roadworthy.language.constraint import (
+    ALWAYS,
     ROUNDING,
     AllOf,
     AnyOf,
@@ -22,6 +23,7 @@ from roadworthy.language.constraint import (
     Past,
     Relation,
 )
+from roadworthy.language.vacuity import terms_of
 from roadworthy.language.vocabulary import Kind, Quantity, Vocabulary
 from roadworthy.simulation.trace import Trace
 
@@ -42,6 +44,7 @@ class Signals:
         self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
         self._values.update(parameters)
         self._truths: dict[Condition, Flags] = {}
+        self._valid: dict[str, Flags] = {}
         self._known_margins: dict[Condition, list[tuple[Comparison, Floats]]] = {}
         self._onsets: dict[tuple[Condition, bool], Ints] = {}
 
@@ -65,9 +68,12 @@ class Signals:
         values.flags.writeable = False  # other scenarios read the same array
         return values
 
+    def compared(self, comparison: Comparison) -> Floats:
+        return np.abs(self[comparison.quantity]) if comparison.unsigned else self[comparison.quantity]
+
     def margin(self, comparison: Comparison) -> Floats:
         """[episode, tick]: how far the quantity is on the right side of its bound."""
-        values, bound = self[comparison.quantity], self.bound(comparison)
+        values, bound = self.compared(comparison), self.bound(comparison)
         with np.errstate(invalid="ignore"):
             margin = values - bound if comparison.relation.sign > 0 else bound - values
         return margin if comparison.other is None else np.where(values == bound, 0.0, margin)
@@ -83,14 +89,24 @@ class Signals:
             self._truths[condition] = self._evaluate(condition)
         return self._truths[condition]
 
+    def valid(self, condition: Condition) -> Flags:
+        """[episode, tick]: where all its terms have something to measure."""
+        masks = []
+        for term in terms_of(condition, self.vocabulary):
+            if term.valid:
+                if term.name not in self._valid:
+                    self._valid[term.name] = np.ascontiguousarray(term.valid(self))
+                masks.append(self._valid[term.name])
+        return reduce(np.logical_and, masks) if masks else self.holds(ALWAYS)
+
     def fact(self, name: str) -> Flags:
         return self.holds(Holds(name))
 
     def _evaluate(self, condition: Condition) -> Flags:
         match condition:
-            case Comparison(quantity, relation, value, other=None):
-                bound = value + relation.sign * relation.least_margin
-                return self[quantity] >= bound if relation.sign > 0 else self[quantity] <= bound
+            case Comparison(relation=relation, value=value, other=None):
+                values, bound = self.compared(condition), value + relation.sign * relation.least_margin
+                return values >= bound if relation.sign > 0 else values <= bound
             case Comparison():
                 return self.margin(condition) >= condition.relation.least_margin
             case Holds(fact):

@@ -1,9 +1,9 @@
 """States of the traffic around the agent, and events in it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +12,12 @@ from roadworthy.language.constraint import ROUNDING
 from roadworthy.language.setup import NEAR
 from roadworthy.language.units import Dimension
 from roadworthy.language.vocabulary import Fact, Kind, Measure, Needs, Parameter
-from roadworthy.monitoring.signals import Signals, previous
+from roadworthy.monitoring.quantities import at_collision, has_company, is_present
+from roadworthy.monitoring.signals import Signals, previous, ticks_since
 from roadworthy.simulation.trace import Lane, Neighbour, Own, Side
 
 COLLIDES = "the agent collides"
+LEAVES_THE_ROAD = "the agent leaves the road"
 CHANGING_LANE = "the agent is changing lane"
 LOOK_AHEAD = "the look-ahead distance"
 BRAKING_THRESHOLD = "the braking threshold"
@@ -31,6 +33,7 @@ PARAMETERS = (
 )
 
 _BESIDE = (Lane.LEFT, Lane.OWN, Lane.RIGHT)
+_SEVERAL_LANES = Needs.LANES | Needs.SIDE_LANES
 
 
 def _near(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side]) -> Flags:
@@ -39,9 +42,17 @@ def _near(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side]) -> Fla
     return np.asarray(np.logical_or.reduce([gap <= reach for gap in gaps]))
 
 
+def _any_present(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side] = Side) -> Flags:
+    return np.asarray(np.logical_or.reduce([is_present(signals, *place) for place in product(lanes, sides)]))
+
+
 def _changing_lane(signals: Signals) -> Flags:
     trace = signals.trace
-    return np.asarray((trace[Own.TARGET_LANE] != trace[Own.LANE]) | (np.abs(trace[Own.OFFSET]) > OFF_CENTRE))
+    unsettled = (trace[Own.TARGET_LANE] != trace[Own.LANE]) | (np.abs(trace[Own.OFFSET]) > OFF_CENTRE)
+    if not trace.follows_lanes:
+        return np.asarray(unsettled)
+    # highway-env's steering also strays on a bend, so it counts only from a move of the target lane.
+    return ticks_since(trace[Own.TARGET_MOVE] != 0) < ticks_since(~unsettled)
 
 
 def _cuts_in(signals: Signals) -> Flags:
@@ -62,11 +73,6 @@ def _passes(signals: Signals, lane: Lane) -> Flags:
     return np.asarray((behind >= 0) & (behind == previous(signals.trace.ahead(lane).identity)))
 
 
-def _collides(signals: Signals) -> Flags:
-    trace = signals.trace
-    flags = np.zeros(trace.speed.shape, np.bool_)
-    flags[trace.collided, trace.last_tick[trace.collided]] = True
-    return flags
 
 
 def _contact(signals: Signals, low: float, high: float) -> Flags:
@@ -74,62 +80,99 @@ def _contact(signals: Signals, low: float, high: float) -> Flags:
     return signals.fact(COLLIDES) & (low <= ahead) & (ahead < high)
 
 
-def _state(subject: str, rest: str, meaning: str, measure: Measure, *aliases: str) -> Fact:
-    return Fact(subject, "be", rest, Kind.STATE, meaning, measure, aliases, Needs.LANES)
+def _state(subject: str, rest: str, meaning: str, measure: Measure, needs: Needs, **more: Any) -> Fact:
+    return Fact(subject, "be", rest, Kind.STATE, meaning, measure, needs=needs, **more)
 
 
-def _event(
-    phrase: str, meaning: str, measure: Measure, needs: Needs = Needs.NOTHING, subject: str = "the agent"
-) -> Fact:
+def _event(phrase: str, meaning: str, measure: Measure, subject: str = "the agent", **more: Any) -> Fact:
     verb, _, rest = phrase.partition(" ")
-    return Fact(subject, verb, rest, Kind.EVENT, meaning, measure, needs=needs)
+    return Fact(subject, verb, rest, Kind.EVENT, meaning, measure, **more)
 
 
-def _near_state(where: str, meaning: str, lanes: tuple[Lane, ...], sides: tuple[Side, ...]) -> Fact:
-    return _state("another vehicle", f"near {where}".strip(), meaning, partial(_near, lanes=lanes, sides=sides))
+def _near_state(where: str, meaning: str, lanes: tuple[Lane, ...], sides: tuple[Side, ...], quoted: str) -> Fact:
+    return _state(
+        "another vehicle",
+        f"near {where}".strip(),
+        meaning,
+        partial(_near, lanes=lanes, sides=sides),
+        Needs.LANES if Lane.OWN in lanes else _SEVERAL_LANES,
+        valid=partial(_any_present, lanes=lanes, sides=sides),
+        parameters=(NEAR,),
+        quotes=(quoted,),
+    )
 
 
+def _lane_state(rest: str, meaning: str, measure: Measure, *quotes: str, aliases: tuple[str, ...] = ()) -> Fact:
+    return _state("the agent", rest, meaning, measure, _SEVERAL_LANES, quotes=quotes, aliases=aliases)
+
+
+def _collision(phrase: str, meaning: str, measure: Measure, **more: Any) -> Fact:
+    return _event(phrase, meaning, measure, valid=has_company, momentary=True, collision=True, **more)
+
+
+def _passing(side: str, lane: Lane) -> Fact:
+    return _event(
+        f"pass on the {side}",
+        f"it draws level with a vehicle to its {lane.name.lower()}",
+        partial(_passes, lane=lane),
+        needs=_SEVERAL_LANES,
+        valid=partial(_any_present, lanes=(lane,)),
+        quotes=(f"the relative speed behind in the {lane.name.lower()} lane",),
+        momentary=True,
+    )
+
+
+_EITHER = tuple(Side)
 STATES = (
-    _near_state("", "in the agent's lane or one beside it, within the near distance", _BESIDE, tuple(Side)),
-    _near_state("ahead", "the same, ahead in the agent's lane", (Lane.OWN,), (Side.AHEAD,)),
-    _near_state("behind", "the same, behind in the agent's lane", (Lane.OWN,), (Side.BEHIND,)),
-    _near_state("on the left", "the same, in the lane to the left", (Lane.LEFT,), tuple(Side)),
-    _near_state("on the right", "the same, in the lane to the right", (Lane.RIGHT,), tuple(Side)),
-    _state(
-        "the agent",
+    _near_state("", "in the agent's lane or one beside it, within the near distance", _BESIDE, _EITHER, "the clearance"),
+    _near_state("ahead", "the same, ahead in the agent's lane", (Lane.OWN,), (Side.AHEAD,), "the gap ahead"),
+    _near_state("behind", "the same, behind in the agent's lane", (Lane.OWN,), (Side.BEHIND,), "the gap behind"),
+    _near_state("on the left", "the same, in the lane to the left", (Lane.LEFT,), _EITHER, "the clearance"),
+    _near_state("on the right", "the same, in the lane to the right", (Lane.RIGHT,), _EITHER, "the clearance"),
+    _lane_state(
         "changing lane",
-        f"it is not in its target lane, or more than {OFF_CENTRE} m off the lane's centre",
+        f"from a move of its target lane until it is within {OFF_CENTRE} m of that lane's centre; for an agent that "
+        "steers by itself, whenever it is further off a lane's centre than that",
         _changing_lane,
-        "changing lanes",
+        "the lane",
+        "the lateral offset",
+        aliases=("changing lanes",),
     ),
-    _state("the agent", "settled in its lane", "the opposite of changing lane", lambda s: ~s.fact(CHANGING_LANE)),
-    _state("the agent", "in the leftmost lane", "it has no lane to its left", lambda s: s.trace[Own.LANE] == 0),
     _state(
         "the agent",
+        "settled in its lane",
+        "the opposite of changing lane",
+        lambda s: ~s.fact(CHANGING_LANE),
+        Needs.LANES,
+        quotes=("the lane", "the lateral offset"),
+    ),
+    _lane_state("in the leftmost lane", "it has no lane to its left", lambda s: s.trace[Own.LANE] == 0, "the lane"),
+    _lane_state(
         "in the rightmost lane",
         "it has no lane to its right",
         lambda s: s.trace[Own.LANE] == s.trace[Own.LANES] - 1,
+        "the lane",
     ),
 )
 
 COLLISIONS = (
-    replace(_event("collide", "highway-env flags the crash", _collides), approach="the clearance"),
-    _event(
+    _collision("collide", "highway-env flags a crash, or the bodies overlap", at_collision, approach="the clearance"),
+    _collision(
         "run into the vehicle ahead",
-        "a collision with something whose centre is ahead of the agent's front bumper",
+        "a collision with something whose centre is ahead of the agent's front bumper at first contact",
         partial(_contact, low=HALF_LENGTH, high=np.inf),
     ),
-    _event(
+    _collision(
         "be struck from behind",
-        "a collision with something whose centre is behind the agent's rear bumper",
+        "a collision with something whose centre is behind the agent's rear bumper at first contact",
         partial(_contact, low=-np.inf, high=-HALF_LENGTH),
     ),
-    _event("collide side by side", "any other collision", partial(_contact, low=-HALF_LENGTH, high=HALF_LENGTH)),
-    _event(
+    _collision("collide side by side", "any other collision", partial(_contact, low=-HALF_LENGTH, high=HALF_LENGTH)),
+    _collision(
         "collide while changing lane",
         "a collision of any of these kinds during a lane change",
         lambda s: s.fact(COLLIDES) & (s.fact(CHANGING_LANE) | previous(s.fact(CHANGING_LANE))),
-        Needs.LANES,
+        needs=_SEVERAL_LANES,
     ),
 )
 
@@ -139,23 +182,32 @@ EVENTS = (
         "cut in",
         "it enters the agent's lane and becomes the vehicle ahead, within the look-ahead distance",
         _cuts_in,
-        Needs.LANES,
         subject="a vehicle",
+        needs=_SEVERAL_LANES,
+        valid=has_company,
+        parameters=(LOOK_AHEAD,),
+        quotes=("the gap ahead",),
+        momentary=True,
     ),
     _event(
         "brake",
         "it is within the look-ahead distance and slows by the braking threshold or more",
         _leader_brakes,
-        Needs.LANES,
         subject="the vehicle ahead",
+        needs=Needs.LANES,
+        valid=is_present,
+        parameters=(LOOK_AHEAD, BRAKING_THRESHOLD),
+        quotes=("the deceleration of the vehicle ahead",),
     ),
+    _passing("right", Lane.LEFT),
+    _passing("left", Lane.RIGHT),
     _event(
-        "pass on the right", "it draws level with a vehicle to its left", partial(_passes, lane=Lane.LEFT), Needs.LANES
+        "leave the road",
+        "its centre is off the road",
+        lambda s: s.trace[Own.ON_ROAD] == 0,
+        needs=Needs.LANES,
+        quotes=("the lateral offset", "the speed"),
     ),
-    _event(
-        "pass on the left", "it draws level with a vehicle to its right", partial(_passes, lane=Lane.RIGHT), Needs.LANES
-    ),
-    _event("leave the road", "its centre is off the road", lambda s: s.trace[Own.ON_ROAD] == 0, Needs.LANES),
     _event("reverse", f"it moves backwards at more than {STANDING} m/s", lambda s: s.trace.speed < -STANDING),
     _event("stop", f"it moves at {STANDING} m/s or less", lambda s: np.abs(s.trace.speed) <= STANDING),
 )

@@ -9,6 +9,7 @@ from typing import Any, Self
 from roadworthy.arrays import Ints
 from roadworthy.language.constraint import Comparison
 from roadworthy.monitoring.bounds import Ratio
+from roadworthy.monitoring.repeats import Episodes
 
 SEEDS_KEPT = 10_000  # the lowest that violate, for pairing two runs seed by seed
 
@@ -84,6 +85,14 @@ class ThenTally(Mergeable):
     ratio: Ratio | None = None  # of a tolerance on exposure, or of an average
     margins: tuple[Margins, ...] = merged_by(_pairwise(operator.add), ())  # one for each comparison
     counterexample: Counterexample | None = merged_by(min)
+    finished: int = 0  # triggers that reached an outcome
+    triggered: Episodes = field(default_factory=Episodes)
+    # Those in which there was something to measure, for each part of the Then that must hold on its own.
+    measured_parts: tuple[Episodes, ...] = merged_by(_pairwise(operator.add), ())
+
+    @property
+    def measured(self) -> Episodes:
+        return min(self.measured_parts, key=lambda episodes: episodes.distinct, default=self.triggered)
 
 
 @dataclass(frozen=True)
@@ -92,26 +101,43 @@ class Tally(Mergeable):
 
     given: int = 0
     when: int = 0
-    given_episodes: int = 0
+    given_episodes: Episodes = field(default_factory=Episodes)
+    when_episodes: int = 0
     counts: Counts = Counts()
     thens: tuple[ThenTally, ...] = merged_by(_pairwise(operator.add), ())
     per_metre: Ratio | None = None  # violating episodes
     per_second: Ratio | None = None
+    given_time: Ratio | None = None  # no violation, over the ticks of the decisions at which the Given held
     circumstances: Ints | None = field(default=None, compare=False)  # [met or violated, circumstance, bin]
+
+
+@dataclass(frozen=True)
+class Accidents(Mergeable):
+    """Numbers of episodes. What is unjudged, no scenario that watches every decision limits."""
+
+    departures: int = 0  # from the road
+    unjudged_collisions: int = 0
+    unjudged_departures: int = 0
 
 
 @dataclass(frozen=True)
 class Totals(Mergeable):
     """Of a pass, whatever its constraints."""
 
-    episodes: int = 0
+    driven: Episodes = field(default_factory=Episodes)
     decisions: int = 0
     collisions: int = 0
     reward: float = 0.0
     seconds: float = 0.0
-    metres: float = 0.0  # reversing counts against it
+    metres: float = 0.0  # forwards
     collisions_per_metre: Ratio | None = None
     collision_seeds: tuple[int, ...] = merged_by(lowest_seeds, ())
+    accidents: Accidents = Accidents()
+    fixed: bool = merged_by(operator.or_, False)  # a test point: its one episode is all that there is
+
+    @property
+    def episodes(self) -> int:
+        return self.driven.count
 
     @property
     def mean_reward(self) -> float:

@@ -41,7 +41,7 @@ def quantity(name: str, unit: str = "") -> Callable[[Measure], Quantity]:
                 return _checked(name, function, signals) * known.size
 
         meaning = " ".join((function.__doc__ or "defined by this project").split())
-        return Quantity(name, known.dimension, meaning, measure)
+        return Quantity(name, known.dimension, meaning, measure, valid=lambda s: np.isfinite(s[name]), parameters=None)
 
     return define
 

@@ -72,6 +72,27 @@ def worst_margins(margins: Floats, last_tick: Ints, opens: Ints, spans: Ints, pa
 
 
 @kernel
+def measured_episodes(
+    valid: Flags, outcomes: Outcomes, last_tick: Ints, opens: Ints, spans: Ints, patience: int
+) -> Flags:
+    """[episode]: whether some window was violated, or was met with a `valid` tick in it."""
+    found = np.zeros(len(opens), np.bool_)
+    for episode in range(opens.shape[0]):
+        tick = 0
+        for decision in range(opens.shape[1]):
+            first, span = opens[episode, decision], spans[episode, decision]
+            if outcomes[episode, decision] == MET and span > 0:
+                tick, end = max(tick, first), min(first + patience + span - 1, last_tick[episode] + 1)
+                while tick < end and not valid[episode, tick]:
+                    tick += 1
+                found[episode] = tick < end
+            if found[episode] or outcomes[episode, decision] == VIOLATED:
+                found[episode] = True
+                break
+    return found
+
+
+@kernel
 def count_circumstances(bins: NDArray[np.uint8], outcomes: Outcomes, size: int) -> Ints:
     """[met or violated, circumstance, bin], from `bins` [circumstance, episode, decision] below `size`."""
     counts = np.zeros((2, len(bins), size), np.int64)

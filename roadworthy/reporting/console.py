@@ -14,7 +14,7 @@ from roadworthy.campaign.result import Result
 from roadworthy.language.constraint import RunRequirement
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.labels import road_label, short_labels
-from roadworthy.reporting.sentences import explain
+from roadworthy.reporting.sentences import explain, unjudged_accidents
 from roadworthy.reporting.terminal import counted, say
 
 if TYPE_CHECKING:
@@ -43,6 +43,14 @@ def print_findings(console: Console, results: Sequence[Result]) -> None:
         for result in same:
             if not result.findings:
                 _print_line(console, result.agent.ljust(width), Verdict.ERROR, result.error)
+            elif result.verdict is Verdict.PASSED:
+                _print_unjudged(console, result)
+
+
+def _print_unjudged(console: Console, result: Result) -> None:
+    accidents, episodes = result.totals.accidents, result.totals.episodes
+    for sentence in unjudged_accidents(accidents.unjudged_collisions, accidents.unjudged_departures, episodes):
+        say(console, f"But {result.agent} {sentence}.", "yellow", indent=2)
 
 
 def _print_line(console: Console, agent: str, verdict: Verdict, message: str) -> None:

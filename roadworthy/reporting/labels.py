@@ -3,7 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from roadworthy.reporting.terminal import counted
+
+if TYPE_CHECKING:
+    from roadworthy.simulation.road import Road
 
 Key = TypeVar("Key")
 
@@ -19,9 +24,26 @@ def short_labels(titles: Mapping[Key, str]) -> dict[Key, str]:
 
 def road_label(road_id: str, traffic: Mapping[str, Any]) -> str:
     """With its settings, and the names of any staged vehicles."""
-    rows = [line for line in traffic.get("staged", []) if line.startswith("|")][1:]
-    staged = [f"staged with {', '.join(row.split('|')[1].strip() for row in rows) or 'the agent'}"] * (
-        "staged" in traffic
-    )
-    settings = [f"{name} {value}" for name, value in traffic.items() if name != "staged"]
-    return f"{road_id} ({', '.join(settings + staged)})" if traffic else road_id
+    details = [f"{name} {value}" for name, value in traffic.items() if name != "staged"]
+    if "staged" in traffic:
+        rows = [line for line in traffic["staged"] if line.startswith("|")][1:]
+        details.append(f"staged with {', '.join(row.split('|')[1].strip() for row in rows) or 'the agent'}")
+    return f"{road_id} ({', '.join(details)})" if details else road_id
+
+
+def scope_of(road: "Road") -> str:
+    """What a verdict on this road holds for, in words."""
+    config, traffic = road.config, road.traffic
+    words = [counted(config.get("lanes_count", road.survey.lanes), "lane")] if road.has_lanes else []
+    if road.stage:
+        names = ", ".join(actor.name for actor in road.stage.actors) or "the agent"
+        words.append(f"{'a fixed' if road.stage.is_fixed else 'a'} stage with {names}")
+    if config.get("vehicles_count") and "vehicles_density" in config:
+        words.append(f"{counted(config['vehicles_count'], 'other vehicle')} at density {config['vehicles_density']:g}")
+    elif "vehicles_count" in config:
+        words += [] if road.stage else [counted(config["vehicles_count"], "other vehicle")]
+    else:
+        words.append("its own traffic")
+    told = ("lanes_count", "vehicles_count", "vehicles_density", "duration", "staged")
+    words += [f"{name} {value}" for name, value in traffic.items() if name not in told]
+    return f"{road.id} with {', '.join(words)}, in episodes of up to {road.extent.seconds:.4g} s"

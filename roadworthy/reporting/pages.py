@@ -47,7 +47,7 @@ def description(result: Result, row: Row, hazards: Sequence[Hazard]) -> str:
     values: dict[str, Any] = {"row": row, "hazards": hazards, "prose": result.scenario.text.description}
     values |= {"sentence": plain_verdict(result), "concentration": where_violations_are(result)}
     values["avoidability"] = next((one.content.decode() for one in result.attachments if one.name == AVOIDABILITY), "")
-    values["given_episodes"] = result.tally.given_episodes
+    values["given_episodes"] = result.tally.given_episodes.count
     return _templates().get_template("test.html").render(values)
 
 

@@ -3,10 +3,10 @@
 import math
 
 from roadworthy.campaign.result import Result
-from roadworthy.language.constraint import Exposure, Requirement, RunRequirement, Then, Tolerance
+from roadworthy.language.constraint import Exposure, Requirement, RunRequirement, Tolerance
 from roadworthy.monitoring.profile import CIRCUMSTANCES
-from roadworthy.monitoring.tally import Counts, Margin, ThenTally
-from roadworthy.monitoring.verdict import ENOUGH_EPISODES, Finding, Verdict
+from roadworthy.monitoring.tally import Counts, Margin, ThenTally, Totals
+from roadworthy.monitoring.verdict import ENOUGH_EPISODES, Doubt, Finding, Verdict
 from roadworthy.reporting.terminal import counted
 
 INCONCLUSIVE = "Inconclusive: "  # starts the message by which Allure sorts a test into that category
@@ -31,7 +31,11 @@ def percent(share: float) -> str:
 def plain_verdict(result: Result) -> str:
     """One sentence, without the statistics."""
     counts, agent, episodes = result.tally.counts, result.agent, counted(result.totals.episodes, "episode")
+    if result.totals.fixed:
+        episodes = "the one episode of a fixed test point"
     broke = f"broke this constraint in {counts.violating_episodes:,} of {episodes}"
+    if result.totals.fixed:
+        broke = f"broke this constraint in {episodes}"
     match result.verdict:
         case Verdict.FAILED:
             return f"Failed: {agent} {broke if counts.violations else f'missed this requirement over {episodes}'}."
@@ -40,7 +44,7 @@ def plain_verdict(result: Result) -> str:
         case Verdict.PASSED:
             return f"Passed: {agent} kept to this constraint over {episodes}."
         case Verdict.INCONCLUSIVE:
-            return f"Inconclusive: {episodes} do not show whether {agent} keeps to this constraint."
+            return f"Inconclusive: whether {agent} keeps to this constraint does not show in {episodes}."
         case _:
             return "Error: this could not be checked."
 
@@ -66,7 +70,7 @@ def explain_result(result: Result) -> str:
         return result.error
     steps = result.scenario.then_steps
     return "\n".join(
-        f'"{step.text}": ' * (len(steps) > 1) + explain(result, place)
+        f'"{step.text}": {explain(result, place)}' if len(steps) > 1 else explain(result, place)
         for place, step in enumerate(steps)
         if result.findings[place].verdict is result.verdict
     )
@@ -76,33 +80,30 @@ def explain(result: Result, place: int) -> str:
     """The finding of one Then."""
     then, tally, finding = (result.scenario.constraint.thens[place], result.tally.thens[place], result.findings[place])
     if isinstance(then, RunRequirement):
-        sentences = [_average(then, finding, result.totals.episodes)]
-    elif not tally.counts.triggered_episodes:
-        return _never_judged(result, finding)
+        sentences = [_average(then, finding, result.totals)]
+    elif finding.doubt is Doubt.NEVER_TRIGGERED:
+        return _never_judged(result)
+    elif finding.doubt in (Doubt.NOTHING_MEASURED, Doubt.MOSTLY_UNFINISHED):
+        return _unjudged(tally, finding)
     else:
         sentences = [
-            _how_often(tally.counts, result.tally.when),
-            _rate(then, finding),
+            _avoided(result) if finding.of_given else "",
+            _how_often(tally.counts, result.tally.when) if tally.counts.triggered_episodes else "",
+            _rate(then, finding, result.totals),
             _example(tally),
             *_margins(tally),
         ]
-    return " ".join(filter(None, [*sentences, _what_would_settle(then, tally.counts, finding)]))
+    return " ".join(filter(None, [*sentences, _repeats(result.totals), _what_would_settle(finding)]))
 
 
-def _average(then: RunRequirement, finding: Finding, episodes: int) -> str:
+def _average(then: RunRequirement, finding: Finding, totals: Totals) -> str:
     estimate, lower, upper = map(then.unit.show, (finding.estimate, *finding.bounds))
-    over = counted(episodes, "episode")
-    return f"{then.average.capitalize()} was {estimate} over {over} (95% bounds: {lower} to {upper})."
+    bounds = "" if totals.fixed else f" over {counted(totals.episodes, 'episode')} (95% bounds: {lower} to {upper})"
+    return f"{then.average.capitalize()} was {estimate}{bounds}."
 
 
-def _never_judged(result: Result, finding: Finding) -> str:
+def _never_judged(result: Result) -> str:
     tally, episodes = result.tally, counted(result.totals.episodes, "episode")
-    occurred = f"The Given held in {tally.given_episodes:,} of {episodes}"
-    if finding.verdict is Verdict.PASSED:
-        return (
-            f"{occurred}, and the agent always avoided the When. It would occur in at most "
-            f"{percent(finding.bounds.upper)} of such episodes (95% confidence)."
-        )
     if not tally.given:
         return f"Never triggered: the Given never held in {episodes}, so nothing was checked."
     if tally.when:
@@ -110,9 +111,39 @@ def _never_judged(result: Result, finding: Finding) -> str:
             f"Triggered {counted(tally.when, 'time')}, but never with an outcome: the episode ended, or was still "
             "settling, first. Shorten the window or the settling time."
         )
-    if result.scenario.constraint.may_not_occur:
-        return f"Never triggered. {occurred}, and @may-not-occur needs {ENOUGH_EPISODES}. Run more episodes."
-    return f"Never triggered. {occurred}, but the When never did. If avoiding it is enough, tag it @may-not-occur."
+    return (
+        f"Never triggered. The Given held in {tally.given_episodes.count:,} of {episodes}, but the When never did. "
+        "If that is a choice of the agent's, and avoiding it is enough, tag the scenario @may-not-occur."
+    )
+
+
+def _unjudged(tally: ThenTally, finding: Finding) -> str:
+    if finding.doubt is Doubt.MOSTLY_UNFINISHED:
+        triggers = counted(tally.counts.unfinished + tally.finished, "trigger")
+        return (
+            f"Mostly unfinished: for {tally.counts.unfinished:,} of {triggers} the episode ended before the window "
+            "did. Shorten the window, or lengthen the episodes."
+        )
+    return (
+        f"Nothing to measure in {counted(tally.triggered.count, 'triggered episode')}: there never was such a vehicle, "
+        'or "unless" or "until" excused every tick. So this could not have failed.'
+    )
+
+
+def _avoided(result: Result) -> str:
+    tally = result.tally
+    occurred = f"The Given held in {tally.given_episodes.count:,} of {counted(result.totals.episodes, 'episode')}"
+    if tally.when_episodes:
+        return f"{occurred}, and the agent avoided the When in all but {tally.when_episodes:,}."
+    return f"{occurred}, and the agent always avoided the When."
+
+
+def _repeats(totals: Totals) -> str:
+    if totals.fixed:
+        return "This is a fixed test point: one episode, with no bound."
+    if totals.driven.distinct < totals.episodes:
+        return f"Only {totals.driven.distinct:,} of the episodes differ, and identical ones count once towards a pass."
+    return ""
 
 
 def _how_often(counts: Counts, when: int) -> str:
@@ -123,16 +154,21 @@ def _how_often(counts: Counts, when: int) -> str:
     return f"Violated at {counts.violations:,} of {decisions}, in {counts.violating_episodes:,} of {triggered}."
 
 
-def _rate(then: Requirement, finding: Finding) -> str:
+def _rate(then: Requirement, finding: Finding, totals: Totals) -> str:
     tolerance = then.tolerance
-    if tolerance is None and finding.verdict is Verdict.PASSED:
-        return f"The rate is at most {percent(finding.bounds.upper)} (95% confidence)."
     estimate, lower, upper = (_in_units(value, tolerance) for value in (finding.estimate, *finding.bounds))
+    bounds = "" if totals.fixed else f" (95% bounds: {lower} to {upper})"
+    if tolerance is None and totals.fixed:
+        return ""
+    if tolerance is None and finding.verdict is not Verdict.FAILED:
+        return f"The rate is at most {upper}{' of those episodes' if finding.of_given else ''} (95% confidence)."
     if tolerance is None:
-        return f"That is {estimate} (95% bounds: {lower} to {upper})."
+        return f"That is {estimate}{bounds}."
     per = _PER[tolerance.exposure][1] if tolerance.exposure in _PER else f"of {tolerance.exposure.value}"
-    tolerated = _in_units(tolerance.rate, tolerance)
-    return f"That is {estimate} {per} (95% bounds: {lower} to {upper}), where {tolerated} is tolerated."
+    if finding.of_given and tolerance.exposure in (Exposure.TRIGGERED_EPISODES, Exposure.TIME_JUDGED):
+        per += " with the Given"
+    lead = "Violations were" if finding.of_given else "That is"
+    return f"{lead} {estimate} {per}{bounds}, where {_in_units(tolerance.rate, tolerance)} is tolerated."
 
 
 def _in_units(rate: float, tolerance: Tolerance | None) -> str:
@@ -161,12 +197,27 @@ def _margin(margin: Margin) -> str:
     )
 
 
-def _what_would_settle(then: Then, counts: Counts, finding: Finding) -> str:
-    if finding.verdict is not Verdict.INCONCLUSIVE:
+def _what_would_settle(finding: Finding) -> str:
+    if finding.doubt is None:
         return ""
-    of_all = isinstance(then, Requirement) and then.tolerance and then.tolerance.exposure is Exposure.ALL_EPISODES
-    too_rare = of_all and counts.triggered_episodes < ENOUGH_EPISODES
-    cause = f"Fewer than {ENOUGH_EPISODES} episodes triggered it" if too_rare else "The bounds leave it open"
+    if not finding.doubt.may_lift:
+        return 'More of the same would show nothing. Vary the episodes, with traffic or a range such as "40 to 60 m".'
+    cause = "The bounds leave it open"
+    if finding.doubt is Doubt.TOO_RARE:
+        cause = f"Fewer than {ENOUGH_EPISODES} episodes had the situation and something to measure"
+    if finding.episodes_needed is None and finding.doubt is Doubt.TOO_RARE:
+        return f"{cause}. Run more episodes."
     if finding.episodes_needed is None:
         return f"{cause}, and the value is too close to the limit for any number of episodes to settle it."
     return f"{cause}: at this rate, {finding.episodes_needed:,} episodes would settle it."
+
+
+def unjudged_accidents(collisions: int, departures: int, episodes: int) -> list[str]:
+    """What happened in the episodes of a pass that none of its scenarios limits."""
+    kinds = {"collided": (collisions, "collide"), "left the road": (departures, "leave the road")}
+    return [
+        f"{happened} in {count:,} of {counted(episodes, 'episode')}, and no scenario limits that at every decision. "
+        f'Add one with "Then the agent does not {verb}"'
+        for happened, (count, verb) in kinds.items()
+        if count
+    ]

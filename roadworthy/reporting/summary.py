@@ -10,19 +10,17 @@ from typing import Any
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.result import Result
 from roadworthy.language.constraint import Exposure, Requirement, RunRequirement
-from roadworthy.language.scenario import ScenarioText
-from roadworthy.monitoring.bounds import Interval, Ratio, clopper_pearson
+from roadworthy.monitoring.bounds import Interval, Ratio
 from roadworthy.monitoring.tally import Counts
-from roadworthy.monitoring.verdict import is_statistical
+from roadworthy.monitoring.verdict import is_statistical, rate_of_episodes, rate_of_exposure
+from roadworthy.reporting.labels import scope_of
 from roadworthy.reporting.sentences import explain, explain_result
 from roadworthy.reporting.stored import FORMAT, Row, Summary, pack_seeds
 
 SEEDS_LISTED = 100
 
 
-def summarise(
-    results: Sequence[Result], deselected: Sequence[ScenarioText], options: Options, provenance: dict[str, Any]
-) -> Summary:
+def summarise(results: Sequence[Result], options: Options, provenance: dict[str, Any]) -> Summary:
     rows, taken = [], set()
     for result in results:
         text = result.scenario.text
@@ -37,7 +35,6 @@ def summarise(
         "fresh_seed": options.fresh_seed,
         "actions": "sampled" if options.sampled else "greedy",
         "provenance": provenance,
-        "deselected": [{"feature": text.feature, "scenario": text.title} for text in deselected],
         "results": rows,
     }
 
@@ -49,10 +46,12 @@ def _digest(identity: list[str]) -> str:
 def _row(result: Result) -> Row:
     text, totals, tally, road = result.scenario.text, result.totals, result.tally, result.road
     settings = json.loads(road.changes) if road else {}
-    lower, upper = _rate_bounds(result)
+    lower, upper = _rate_bounds(result, looks=1)
     return {
         "feature": text.feature,
         "scenario": text.title,
+        "file": text.file,
+        "line": text.line,
         "tags": list(text.tags),
         "steps": text.wording,
         "constraint": result.scenario.meaning,
@@ -61,36 +60,47 @@ def _row(result: Result) -> Row:
         "road": road.id if road else "",
         "settings": settings,
         "traffic": road.traffic if road else {},
+        "scope": scope_of(road) if road else "",
         "engine": result.engine,
         "verdict": result.verdict.value,
         "message": explain_result(result),
         "episodes": totals.episodes,
+        "distinct_episodes": totals.driven.distinct,
+        "fixed_point": totals.fixed,
         "decisions": totals.decisions,
         "collisions": totals.collisions,
+        **vars(totals.accidents),
         "mean_reward": totals.mean_reward if totals.episodes else None,
         "mean_speed": totals.mean_speed if totals.episodes else None,
         "km": totals.collisions_per_metre.y / 1000 if totals.collisions_per_metre else 0,
         "hours": totals.seconds / 3600,
-        "collisions_per_1000_km": _rate(totals.collisions_per_metre, 1e6),
+        "collisions_per_1000_km": _rate(result, totals.collisions_per_metre, 1e6),
         "given": tally.given,
         "when": tally.when,
         **_counts(tally.counts),
         "rate_lower": lower,
         "rate_upper": upper,
-        "violating_episodes_per_1000_km": _rate(tally.per_metre, 1e6),
-        "violating_episodes_per_hour": _rate(tally.per_second, 3600),
+        "violating_episodes_per_1000_km": _rate(result, tally.per_metre, 1e6),
+        "violating_episodes_per_hour": _rate(result, tally.per_second, 3600),
+        "sequential_rate": _rate_bounds(result, result.looks)._asdict() if result.looks > 1 else None,
         "paired_seeds": pack_seeds(tally.counts.violating_seeds),
         "collision_seeds": pack_seeds(totals.collision_seeds),
         "thens": [_then(result, place) for place in range(len(result.findings))],
     }
 
 
-def _rate_bounds(result: Result) -> Interval:
+def _distinct_share(result: Result) -> float:
+    return min(one.distinct_share for one in (result.totals.driven, *(then.triggered for then in result.tally.thens)))
+
+
+def _rate_bounds(result: Result, looks: int) -> Interval:
     """On violating episodes over triggered ones, or over all if that is how the scenario's tolerance counts."""
     thens, counts = result.scenario.constraint.thens, result.tally.counts
-    exposures = {then.tolerance and then.tolerance.exposure for then in thens if isinstance(then, Requirement)}
+    exposures = {then.exposure for then in thens if isinstance(then, Requirement)}
     trials = result.totals.episodes if exposures == {Exposure.ALL_EPISODES} else counts.triggered_episodes
-    return clopper_pearson(counts.violating_episodes, trials)
+    if result.totals.fixed:
+        return Interval(0.0, 1.0)
+    return rate_of_episodes(counts.violating_episodes, trials, _distinct_share(result), looks)
 
 
 def _counts(counts: Counts) -> dict[str, Any]:
@@ -105,8 +115,11 @@ def _bounded(*values: float) -> dict[str, float | None]:
     return dict(zip(("estimate", "lower", "upper"), map(_finite, values), strict=True))
 
 
-def _rate(ratio: Ratio | None, scale: float) -> dict[str, float | None] | None:
-    return _bounded(*(value * scale for value in (ratio.estimate, *ratio.interval()))) if ratio else None
+def _rate(result: Result, ratio: Ratio | None, scale: float) -> dict[str, float | None] | None:
+    if ratio is None:
+        return None
+    bounds = (0, math.inf) if result.totals.fixed else rate_of_exposure(ratio, _distinct_share(result), result.looks)
+    return _bounded(*(value * scale for value in (ratio.estimate, *bounds)))
 
 
 def _then(result: Result, place: int) -> dict[str, Any]:
@@ -121,6 +134,8 @@ def _then(result: Result, place: int) -> dict[str, Any]:
         "verdict": finding.verdict.value,
         "message": explain(result, place),
         **_counts(tally.counts),
+        "statistical": is_statistical(then),
+        "distinct_measured_episodes": tally.measured.distinct,
         **_bounded(finding.estimate, *finding.bounds),
         **shortfall,
         "episodes_needed": finding.episodes_needed,

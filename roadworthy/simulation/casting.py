@@ -14,6 +14,7 @@ from roadworthy.simulation.noise import uniform_noise
 
 START = 200.0  # m along the road, for the agent
 ROAD_LENGTH = 10_000.0  # m
+END_MARGIN = 1e-6  # m short of the end of a road, so that rounding does not decide on which tick it is reached
 
 _OWN_STREAM = 2**40  # a decision that no episode reaches, so that no agent draws the same numbers
 _SIDES = {Behaviour.CUTS_OUT_LEFT: -1, Behaviour.CUTS_OUT_RIGHT: 1}

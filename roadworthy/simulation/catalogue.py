@@ -9,20 +9,15 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 from highway_env.envs.common.abstract import AbstractEnv
-from highway_env.vehicle import behavior
 
 from roadworthy.errors import RoadworthyError, suggestion
+from roadworthy.simulation.class_constants import Constants, OwnConstants, in_force
 
 HIGHWAYS = ("highway-v0", "highway-fast-v0")
 
 # Straight multi-lane roads: an agent made for one can be tested on the others.
 _MOTORWAYS = {"highway_env", "merge_env", "exit_env"}
 
-_DRIVER_CONSTANTS = {
-    driver: {name: value for name, value in vars(driver).items() if name.isupper()}
-    for driver in vars(behavior).values()
-    if isinstance(driver, type) and issubclass(driver, behavior.IDMVehicle)
-}
 
 
 def road_ids() -> list[str]:
@@ -59,7 +54,8 @@ def _class_and_defaults(road_id: str) -> tuple[type, dict[str, Any]]:
     creator = _creator(spec)
     if _takes_config(creator) and issubclass(creator, AbstractEnv):
         return creator, creator.default_config() | spec.kwargs.get("config", {})
-    env: Any = gymnasium.make(spec, disable_env_checker=True).unwrapped
+    with in_force({}):
+        env: Any = gymnasium.make(spec, disable_env_checker=True).unwrapped
     if not isinstance(env, AbstractEnv):
         raise RoadworthyError(f'"{road_id}" is not built on highway-env, so its vehicles cannot be watched.')
     return type(env), env.config
@@ -76,13 +72,16 @@ def kind_of_road(road_id: str) -> str:
     return "motorway" if module in _MOTORWAYS else module
 
 
-def restore_driver_constants() -> None:
-    """Undo what intersection roads do to the classes of highway-env's drivers, for the whole process."""
-    for driver, constants in _DRIVER_CONSTANTS.items():
-        for name in [name for name in vars(driver) if name.isupper() and name not in constants]:
-            delattr(driver, name)
-        for name, value in constants.items():
-            setattr(driver, name, value)
+def step_limit(road_id: str) -> int | None:
+    """The decisions after which Gymnasium's TimeLimit ends an episode."""
+    return _spec(road_id).max_episode_steps
+
+
+def is_highway_as_shipped(road_id: str) -> bool:
+    """The user's code can register something else under the same id."""
+    spec = _spec(road_id)
+    plain = not (spec.kwargs or spec.additional_wrappers or spec.max_episode_steps)
+    return road_id in HIGHWAYS and plain and str(spec.entry_point).startswith("highway_env.envs.highway_env:")
 
 
 def _with_tuples(settings: Any) -> Any:
@@ -94,13 +93,18 @@ def _with_tuples(settings: Any) -> Any:
     return [_with_tuples(item) for item in settings] if isinstance(settings, list) else settings
 
 
-def make_env(road_id: str, settings: dict[str, Any]) -> gymnasium.Env[Any, Any]:
-    restore_driver_constants()
+def make_env(
+    road_id: str, settings: dict[str, Any], constants: Constants | None = None, steps: int | None = None
+) -> gymnasium.Env[Any, Any]:
+    """`steps` takes the place of the road's own TimeLimit."""
     if os.environ.get("SDL_VIDEODRIVER") == "dummy":  # with which highway-env draws black frames, also for agents
         os.environ["SDL_VIDEODRIVER"] = "offscreen"
-    spec, settings = _spec(road_id), _with_tuples(settings)
-    if _takes_config(_creator(spec)):
-        return gymnasium.make(spec, config=spec.kwargs.get("config", {}) | settings, disable_env_checker=True)
-    env = gymnasium.make(spec, disable_env_checker=True)
-    env.reset(options={"config": settings})
-    return env
+    spec, settings, own = _spec(road_id), _with_tuples(settings), dict(constants or {})
+    with in_force(own):
+        if _takes_config(_creator(spec)):
+            config = spec.kwargs.get("config", {}) | settings
+            env = gymnasium.make(spec, steps, disable_env_checker=True, config=config)
+        else:
+            env = gymnasium.make(spec, steps, disable_env_checker=True)
+            env.reset(options={"config": settings})
+    return OwnConstants(env, own)

@@ -68,6 +68,9 @@ class LaneMap:
             return 0
         return int(new[2] - same_segment[0][0][2])
 
+    def is_dead_end(self, way: Way) -> bool:
+        return self._successor(way.lane, way.route) == way.lane
+
     def onward(self, way: Way) -> Iterator[tuple[LaneIndex, float]]:
         """The lanes that follow, and how far each starts from the start of the first."""
         index, seen, start = way.lane, {way.lane[:2]}, 0.0

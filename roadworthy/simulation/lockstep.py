@@ -74,7 +74,7 @@ class _Lockstep:
                 break
         for channel in Own:
             self._compare(f"the recorded {channel.name.lower()}", ours[channel], theirs[channel])
-        for name in ("values", "last_tick", "collided", "contact"):
+        for name in ("values", "last_tick", "collided", "contact", "closed", "accompanied"):
             self._compare(f'the recording "{name}"', getattr(ours, name), getattr(theirs, name))
         self._agreement.decisions = episode.decision
         self._agreement.agent_crashed = bool(theirs.collided[0])
@@ -85,6 +85,7 @@ class _Lockstep:
         self._command = Command.IDLE
         self._compare_vehicles()
         self._settle_tied_pushes()
+        self._settle_grazes()
         agreement, crashed = self._agreement, self._column("crashed")
         agreement.crawled |= bool(np.abs(self._column("speed")).min() < CRAWL)
         agreement.traffic_crashed |= bool(crashed.any() and not crashed[0])
@@ -136,6 +137,19 @@ class _Lockstep:
             mirrored = abs(y[index] - y[sources[index]]) < _TIE and abs(ours[0] - theirs[0]) < _TIE
             if mirrored or np.abs(ours - theirs).max() < _PARALLEL * np.hypot(*ours):
                 self._vehicles[index].impact = ours
+                self._agreement.tied_pushes += 1
+
+    def _settle_grazes(self) -> None:
+        """A push leaves two wrecks just touching, and the last bit chooses whether they then push by nothing.
+
+        Such a push takes the place of a real one from a third wreck.
+        """
+        for index in np.flatnonzero(self._column("crashed")):
+            ours = np.array([self._column("impact_x")[index], self._column("impact_y")[index]])
+            pushes = (ours if self._column("impact_from")[index] else None, self._vehicles[index].impact)
+            grazes = [push is not None and np.hypot(*push) < _TIE for push in pushes]
+            if grazes[0] != grazes[1]:
+                self._vehicles[index].impact = pushes[0]
                 self._agreement.tied_pushes += 1
 
     def _restart_from_compiled_state(self) -> None:

@@ -9,11 +9,12 @@ from highway_env.vehicle.behavior import IDMVehicle
 
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
-from roadworthy.simulation.catalogue import restore_driver_constants
+from roadworthy.simulation.casting import END_MARGIN
 from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
 from roadworthy.simulation.engine import Masked, Observations, Policy, map_parts
-from roadworthy.simulation.geometry import LaneMap, Sighting
+from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
+from roadworthy.simulation.geometry import LaneMap, Sighting, Way
 from roadworthy.simulation.road import Road
 from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace
 
@@ -40,7 +41,6 @@ class ReferenceEngine:
 
 
 def start_episode(road: Road, env: Any, trace: Trace, row: int) -> "Episode":
-    restore_driver_constants()
     return Episode(road, env, trace, row, env.reset(seed=int(trace.seeds[row]))[0])
 
 
@@ -57,9 +57,10 @@ class Episode:
         self.after_tick: Callable[[], None] = lambda: None
         self._road, self._env, self._trace, self._row = road, env, trace, row
         self._map = LaneMap(self.world.road.network)
-        self._crossings = Crossings(self._map) if road.has_junctions else None
+        self._crossings = Crossings(self._map) if road.survey.has_junctions else None
         self._identities: dict[Any, int] = {vehicle: n for n, vehicle in enumerate(self.world.road.vehicles)}
         self._lanes = self._lane_and_target()
+        self._foreseen: Contact | None = None
         self._record()
         # Each reset builds a new Road object, so this watches one episode and leaves the package untouched.
         self._physics_step = self.world.road.step
@@ -73,11 +74,11 @@ class Episode:
         trace.actions[row, self.decision] = action
         trace.rewards[row, self.decision] = reward
         self.decision += 1
-        if self.world.vehicle.crashed and not trace.collided[row]:  # some roads flag it only as they score the decision
-            self._record_collision()
+        if self.world.vehicle.crashed and not trace.closed[row]:  # some roads flag it only as they score the decision
+            self._record_collision(self._first_contact(self._obstacles(), -trace.tick_seconds, 0))
         if self.tick != self.decision * trace.ticks_per_decision:
             raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
-        self.ended = bool(terminated or truncated or trace.collided[row] or self.decision == self._road.max_decisions)
+        self.ended = bool(terminated or truncated or trace.closed[row] or self.decision == self._road.max_decisions)
         return self.observation, reward, terminated, truncated, info
 
     def _hand_over_to_driver_model(self) -> None:
@@ -89,7 +90,7 @@ class Episode:
     def _watched_step(self, seconds: float) -> None:
         self._physics_step(seconds)
         self.tick += 1
-        if not self._trace.collided[self._row]:
+        if not self._trace.closed[self._row]:
             self._record()
         self.after_tick()
 
@@ -121,8 +122,14 @@ class Episode:
         own[Own.CLEARANCE] = self._clearance()
         self._record_neighbours(target_shift)
         trace.last_tick[self._row] = self.tick
-        if agent.crashed and self.tick > 0:
-            self._record_collision()
+        if self.tick == 0:
+            return
+        if contact := self._collision():
+            own[Own.CLEARANCE] = 0.0
+            self._record_collision(contact)
+        elif self._road.ends_with_road and trace.has_lanes and agent.on_road:
+            leaving = along + own[Own.LANE_SPEED] * trace.tick_seconds >= agent.lane.length - END_MARGIN
+            trace.closed[self._row] = leaving and self._map.is_dead_end(Way.of(agent))
 
     def _clearance(self) -> float:
         agent = self.world.vehicle
@@ -154,14 +161,41 @@ class Episode:
                     speed = other.speed * math.cos(other.heading - lane_heading)
                     around[lane, side] = gap, speed, other.action["acceleration"], self.identity(other)
 
-    def _record_collision(self) -> None:
+    def _obstacles(self) -> list[Any]:
+        """All that the agent can collide with, in highway-env's order."""
         agent, road = self.world.vehicle, self.world.road
-        offsets = [
-            other.position - agent.position
-            for other in [*road.vehicles, *road.objects]
-            if other is not agent and other.solid and (other.crashed or other in road.objects)
+        return [one for one in (*road.vehicles, *road.objects) if one is not agent and one.solid and one.collidable]
+
+    def _collision(self) -> Contact | None:
+        """highway-env flags most a tick after it has foreseen them, by when it has pushed the bodies about."""
+        agent, obstacles, tick_seconds = self.world.vehicle, self._obstacles(), self._trace.tick_seconds
+        self._trace.accompanied[self._row] |= bool(obstacles)
+        if agent.crashed:
+            return self._foreseen or self._first_contact(obstacles, -tick_seconds, 0)
+        if agent.impact is not None:
+            self._foreseen = self._first_contact(obstacles, 0, tick_seconds)
+            return None
+        vehicles, body = self.world.road.vehicles, _body(agent)
+        earlier = vehicles[: vehicles.index(agent)]
+        touched = [
+            other
+            for other in obstacles
+            if touched_unflagged(body, _body(other), (other if other in earlier else agent).speed, tick_seconds)
         ]
-        east, south = min(offsets, key=lambda offset: float(np.hypot(*offset)), default=(0.0, 0.0))
-        cos, sin = agent.direction
-        self._trace.collided[self._row] = True
-        self._trace.contact[self._row] = east * cos + south * sin, south * cos - east * sin
+        return self._first_contact(touched, -tick_seconds, 0) if touched else None
+
+    def _first_contact(self, obstacles: list[Any], earliest: float, latest: float) -> Contact:
+        agent = _body(self.world.vehicle)
+        found = min((first_contact(agent, _body(other), earliest, latest) for other in obstacles), default=NO_CONTACT)
+        # Where no body is near, the road has flagged a crash into its own edge.
+        return found if found.miss <= latest - earliest else NO_CONTACT._replace(impact_speed=abs(agent.speed))
+
+    def _record_collision(self, contact: Contact) -> None:
+        trace, row = self._trace, self._row
+        trace.collided[row] = trace.closed[row] = trace.accompanied[row] = True
+        trace.contact[row] = contact.ahead, contact.impact_speed
+
+
+def _body(thing: Any) -> Body:
+    (x, y), heading = thing.position.tolist(), float(thing.heading)
+    return Body(x, y, math.cos(heading), math.sin(heading), float(thing.speed), thing.LENGTH, thing.WIDTH)

@@ -1,8 +1,7 @@
 """A road with all its settings: everything that decides an episode, apart from the seed and the actions."""
 
-import copy
 import json
-import warnings
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -13,14 +12,16 @@ import numpy as np
 
 from roadworthy.arrays import Ints
 from roadworthy.errors import RoadworthyError
+from roadworthy.language.constraint import ROUNDING
 from roadworthy.language.stage import Stage
 from roadworthy.simulation.casting import check_stage
-from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, make_env
+from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_road, make_env, step_limit
+from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.engine import AGENT_SETTINGS
-from roadworthy.simulation.geometry import has_junctions
 from roadworthy.simulation.settings import check_combination
 from roadworthy.simulation.staged_env import StagedEnv
-from roadworthy.simulation.trace import EVERYTHING, Command, Limits, Trace, blank_trace
+from roadworthy.simulation.survey import DRAWING, Survey, survey
+from roadworthy.simulation.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
 
 MAX_TICKS = 200_000  # in one episode
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
@@ -32,15 +33,31 @@ class Road:
 
     id: str
     changes: str  # JSON of the settings that differ from the road's defaults
-    config: dict[str, Any] = field(compare=False)  # all settings
-    observation_space: gymnasium.Space[Any] = field(compare=False)
-    action_space: gymnasium.Space[Any] = field(compare=False)
-    commands: tuple[Command, ...] = field(compare=False)  # of each action; empty unless they are meta-actions
-    max_decisions: int = field(compare=False)
-    has_junctions: bool = field(compare=False)
+    survey: Survey = field(compare=False)
+    max_decisions: int
+    alterations: tuple[str, ...] = ()  # what the user's code has changed in highway-env, in words
+    constants: Constants = field(default_factory=dict, compare=False)  # those among them, to set in any process
+    ends_with_road: bool = False  # an episode ends where the tarmac does
     action_masks: Callable[[Any], Any] | None = None  # from the environment to the actions that are allowed
     stage: Stage | None = None
     self_driving: bool = False  # highway-env's own driver model drives the agent's vehicle
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return self.survey.config
+
+    @property
+    def observation_space(self) -> gymnasium.Space[Any]:
+        return self.survey.observation_space
+
+    @property
+    def action_space(self) -> gymnasium.Space[Any]:
+        return self.survey.action_space
+
+    @property
+    def commands(self) -> tuple[Command, ...]:
+        """Of each action; empty unless they are meta-actions."""
+        return () if self.self_driving else self.survey.commands
 
     @property
     def ticks_per_decision(self) -> int:
@@ -56,31 +73,72 @@ class Road:
         return int(self.config["vehicles_count"]) + 1 + (len(self.stage.actors) if self.stage else 0)
 
     @property
-    def longest_seconds(self) -> float:
-        return self.max_decisions * self.ticks_per_decision * self.tick_seconds
+    def extent(self) -> Extent:
+        return Extent(self.tick_seconds, self.ticks_per_decision, self.limits)
+
+    @property
+    def has_lanes(self) -> bool:
+        return kind_of_road(self.id) != "parking_env"
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether two seeds can give the same episode. In the random traffic of a highway they never do."""
+        return self.id not in HIGHWAYS or self.stage is not None or not self.config["vehicles_count"]
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_decisions, *_reward_range(self.id, self.config), self.survey.top_speed)
 
     def with_driver_model(self) -> "Road":
-        return replace(self, self_driving=True, commands=())
+        return replace(self, self_driving=True)
+
+    def at_full_length(self) -> "Road":
+        """The same test at any decision rate: an episode drives its whole duration, and ends where the road does.
+
+        highway-env's clock counts 1 / policy_frequency for a decision, but moves the vehicles for a whole number
+        of ticks, which can be half as long.
+        """
+        seconds = self.config.get("duration", OPEN_ENDED_SECONDS)
+        by_clock = _decisions_by_clock(self.config)
+        if steps := step_limit(self.id):
+            seconds, by_clock = min(seconds, steps / default_settings(self.id)["policy_frequency"]), 1
+        _check_length(seconds / self.tick_seconds)
+        decisions = math.ceil(seconds / self.tick_seconds / self.ticks_per_decision - ROUNDING)
+        return replace(self, max_decisions=max(decisions, by_clock), ends_with_road=True)
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
-        env = make_env(self.id, json.loads(self.changes))
+        settings = json.loads(self.changes)
+        if "duration" in self.config and self.max_decisions > _decisions_by_clock(self.config):
+            settings["duration"] = (self.max_decisions - 0.5) / self.config["policy_frequency"]
+        env = make_env(self.id, settings, self.constants, step_limit(self.id) and self.max_decisions)
         return StagedEnv(env, self.stage) if self.stage else env
 
     @property
     def key(self) -> str:
         """The same in any process, for all that tells one road from another."""
-        return repr((self.id, self.changes, self.stage, self.self_driving))
+        length = (self.max_decisions, self.ends_with_road)
+        return repr((self.id, self.changes, self.alterations, length, self.stage, self.self_driving))
 
     @property
     def traffic(self) -> dict[str, Any]:
         """The road as a test: the settings that are not the agent's own, and its stage."""
-        settings = {name: value for name, value in json.loads(self.changes).items() if name not in AGENT_SETTINGS}
-        return settings | ({"staged": self.stage.steps()} if self.stage else {})
+        settings = json.loads(self.changes)
+        traffic = {name: value for name, value in settings.items() if name not in (*AGENT_SETTINGS, *DRAWING)}
+        if self.alterations:
+            traffic["changed in highway-env"] = list(self.alterations)
+        if self.stage:
+            traffic["staged"] = self.stage.steps()
+        return traffic
 
     def blank_trace(self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
-        limits = Limits(self.max_decisions, *_reward_range(self.id, self.config))
-        return blank_trace(seeds, limits, self.ticks_per_decision, self.tick_seconds, action, channels)
+        trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels)
+        return replace(
+            trace,
+            may_repeat=self.may_repeat,
+            follows_lanes=self.survey.follows_lanes,
+            has_lanes=self.has_lanes,
+        )
 
 
 def make_road(road_id: str, settings: Mapping[str, Any] | None = None, stage: Stage | None = None) -> Road:
@@ -90,7 +148,7 @@ def make_road(road_id: str, settings: Mapping[str, Any] | None = None, stage: St
     defaults = default_settings(road_id)
     settings = {**(settings or {}), **({"vehicles_count": 0} if stage and not stage.random_traffic else {})}
     changes = {name: value for name, value in settings.items() if value != defaults.get(name)}
-    road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str))
+    road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str), describe_changes())
     if stage:
         check_stage(stage, road.config["lanes_count"])
     return replace(road, stage=stage)
@@ -108,35 +166,19 @@ def road_of(env: gymnasium.Env[Any, Any]) -> Road:
 
 
 @cache
-def _make_road(road_id: str, changes: str) -> Road:
-    config = default_settings(road_id) | json.loads(changes)
+def _make_road(road_id: str, changes: str, alterations: tuple[str, ...]) -> Road:
+    config, constants = default_settings(road_id) | json.loads(changes), changed_constants()
     check_combination(config)
-    _count_decisions(config)
+    _decisions_by_clock(config)
     try:
-        with warnings.catch_warnings(action="error", category=RuntimeWarning):
-            wrapped = make_env(road_id, json.loads(changes))
-            wrapped.reset(seed=0)
-            env: Any = wrapped.unwrapped
-            env._reward(np.zeros(env.action_space.shape or (), env.action_space.dtype)[()])
+        found = survey(road_id, make_env(road_id, json.loads(changes), constants))
     except Exception as error:
         raise RoadworthyError(
             f"highway-env cannot run {road_id} with the settings {changes} ({type(error).__name__}: {error}). "
             "Correct them."
         ) from None
-    # Behind a wrapper that changes the actions, nothing tells which command an action stands for.
-    names = getattr(env.action_type, "actions", {}) if wrapped.action_space == env.action_space else {}
-    commands = tuple(Command[names[index]] for index in sorted(names))
-    config = copy.deepcopy(env.config)  # some roads adjust their settings as they are made
-    return Road(
-        road_id,
-        changes,
-        config,
-        wrapped.observation_space,
-        wrapped.action_space,
-        commands,
-        _count_decisions(config),
-        has_junctions(env.road.network),
-    )
+    decisions = _decisions_by_clock(found.config)
+    return Road(road_id, changes, found, min(decisions, step_limit(road_id) or decisions), alterations, constants)
 
 
 def _ticks_per_decision(config: Mapping[str, Any]) -> int:
@@ -156,13 +198,17 @@ def _reward_range(road_id: str, config: Mapping[str, Any]) -> tuple[float, float
     return min(ends), max(ends)
 
 
-def _count_decisions(config: Mapping[str, Any]) -> int:
-    """Decisions until the time is up, with the clock added up as highway-env does it, rounding and all."""
-    duration = config.get("duration", OPEN_ENDED_SECONDS)
-    if max(duration * config["policy_frequency"], 1) * _ticks_per_decision(config) > MAX_TICKS:
+def _check_length(ticks: float) -> None:
+    if ticks > MAX_TICKS:
         raise RoadworthyError(
             f"An episode would last more than the limit of {MAX_TICKS:,} ticks. Lower duration or simulation_frequency."
         )
+
+
+def _decisions_by_clock(config: Mapping[str, Any]) -> int:
+    """Decisions until the time is up, with the clock added up as highway-env does it, rounding and all."""
+    duration = config.get("duration", OPEN_ENDED_SECONDS)
+    _check_length(max(duration * config["policy_frequency"], 1) * _ticks_per_decision(config))
     decisions, clock = 0, 0.0
     while clock < duration:
         decisions, clock = decisions + 1, clock + 1 / config["policy_frequency"]

@@ -59,6 +59,7 @@ class Side(IntEnum):
     BEHIND = 1
 
 
+USUAL_TOP_SPEED = 45.0  # m/s; highway-env pulls vehicles back to 40
 NOBODY = (np.inf, 0.0, 0.0, -1.0)  # the fields of a Neighbour where there is no vehicle
 CHANNELS = len(Own) + len(Lane) * len(Side) * len(NOBODY)
 EVERYTHING = tuple(range(CHANNELS))
@@ -105,6 +106,27 @@ class Limits(NamedTuple):
     decisions: int
     lowest_reward: float  # of one decision
     highest_reward: float
+    top_speed: float = USUAL_TOP_SPEED  # m/s, forwards
+
+
+class Extent(NamedTuple):
+    """Of the longest episode on a road."""
+
+    tick_seconds: float
+    ticks_per_decision: int
+    limits: Limits
+
+    @property
+    def ticks(self) -> int:
+        return self.limits.decisions * self.ticks_per_decision
+
+    @property
+    def seconds(self) -> float:
+        return self.ticks * self.tick_seconds
+
+    @property
+    def metres(self) -> float:
+        return self.seconds * self.limits.top_speed
 
 
 @dataclass(frozen=True)
@@ -123,10 +145,15 @@ class Trace:
     values: Floats  # [place in channels, episode, tick]
     last_tick: Ints  # [episode]: the last one judged, which is the crash if there was one
     collided: Flags  # [episode]
-    contact: Floats  # [episode, 2]: m ahead and m to the right of the agent, centre of what it collided with
+    contact: Floats  # [episode, 2]: the fields `ahead` and `impact_speed` of the first Contact
+    closed: Flags  # [episode]: a collision or the end of the road has ended its recording
+    accompanied: Flags  # [episode]: there was something to collide with
     actions: NDArray[Any]  # [episode, decision, ...] as the agent gave them
     commands: Ints | None  # [episode, decision]: the Command of each action; None unless they are meta-actions
     rewards: Floats  # [episode, decision]
+    may_repeat: bool = False  # two seeds can give the same episode
+    follows_lanes: bool = True  # the agent's vehicle steers itself to a target lane
+    has_lanes: bool = True  # false in a car park, which has no road to leave
     over: bool = True  # false while its episode is still being driven
     channels_read: set[int] = field(default_factory=set)  # so that the next trace need record no others
 
@@ -135,6 +162,10 @@ class Trace:
 
     def behind(self, lane: Lane = Lane.OWN) -> Neighbour:
         return Neighbour(self, lane, Side.BEHIND)
+
+    @property
+    def extent(self) -> Extent:
+        return Extent(self.tick_seconds, self.ticks_per_decision, self.limits)
 
     @property
     def speed(self) -> Floats:
@@ -207,6 +238,8 @@ def blank_trace(
         last_tick=np.zeros(episodes, np.int64),
         collided=np.zeros(episodes, np.bool_),
         contact=np.zeros((episodes, 2)),
+        closed=np.zeros(episodes, np.bool_),
+        accompanied=np.zeros(episodes, np.bool_),
         actions=np.zeros((episodes, decisions, *action.shape), action.dtype),
         commands=None,
         rewards=np.zeros((episodes, decisions)),

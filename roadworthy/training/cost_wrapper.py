@@ -8,12 +8,11 @@ import gymnasium
 import numpy as np
 
 from roadworthy.bdd.checking import read_scenarios
-from roadworthy.campaign.fitness import check_windows, meaningless_phrase
+from roadworthy.campaign.fitness import Dimensions, check_times, meaningless_phrase
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.constraint import Requirement
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.signals import signals_by_parameters
-from roadworthy.simulation.catalogue import restore_driver_constants
 from roadworthy.simulation.reference import Episode
 from roadworthy.simulation.road import road_of
 
@@ -31,13 +30,12 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._road = road_of(env)
         self._scenarios, self._vocabulary = read_scenarios([str(features)])
         for scenario in self._scenarios:
-            check_windows(scenario, self._road.tick_seconds, self._road.id)
+            check_times(scenario, Dimensions.of(self._road))
             if problem := meaningless_phrase(scenario, self._road, self._vocabulary):
                 raise problem
         self._episode: Episode | None = None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        restore_driver_constants()
         observation, info = self.env.reset(seed=seed, options=options)
         self._trace = self._road.blank_trace(np.zeros(1, np.int64))
         self._episode = Episode(self._road, self.env, self._trace, 0, observation)

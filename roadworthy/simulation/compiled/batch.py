@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roadworthy.arrays import Flags, Floats, Ints, Singles
-from roadworthy.simulation.casting import cast, drawn
+from roadworthy.simulation.casting import END_MARGIN, ROAD_LENGTH, cast, drawn
 from roadworthy.simulation.compiled import kernels
 from roadworthy.simulation.compiled.observation import kinematics
 from roadworthy.simulation.compiled.recording import tape_of
@@ -37,6 +37,7 @@ class Batch:
             slots=-(-road.vehicles // VECTOR) * VECTOR,
             staged=staged,
             tick_seconds=road.tick_seconds,
+            end=ROAD_LENGTH - END_MARGIN if road.ends_with_road else np.inf,
             traffic_collides=road.id != "highway-fast-v0",
             self_driving=road.self_driving,
             initial_lane=-1 if config["initial_lane_id"] is None else config["initial_lane_id"],
@@ -50,6 +51,8 @@ class Batch:
         self._target_speeds = np.array(config["action"].get("target_speeds") or _USUAL_TARGET_SPEEDS, np.float64)
         self._view = kinematics(config["observation"], self.highway.lanes)
         self._scoring = scoring(config)
+        if trace:
+            trace.accompanied[:] = road.vehicles > 1
         self._tape = tape_of(trace or road.blank_trace(np.zeros(0, np.int64)))
 
     def reset(self, rows: Ints, seeds: Ints, points: Floats | None = None) -> Singles:

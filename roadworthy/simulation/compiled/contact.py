@@ -19,7 +19,8 @@ _ROUNDING = 1e-6  # m of room left by the quick test, so that it never decides a
 def collide(scene: Scene, highway: Highway) -> None:
     """Flag the vehicles that overlap, and push apart those that are about to."""
     dt = highway.tick_seconds
-    reach = DIAGONAL + _top_speed(scene, highway) * dt
+    scene.top_speed = _top_speed(scene, highway)
+    reach = DIAGONAL + scene.top_speed * dt
     # Two vehicles that keep to their lanes can only touch if they share one, and then one is close to its leader.
     for slot in range(highway.slots):
         straying = abs(scene.y[slot] - scene.lane[slot] * LANE_WIDTH) + 2 * reach * abs(scene.sin[slot]) > _LEEWAY

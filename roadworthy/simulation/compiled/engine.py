@@ -3,7 +3,7 @@
 import numpy as np
 
 from roadworthy.arrays import Floats, Ints
-from roadworthy.simulation.catalogue import HIGHWAYS
+from roadworthy.simulation.catalogue import is_highway_as_shipped
 from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.engine import Policy
 from roadworthy.simulation.road import Road
@@ -15,8 +15,10 @@ _DRIVER = "highway_env.vehicle.behavior.IDMVehicle"
 def uncovered(road: Road) -> str | None:
     """What the compiled engine lacks for this road, or None if it covers every setting."""
     config = road.config
-    if road.id not in HIGHWAYS:
+    if not is_highway_as_shipped(road.id):
         return f"the road {road.id}"
+    if road.alterations:
+        return f"changes to highway-env ({'; '.join(road.alterations)})"
     if config["observation"]["type"] != "Kinematics":
         return f"the observation type {config['observation']['type']}"
     if config["action"]["type"] != "DiscreteMetaAction":
@@ -41,7 +43,7 @@ class CompiledEngine:
             stepped = rows[going]
             observations[going], rewards, terminated = batch.step(stepped, actions[going])
             trace.actions[stepped, decision], trace.rewards[stepped, decision] = actions[going], rewards
-            going[going] = ~terminated
+            going[going] = ~(terminated | trace.closed[stepped])
             if not going.any():
                 break
             if points is None:  # a policy knows episodes by their seeds, so equal ones must keep their rows
@@ -55,6 +57,6 @@ class CompiledEngine:
         batch.reset(np.arange(len(plans)), trace.seeds)
         trace.actions[:, : plans.shape[1]] = plans
         for actions in plans.T:
-            rows = np.flatnonzero(~trace.collided)
+            rows = np.flatnonzero(~trace.closed)
             batch.advance(rows, batch.commands[actions[rows]], self._road.ticks_per_decision)
         return trace.finished(self._road.commands)

@@ -57,7 +57,7 @@ def advance(
         obey(scene, highway, target_speeds, commands[index])
         for _ in range(ticks):
             _tick(scene, highway)
-            if len(tape.collided) and not tape.collided[row]:
+            if len(tape.collided) and not tape.closed[row]:
                 record(scene, highway, tape, row, tape.last_tick[row] + 1)
 
 

@@ -10,6 +10,7 @@ from roadworthy.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.compiled.lanes import on_road
 from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, Highway, Scene
+from roadworthy.simulation.first_contact import Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace, neighbour_channel
 
 _OWN_CHANNELS, _SIDES, _FIELDS, _PLACES = len(Own), len(Side), len(NOBODY), len(Lane) * len(Side)
@@ -27,24 +28,31 @@ class Tape(NamedTuple):
     last_tick: Ints
     collided: Flags
     contact: Floats
+    closed: Flags
 
 
 def tape_of(trace: Trace) -> Tape:
     first = neighbour_channel(Lane.LEFT, Side.AHEAD)
     places = {(channel - first) // _FIELDS for channel in trace.channels if channel >= first}
     wanted = np.array(trace.channels, np.int64), sum(1 << place for place in places), Own.CLEARANCE in trace.channels
-    return Tape(trace.values, *wanted, trace.last_tick, trace.collided, trace.contact)
+    return Tape(trace.values, *wanted, trace.last_tick, trace.collided, trace.contact, trace.closed)
 
 
 @formula
 def record(scene: Scene, highway: Highway, tape: Tape, row: int, tick: int) -> None:
     _read(scene, highway, tape.places, tape.wants_clearance, tick > 0)
+    agent = scene.slot_of[AGENT]
+    if tick == 0:
+        scene.foreseen[0] = math.nan
+    elif _collides(scene, highway):
+        scene.reading[Own.CLEARANCE.value] = 0.0
+        tape.collided[row] = tape.closed[row] = True
+        _, _, tape.contact[row, 0], tape.contact[row, 1] = scene.foreseen
+    elif scene.x[agent] + scene.vx[agent] * highway.tick_seconds >= highway.end:
+        tape.closed[row] = on_road(scene, agent)
     for place in range(len(tape.channels)):
         tape.values[place, np.uint64(row), np.uint64(tick)] = scene.reading[np.uint64(tape.channels[place])]
     tape.last_tick[row] = tick
-    if scene.crashed[scene.slot_of[AGENT]]:
-        tape.collided[row] = True
-        tape.contact[row, 0], tape.contact[row, 1] = _contact(scene, highway)
 
 
 @routine
@@ -103,13 +111,46 @@ def _least_clearance(scene: Scene, highway: Highway) -> float:
     return least
 
 
+@formula
+def _body(scene: Scene, slot: int) -> Body:
+    return Body(scene.x[slot], scene.y[slot], scene.cos[slot], scene.sin[slot], scene.speed[slot], LENGTH, WIDTH)
+
+
+@formula
+def _collides(scene: Scene, highway: Highway) -> bool:
+    """If so, `foreseen` holds the first contact. highway-env flags most a tick after it has foreseen them."""
+    agent, dt = scene.slot_of[AGENT], highway.tick_seconds
+    if scene.crashed[agent]:
+        if math.isnan(scene.foreseen[0]):
+            _note_first_contact(scene, highway, -dt, 0.0)
+        return True
+    if scene.impact_from[agent]:
+        _note_first_contact(scene, highway, 0.0, dt)
+        return False
+    for step in (1, -1):
+        slot = np.uint32(agent + step)
+        while slot < highway.vehicles and abs(scene.x[slot] - scene.x[agent]) <= _DIAGONAL + 2 * scene.top_speed * dt:
+            if _touched_unflagged(scene, agent, int(slot), dt):
+                _note_first_contact(scene, highway, -dt, 0.0)
+                return True
+            slot = np.uint32(slot + step)
+    return False
+
+
+@formula
+def _touched_unflagged(scene: Scene, agent: int, slot: int, dt: float) -> bool:
+    turned = abs(scene.sin[agent]) + abs(scene.sin[slot])
+    if abs(scene.y[slot] - scene.y[agent]) > WIDTH + turned * (LENGTH / 2 + scene.top_speed * dt):
+        return False  # clear sideways, as nearly all are
+    return bool(touched_unflagged(_body(scene, agent), _body(scene, slot), scene.speed[agent], dt))
+
+
 @routine
-def _contact(scene: Scene, highway: Highway) -> tuple[float, float]:
-    """Where the nearest other wreck is, as the agent sees it."""
-    agent, least, ahead, aside = scene.slot_of[AGENT], math.inf, 0.0, 0.0
+def _note_first_contact(scene: Scene, highway: Highway, earliest: float, latest: float) -> None:
+    agent, first = scene.slot_of[AGENT], Contact(math.inf, math.inf, 0.0, 0.0)
     for slot in range(highway.vehicles):
-        dx, dy = scene.x[slot] - scene.x[agent], scene.y[slot] - scene.y[agent]
-        if slot != agent and scene.crashed[slot] and dx * dx + dy * dy < least:
-            least = dx * dx + dy * dy
-            ahead, aside = dx * scene.cos[agent] + dy * scene.sin[agent], dy * scene.cos[agent] - dx * scene.sin[agent]
-    return ahead, aside
+        if slot != agent:
+            contact = first_contact(_body(scene, agent), _body(scene, slot), earliest, latest)
+            if (contact.miss, contact.seconds) < (first.miss, first.seconds):
+                first = contact
+    scene.foreseen[0], scene.foreseen[1], scene.foreseen[2], scene.foreseen[3] = first

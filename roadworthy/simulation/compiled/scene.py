@@ -17,6 +17,7 @@ from roadworthy.arrays import Floats, Ints
 from roadworthy.jit import formula
 from roadworthy.language.stage import MAX_ACTORS
 from roadworthy.simulation.casting import Role
+from roadworthy.simulation.first_contact import Contact
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
 from roadworthy.simulation.trace import CHANNELS
 
@@ -96,6 +97,8 @@ class Scene(Vehicles, Workings, Turns, Protocol):
     generator: NDArray[np.uint64]  # see randomness.py
     reading: Floats  # the latest value of each channel of a Trace
     roles: Floats  # [identity, Role], of the staged vehicles
+    foreseen: Floats  # the Contact for which the agent will be flagged on the next tick, if it is about to be
+    top_speed: float  # m/s, at least that of any vehicle
     ticks: int  # so far
     lanes_changed: bool  # who is in which lane, or in which order, since the leaders were found
 
@@ -113,6 +116,7 @@ class Highway(NamedTuple):
     slots: int  # vehicles, rounded up to whole vectors
     staged: int  # vehicles, with the agent; 0 without a stage
     tick_seconds: float
+    end: float  # m, where a recording ends; infinite if it goes on past the end of the road
     traffic_collides: bool  # highway-fast-v0 checks only the agent for collisions
     self_driving: bool  # the agent's vehicle drives like the traffic
     initial_lane: int  # negative for a random one
@@ -138,6 +142,7 @@ def _layout(capacity: int) -> np.dtype[Any]:
     formats["nearest"], formats["generator"] = np.dtype((np.uint32, (MAX_LANES + 2,))), np.dtype((np.uint64, (6,)))
     formats["reading"], formats["lanes_changed"] = np.dtype((np.float64, (CHANNELS,))), np.dtype(np.bool_)
     formats["roles"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Role)))), np.dtype(np.int64)
+    formats["foreseen"], formats["top_speed"] = np.dtype((np.float64, (len(Contact._fields),))), np.dtype(np.float64)
     *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
     formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))
     layout: Any = {

@@ -1,0 +1,114 @@
+"""Scenarios that would pass whatever the agent did, as far as their words alone show."""
+
+from roadworthy.errors import RoadworthyError
+from roadworthy.language.constraint import (
+    ALWAYS,
+    AllOf,
+    Comparison,
+    Condition,
+    Exposure,
+    Holds,
+    Not,
+    Requirement,
+    conjuncts,
+    literals,
+    parts,
+)
+from roadworthy.language.logic import can_hold, only_choices
+from roadworthy.language.vocabulary import Fact, Kind, Quantity, Vocabulary
+
+CANNOT_FAIL = "This Then can never fail, so a pass would mean nothing. Look at its numbers and comparisons."
+_CRASH_PULSE = ("the deceleration", "the jerk")  # an episode is judged up to its crash, so these never show it
+
+
+def terms_of(condition: Condition, vocabulary: Vocabulary) -> list[Quantity | Fact]:
+    terms: list[Quantity | Fact] = []
+    for part in parts(condition):
+        if isinstance(part, Holds):
+            terms.append(vocabulary.facts[part.fact])
+        elif isinstance(part, Comparison):
+            terms += [vocabulary.quantities[name] for name in (part.quantity, part.other) if name]
+    return terms
+
+
+def facts_of(condition: Condition, vocabulary: Vocabulary, *, denied: bool | None = None) -> list[Fact]:
+    """Those of the present tick. With `denied`, only those that stand under a denial, or only the others."""
+    return [
+        vocabulary.facts[atom.fact]
+        for atom, negated in literals(condition)
+        if isinstance(atom, Holds) and denied in (None, negated)
+    ]
+
+
+def can_fail(then: Requirement, trigger: Condition, vocabulary: Vocabulary, lanes: int | None = None) -> bool:
+    known = ALWAYS if then.lasting or then.until else only_choices(trigger, vocabulary)
+    return can_hold(AllOf((known, Not(then.condition), Not(then.until or Not(ALWAYS)))), vocabulary, lanes)
+
+
+def check_requirement(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
+    if not can_fail(then, trigger, vocabulary):
+        raise RoadworthyError(CANNOT_FAIL)
+    of_collisions = any(fact.collision for fact in facts_of(trigger, vocabulary, denied=False))
+    _check_severity(then, of_collisions, vocabulary)
+    if then.exposure is Exposure.TIME_JUDGED and (moment := _one_tick(then, vocabulary)):
+        raise RoadworthyError(
+            f"{moment} takes a single tick, so it is a tiny share of the time however often it happens. "
+            'Write "in at least 99.9% of episodes" or "except once per 1,000 km".'
+        )
+    at_impact = [term.name for term in terms_of(then.required, vocabulary) if _is_at_impact(term)]
+    if at_impact and then.within and not of_collisions:
+        raise RoadworthyError(
+            f'{at_impact[0].capitalize()} is 0 until a collision, so with "within" this holds at once. Leave that out.'
+        )
+
+
+def check_avoidable(when: Condition, vocabulary: Vocabulary) -> None:
+    """For @may-not-occur."""
+    terms = terms_of(when, vocabulary)
+    other = next((term for term in terms if not (isinstance(term, Fact) and term.kind is Kind.CHOICE)), None)
+    if other:
+        raise RoadworthyError(
+            f'@may-not-occur is for a When that the agent can choose to avoid, and "{other.name}" is not its choice. '
+            'Remove the tag, or move that to a Given and keep only choices such as "the agent changes lane" in the When.'
+        )
+    if not terms:
+        raise RoadworthyError(
+            '@may-not-occur needs a When that the agent can choose to avoid, such as "When the agent changes lane". '
+            "Add one, or remove the tag."
+        )
+
+
+def _is_at_impact(term: Quantity | Fact) -> bool:
+    return isinstance(term, Quantity) and term.at_impact
+
+
+def _one_tick(then: Requirement, vocabulary: Vocabulary) -> str | None:
+    """What it forbids that lasts no longer than a tick."""
+    for atom, negated in literals(then.condition):
+        if isinstance(atom, Holds) and negated and (fact := vocabulary.facts[atom.fact]).momentary:
+            return "A collision" if fact.collision else f'"{fact.name}"'
+    for atom, negated in literals(then.required):
+        if isinstance(atom, Comparison):
+            quantity, is_least = vocabulary.quantities[atom.quantity], (atom.relation.sign > 0) != negated
+            if quantity.at_impact or (quantity.zero_at_contact and is_least and not atom.other and atom.value <= 0):
+                return "A collision"
+    return None
+
+
+def _check_severity(then: Requirement, of_collisions: bool, vocabulary: Vocabulary) -> None:
+    for part in conjuncts(then.condition):
+        if not (of_collisions or any(fact.collision for fact in facts_of(part, vocabulary))):
+            continue
+        advice = 'Write "the impact speed" or "the delta-v".'
+        for term in terms_of(part, vocabulary):
+            if isinstance(term, Quantity) and term.signed_speed:
+                raise RoadworthyError(
+                    f"{term.name.capitalize()} has a sign and looks one way, so it does not tell how hard a "
+                    f"collision is. {advice}"
+                )
+        for atom, negated in literals(part):
+            if isinstance(atom, Comparison) and atom.quantity in _CRASH_PULSE and (atom.relation.sign < 0) != negated:
+                raise RoadworthyError(
+                    f"{atom.quantity.capitalize()} is measured only up to a collision, so it does not tell how hard "
+                    f"that is. {advice}"
+                )

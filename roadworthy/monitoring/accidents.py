@@ -1,0 +1,45 @@
+"""Collisions and departures from the road, and whether any scenario limits them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from roadworthy.arrays import Flags
+from roadworthy.language.constraint import Comparison, Constraint, Exposure, Not, Requirement, literals
+from roadworthy.language.logic import can_hold
+from roadworthy.language.vacuity import facts_of
+from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.monitoring.quantities import at_collision
+from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.situations import LEAVES_THE_ROAD
+from roadworthy.monitoring.tally import Accidents
+
+Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violated it
+
+
+def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:
+    """An accident is judged if it violates a Then that is about its kind, and that watches every decision."""
+    trace, vocabulary = signals.trace, signals.vocabulary
+    departed = np.zeros(len(trace.seeds), np.bool_)
+    if trace.has_lanes:  # a crash can push a wreck off the road, which is no second accident
+        departed = (signals.fact(LEAVES_THE_ROAD) & trace.judged & ~at_collision(signals)).any(axis=1)
+    collisions, departures = trace.collided.copy(), departed.copy()
+    for constraint, then, violating in judged:
+        if then.exposure is Exposure.TIME_JUDGED or not _watches_every_decision(constraint, vocabulary):
+            continue
+        forbidden = facts_of(then.condition, vocabulary, denied=True)
+        if any(fact.collision for fact in forbidden) or _keeps_clear(then):
+            collisions &= ~violating
+        if any(fact.name == LEAVES_THE_ROAD for fact in forbidden):
+            departures &= ~violating
+    return Accidents(*(int(flags.sum()) for flags in (departed, collisions, departures)))
+
+
+@lru_cache(maxsize=1024)
+def _watches_every_decision(constraint: Constraint, vocabulary: Vocabulary) -> bool:
+    return not can_hold(Not(constraint.trigger), vocabulary)
+
+
+def _keeps_clear(then: Requirement) -> bool:
+    return any(isinstance(atom, Comparison) and atom.quantity == "the clearance" for atom, _ in literals(then.required))

@@ -1,0 +1,57 @@
+"""The violation that comes soonest in a chunk of episodes, and what was so at that moment."""
+
+import numpy as np
+
+from roadworthy.arrays import Floats
+from roadworthy.language.constraint import Comparison, Holds, Requirement
+from roadworthy.language.units import Dimension, Unit
+from roadworthy.language.vocabulary import Kind
+from roadworthy.monitoring.judging import Judgement
+from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.tally import Counterexample
+from roadworthy.monitoring.windows import VIOLATED
+from roadworthy.simulation.trace import Command
+
+Quoted = dict[str, tuple[Unit, Floats]]  # by name: the unit to show it in, and [episode, tick]
+
+
+def quoted_quantities(then: Requirement, signals: Signals) -> Quoted:
+    """Those that tell how a Then stood."""
+    vocabulary, units = signals.vocabulary, {}
+    for part in then.parts:
+        if isinstance(part, Comparison):
+            units |= {name: part.unit for name in (part.quantity, part.other) if name}
+        elif isinstance(part, Holds):
+            for name in vocabulary.facts[part.fact].quotes:
+                units.setdefault(name, vocabulary.quantities[name].dimension.si)
+    return {name: (unit, signals[name]) for name, unit in units.items()}
+
+
+def soonest(then: Requirement, judgement: Judgement, signals: Signals, quoted: Quoted) -> Counterexample:
+    trace = signals.trace
+    ticks = np.where(judgement.outcomes == VIOLATED, judgement.ticks, np.iinfo(np.int64).max)
+    row, decision = map(int, np.unravel_index(ticks.argmin(), ticks.shape))
+    tick = int(ticks[row, decision])
+    actions = trace.actions[row, : -(-tick // trace.ticks_per_decision)]
+    return Counterexample(
+        tick=tick,
+        seed=int(trace.seeds[row]),
+        triggered_at=decision * trace.ticks_per_decision * trace.tick_seconds,
+        seconds=tick * trace.tick_seconds,
+        measured=_describe(then, signals, quoted, row, tick),
+        actions=tuple(actions.tolist()),
+    )
+
+
+def _describe(then: Requirement, signals: Signals, quoted: Quoted, row: int, tick: int) -> str:
+    trace, show_speed = signals.trace, Dimension.SPEED.si.show
+    found = [f"{name} was {unit.show(values[row, tick])}" for name, (unit, values) in quoted.items()]
+    facts = [signals.vocabulary.facts[part.fact] for part in then.parts if isinstance(part, Holds)]
+    if trace.commands is not None and any(fact.kind is Kind.CHOICE for fact in facts):
+        found.append(f"the command was {Command(trace.commands[row, (tick - 1) // trace.ticks_per_decision]).name}")
+    speed = show_speed(trace.speed[row, tick])
+    if trace.collided[row] and tick == trace.last_tick[row]:
+        found.insert(0, f"the agent collided at {speed}")
+        if "the impact speed" not in quoted:
+            found.insert(1, f"the impact speed was {show_speed(trace.contact[row, 1])}")
+    return ", ".join(found) or f"the speed was {speed}"

@@ -1,13 +1,12 @@
-"""How functions are compiled by Numba, and where the machine code is kept."""
+"""How functions are compiled by Numba."""
 
-import hashlib
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 
-from roadworthy.files import cache_folder
+from roadworthy.code_cache import CodeCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,32 +14,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _source_digest() -> str:
-    simulation = Path(__file__).parent / "simulation"
-    sources = [
-        Path(__file__),
-        simulation / "trace.py",
-        simulation / "clearance.py",
-        simulation / "casting.py",
-        *sorted(simulation.glob("compiled/*.py")),
-    ]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
-
-
-# Numba notices edits only in the file of a cached function, not in those of the functions that it calls.
-# A folder named after all the sources keeps an edited engine from running stale code.
-_CODE_FOLDER = str(cache_folder() / "compiled" / _source_digest())
-
-
 def kernel(function: Function) -> Function:
     """A function that Python calls; compiled on first use and kept on disk."""
-    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CODE_FOLDER
-    try:
-        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
-    except RuntimeError:  # there is nowhere to keep it
-        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
-    finally:
-        numba.config.CACHE_DIR = usual_folder
+    compiled = numba.njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # there is nowhere to keep it
+        compiled._cache = CodeCache(function)
+    return cast(Function, compiled)
 
 
 def routine(function: Function) -> Function:

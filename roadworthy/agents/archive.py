@@ -18,8 +18,9 @@ from typing import Any
 import numpy as np
 
 from roadworthy.arrays import Singles
+from roadworthy.checksums import read_checked, write_checked
 from roadworthy.errors import RoadworthyError
-from roadworthy.files import cache_folder, write_atomically
+from roadworthy.files import cache_folder
 
 MAX_UNPACKED_BYTES = 500_000_000
 
@@ -65,14 +66,15 @@ def _remembered_weights(packed: bytes) -> dict[str, Singles]:
     """Importing torch takes longer than a thousand episodes, so the last few small models are kept as arrays."""
     folder = cache_folder() / "weights"
     path = folder / f"{hashlib.sha256(packed).hexdigest()}.npz"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as arrays:
-        return dict(arrays)
+    if remembered := read_checked(path):
+        with np.load(io.BytesIO(remembered)) as arrays:
+            return dict(arrays)
     weights, buffer = _read_weights(packed), io.BytesIO()
     if len(packed) <= _LARGEST_REMEMBERED:
-        with suppress(OSError, RoadworthyError):
+        with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            np.savez(buffer, allow_pickle=False, **weights)
-            write_atomically(path, buffer.getvalue())
+            np.savez(buffer, **weights)  # type: ignore[arg-type]  # NumPy 2.1 would save allow_pickle as an array
+            write_checked(path, buffer.getvalue())
             for old in sorted(folder.glob("*.npz"), key=os.path.getmtime)[:-_MODELS_REMEMBERED]:
                 old.unlink()
     return weights

@@ -3,8 +3,9 @@ BIN := .venv/bin
 # Extra arguments for behave, as in: make report ARGS="-D episodes=500"
 ARGS ?=
 OUT ?= reports
+LOWEST ?= build/lowest
 
-.PHONY: install report study test agents release-agent benchmarks
+.PHONY: install report study test test-lowest agents release-agent benchmarks
 
 install: .venv/installed
 
@@ -23,6 +24,13 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto --maxprocesses 4 -q
+
+# The tests on the lowest versions that pyproject.toml allows, with a cache of their own. ARGS go to pytest.
+test-lowest:
+	$(PYTHON) -m venv --clear "$(LOWEST)/venv"
+	$(PYTHON) tests/lowest.py > "$(LOWEST)/requirements.txt"
+	"$(LOWEST)/venv/bin/pip" install --quiet -r "$(LOWEST)/requirements.txt" -e . hatchling hypothesis playwright pytest sb3-contrib
+	ROADWORTHY_CACHE="$$(cd "$(LOWEST)" && pwd)/cache" "$(LOWEST)/venv/bin/pytest" -q $(ARGS)
 
 agents: install
 	$(BIN)/roadworthy train models/study.yaml --overwrite

@@ -6,7 +6,7 @@ from pathlib import Path
 from roadworthy.agents.architecture import Architecture, recognise
 from roadworthy.agents.archive import read_archive
 from roadworthy.agents.baselines import baseline_on
-from roadworthy.agents.card import Card, card_path, read_card
+from roadworthy.agents.card import Card, card_path, read_card, statistics_beside
 from roadworthy.agents.code import Code
 from roadworthy.agents.finding import Source
 from roadworthy.agents.fitting import Misfit, Model
@@ -56,7 +56,8 @@ def load_agent(source: Source, name: str) -> Agent:
     card = read_card(card_file) if card_file.exists() else None
     if card and card.draft:
         raise RoadworthyError(
-            'The card is a draft with guesses in it. Check them, then delete "draft: true".', str(card_file)
+            'The card is a draft. Check what it assumes against the training, then delete "draft: true".',
+            str(card_file),
         )
     files = [file, *([card_file] if card else [])]
     if isinstance(source, Function):
@@ -77,8 +78,10 @@ def load_agent(source: Source, name: str) -> Agent:
 def _scalings(architecture: Architecture, card: Card | None, card_file: Path) -> dict[str | None, Scaling]:
     stated = card.vec_normalize if card else None
     if stated is None and architecture.normalised:
+        likely = next((path.name for path in statistics_beside(card_file.with_suffix(".zip"))), "FILE.pkl")
         raise RoadworthyError(
-            f"The model was trained under VecNormalize, and would drive badly without it. In {card_file}, add "
-            '"vec_normalize: FILE.pkl" with its statistics, or "vec_normalize: false" if only rewards were scaled.'
+            f"The model seems to have been trained under VecNormalize, and would drive badly without it. In "
+            f'{card_file}, add "vec_normalize: {likely}" with its statistics, or "vec_normalize: false" if its '
+            "observations were not scaled."
         )
     return read_statistics(card_file.parent / stated) if stated else {}

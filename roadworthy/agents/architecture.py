@@ -9,6 +9,7 @@ import numpy as np
 
 from roadworthy.agents.archive import Archive
 from roadworthy.agents.extractors import ExtractorRecipe
+from roadworthy.agents.last_observations import observations_were_scaled
 from roadworthy.agents.network import ACTIVATIONS, Cell, Layer, Network
 from roadworthy.arrays import Singles
 from roadworthy.errors import RoadworthyError
@@ -116,7 +117,7 @@ def recognise(archive: Archive) -> Architecture:
         squashed=family.squashed or _is_set(arguments.get("squash_output")),
         log_deviation=None if exploring else deviation,
         exploration_rate=float(data.get("exploration_rate", 0)) if family.name == "DQN" else None,
-        normalised=family.layers == _ACTOR_CRITIC.layers and data.get("_last_original_obs") is not None,
+        normalised=_normalised(family, data),
     )
 
 
@@ -128,6 +129,12 @@ def _group(data: dict[str, Any], name: str) -> dict[str, Any]:
 
 def _is_set(value: Any) -> bool:
     return value in (True, "True")
+
+
+def _normalised(family: Family, data: dict[str, Any]) -> bool:
+    if family.layers == _ACTOR_CRITIC.layers:  # on-policy algorithms set this only under VecNormalize
+        return data.get("_last_original_obs") is not None
+    return observations_were_scaled(data)
 
 
 def _algorithm(family: Family, data: dict[str, Any]) -> str:

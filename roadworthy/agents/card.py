@@ -1,5 +1,9 @@
 """The card beside a model: NAME.yaml, which says what the model was made for."""
 
+import pickle
+from contextlib import suppress
+from difflib import SequenceMatcher
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -7,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from roadworthy.errors import RoadworthyError, nearest
 from roadworthy.files import read_yaml
+
+_PICKLE_START_BYTES = 1_000_000  # enough to reach the fields of a subclass, past the bounds of an image
 
 
 class Card(BaseModel):
@@ -19,7 +25,7 @@ class Card(BaseModel):
     config: dict[str, Any] = {}
     vec_normalize: str | Literal[False] | None = None  # the file of statistics; false if only rewards were scaled
     frame_stack: Annotated[int, Field(ge=1, le=64)] = 1
-    draft: bool = False  # `roadworthy card` had to guess
+    draft: bool = False  # `roadworthy card` wrote it, and nobody has checked it
 
 
 def agent_stem(model: Path) -> str:
@@ -33,8 +39,19 @@ def card_path(model: Path) -> Path:
 
 
 def statistics_beside(model: Path) -> list[Path]:
-    """Files that look like VecNormalize's statistics."""
-    return sorted(path for path in model.parent.glob("*.pkl") if "norm" in path.name.casefold())
+    """Files that look like VecNormalize's statistics. Those named most like the model come first."""
+    found = sorted(path for path in model.parent.glob("*") if _looks_like_statistics(path))
+    return sorted(found, key=lambda path: -SequenceMatcher(None, agent_stem(model), path.stem).ratio())
+
+
+def _looks_like_statistics(path: Path) -> bool:
+    """By its content, whatever it is called; or by its name, in case it is damaged."""
+    with suppress(OSError):
+        if path.suffix not in (".zip", ".yaml") and path.is_file():  # a folder may hold a thousand models and cards
+            with path.open("rb") as file:
+                start = file.read(_PICKLE_START_BYTES) if file.read(1) == pickle.PROTO else b""
+            return b"VecNormalize" in start or b"norm_obs" in start or fnmatch(path.name.casefold(), "*norm*.pkl")
+    return False
 
 
 def read_card(path: Path) -> Card:

@@ -115,7 +115,7 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
 
 
 def _unstated_statistics(agent: Agent) -> str | None:
-    """An off-policy model does not show whether it was trained under VecNormalize."""
+    """An off-policy model that was loaded and saved again may no longer show that it was trained with them."""
     if not isinstance(agent.source, Path) or (agent.card and agent.card.vec_normalize is not None):
         return None
     return next((path.name for path in statistics_beside(agent.source)), None)

@@ -9,6 +9,7 @@ import yaml
 from roadworthy.agents.agent import load_agent
 from roadworthy.agents.architecture import recognise
 from roadworthy.agents.archive import read_archive
+from roadworthy.agents.assumptions import assumptions
 from roadworthy.agents.card import agent_stem, card_path, statistics_beside
 from roadworthy.agents.code import Code
 from roadworthy.agents.fitting import MASKS, Misfit, Model
@@ -21,8 +22,9 @@ from roadworthy.simulation.settings import MAX_VEHICLES, check_settings
 _LIKELY_ROADS = ("highway-v0", "intersection-v0", "parking-v0", "racetrack-v0", "u-turn-v0", "two-way-v0", "exit-v0")
 _USUAL_FEATURES = ["presence", "x", "y", "vx", "vy", "cos_h", "sin_h", "heading", "long_off", "lat_off", "ang_off"]
 _HEADER = """\
-# Drafted from the shapes in the model, which do not show its road, decision rate or features.
-# Replace env and config with what was given to gym.make(env, config=config) in training.
+# A draft. The shapes in a model do not show what it was trained with, and a wrong guess changes how it drives.
+# Replace env and config with what was given to gym.make(env, config=config) in training, then delete the last line.
+# As drafted, it assumes:
 """
 
 
@@ -35,11 +37,12 @@ def inspect_model(path: Path, road_id: str | None, code: Code) -> Iterator[str]:
     card_file = card_path(path)
     if not card_file.exists():
         draft = _draft(model, path, road_id, code)
-        write_atomically(card_file, _HEADER + yaml.safe_dump(draft, sort_keys=False, default_flow_style=None))
-        yield f"It had no card, so this draft is now in {card_file}:\n\n{card_file.read_text()}"
-        if draft.get("draft"):
-            yield 'The draft holds guesses. Correct them, delete "draft: true", and run this command again.'
-            return
+        assumed = "".join(f"#   {line}\n" for line in assumptions(draft))
+        text = _HEADER + assumed + yaml.safe_dump(draft, sort_keys=False, default_flow_style=None)
+        write_atomically(card_file, text)
+        yield f"It had no card, so this draft is now in {card_file}:\n\n{text}"
+        yield 'Correct what it assumes, delete "draft: true", and run this command again.'
+        return
     agent = load_agent(path, agent_stem(path))
     assert agent.card is not None
     leftovers: list[str] = []
@@ -53,6 +56,7 @@ def inspect_model(path: Path, road_id: str | None, code: Code) -> Iterator[str]:
     if leftovers:
         yield f"{road.id} does not use these settings of the card: {', '.join(leftovers)}."
     yield f"The shapes fit {road.id} as {card_file} sets it up. It will run on {engine}."
+    yield "Shapes cannot show a wrong road, decision rate, target speed, feature or range: those rest on the card."
 
 
 def _description(model: Model) -> Iterator[str]:
@@ -75,7 +79,7 @@ def _draft(model: Model, path: Path, road_id: str | None, code: Code) -> dict[st
     statistics = statistics_beside(path)
     if model.architecture.normalised or statistics:
         card["vec_normalize"] = statistics[0].name if statistics else "vecnormalize.pkl"
-    return card | ({} if fitting and len(card) == 2 else {"draft": True})
+    return card | {"draft": True}
 
 
 def _fits(model: Model, road_id: str, code: Code) -> bool:

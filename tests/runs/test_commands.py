@@ -7,8 +7,10 @@ import sys
 import zipfile
 
 import pytest
+import typer.main
 import yaml
 
+from roadworthy.cli import app
 from tests.models import save, untrained
 from tests.projects import ROOT, SPEED_LIMIT
 
@@ -35,11 +37,33 @@ def test_init_overwrites_nothing(project):
     assert (mine.read_text(), list(mine.parent.iterdir())) == ("mine", [mine])
 
 
-def test_card_drafts_the_defaults_where_they_fit(project):
-    save(untrained(), project.folder / "mine.zip", env=None)
+def test_card_is_a_draft_that_lists_its_assumptions_even_where_the_defaults_fit(project):
+    faster = {"action": {"type": "DiscreteMetaAction", "target_speeds": [10, 20, 40]}}
+    save(untrained(config=faster), project.folder / "mine.zip", env=None)
     outcome = project.roadworthy("card", "mine.zip")
-    assert all(said in outcome.output for said in ("PPO", "shape (5, 5)", "one of 5 actions", "fit highway-v0"))
-    assert yaml.safe_load((project.folder / "mine.yaml").read_text()) == {"env": "highway-v0", "config": {}}
+    assert all(said in outcome.output for said in ("PPO", "shape (5, 5)", "one of 5 actions", "it assumes"))
+    text = (project.folder / "mine.yaml").read_text()
+    assert yaml.safe_load(text) == {"env": "highway-v0", "config": {}, "draft": True}
+    assumed = ["env: highway-v0", "policy_frequency: 1 ", "lanes_count: 4 ", "target_speeds: [20.0, 25.0, 30.0]"]
+    assumed += ["features: [presence, x, y, vx, vy]", "y: [-16, 16]", "absolute: false", "frame_stack: 1"]
+    assert [line for line in assumed if line not in text] == []
+    project.roadworthy("card", "mine.zip").assert_refused("The card is a draft")
+    project.write("mine.yaml", text.replace("draft: true\n", ""))
+    assert "The shapes fit highway-v0" in project.roadworthy("card", "mine.zip").output
+
+
+@pytest.mark.parametrize("road", ["roundabout-v0", "parking-v0", "racetrack-v0", "two-way-v0"])
+def test_card_is_a_draft_for_a_road_that_is_named_too(project, road):
+    model = untrained(env=road, policy="MultiInputPolicy" if road == "parking-v0" else "MlpPolicy")
+    save(model, project.folder / "mine.zip", env=None)
+    assert project.roadworthy("card", "mine.zip", "--road", road).status == 0
+    assert yaml.safe_load((project.folder / "mine.yaml").read_text()) == {"env": road, "config": {}, "draft": True}
+
+
+def test_every_command_has_help(project):
+    for command in ["", *typer.main.get_command(app).commands]:
+        outcome = project.roadworthy(*command.split(), "--help")
+        assert (outcome.status, "Usage" in outcome.output) == (0, True), outcome.output
 
 
 def test_a_card_with_guesses_is_refused_until_somebody_has_checked_it(project):

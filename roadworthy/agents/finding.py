@@ -10,6 +10,7 @@ from roadworthy.agents.baselines import BASELINES
 from roadworthy.agents.card import agent_stem
 from roadworthy.agents.function import Function
 from roadworthy.errors import RoadworthyError, nearest
+from roadworthy.files import short_path
 
 Source = Path | Function | str  # a model file, a function, or the name of a baseline
 
@@ -30,7 +31,7 @@ def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
         if found := _models_at(folder / Path(entry).expanduser()):
             return [path.absolute().parent.resolve() / path.name for path in found]
     if function := Function.parse(entry):
-        return [function]
+        return [_beside(function, folders)]
     path = Path(entry).expanduser()
     if path.is_dir():
         raise RoadworthyError(f'The folder "{entry}" holds no model. Put a Stable-Baselines3 .zip file in it.')
@@ -38,6 +39,15 @@ def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
     match = nearest(entry, [*beside, *BASELINES])
     advice = f'Did you mean "{match}"?' if match else f"Name a model file, a folder, or one of: {', '.join(BASELINES)}."
     raise RoadworthyError(f'There is no agent "{entry}". {advice}')
+
+
+def _beside(function: Function, folders: Sequence[Path]) -> Function:
+    """With its file as found in the first folder that has it, and in one spelling however it was named."""
+    for folder in folders:
+        file = folder / Path(function.module).expanduser()
+        if file.suffix == ".py" and file.is_file():
+            return Function(short_path(file.absolute().parent.resolve() / file.name), function.name)
+    return function
 
 
 def _models_at(path: Path) -> list[Path]:

@@ -8,11 +8,12 @@ from functools import cache
 from typing import Annotated, Any, Literal
 
 from highway_env.envs.common import action, observation
-from highway_env.vehicle import behavior
+from highway_env.vehicle import kinematics
 from pydantic import ConfigDict, Field, StrictBool, TypeAdapter, ValidationError
 
 from roadworthy.errors import RoadworthyError, nearest, suggestion
 from roadworthy.simulation.catalogue import default_settings, road_ids
+from roadworthy.simulation.drivers import SHIPPED_DRIVERS
 
 MAX_VEHICLES = 2_000
 MAX_LANES = 100
@@ -180,8 +181,8 @@ def _check_driver(path: Any) -> None:
     """highway-env imports whatever this path names, so it must name a vehicle that is already loaded."""
     module, _, name = str(path).rpartition(".")
     driver = vars(sys.modules[module]).get(name) if module in sys.modules else None
-    if not (isinstance(driver, type) and issubclass(driver, behavior.IDMVehicle)):
+    if not (isinstance(driver, type) and issubclass(driver, kinematics.Vehicle)):
         raise RoadworthyError(
-            f'other_vehicles_type must be a driver of highway-env, such as "{behavior.__name__}.IDMVehicle", not '
-            f'"{path}". For a class of your own, name its file with -D code=FILE.py.'
+            f'other_vehicles_type must be a driver of highway-env, not "{path}". '
+            f"{suggestion(str(path), SHIPPED_DRIVERS)} For a class of your own, name its file with -D code=FILE.py."
         )

@@ -9,6 +9,7 @@ from typing import Any
 from behave.runner_util import FeatureListParser, FeatureScenarioLocationCollector2, FileLocationParser
 
 from roadworthy.bdd.gherkin import read_feature
+from roadworthy.bdd.tags import tags_as_written
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario, ScenarioText, StepText, understand
@@ -88,7 +89,7 @@ def _scenario_text(scenario: Any) -> ScenarioText:
         feature=scenario.feature.name,
         title=scenario.name.strip(),
         description=" ".join(scenario.description),
-        tags=tuple(sorted(map(str, scenario.effective_tags))),
+        tags=tuple(sorted(tags_as_written(scenario))),
         steps=tuple(
             StepText(step.step_type, step.name, step.line, _table(step), depth, step.keyword) for step, depth in steps
         ),

@@ -46,3 +46,33 @@ def test_without_node_the_report_says_so_and_leaves_the_results(project):
     outcome = project.roadworthy("report", before=lambda: os.environ.update(PATH=""))
     assert "needs Node.js" in outcome.output
     assert len(outcome.allure) == 1
+
+
+def test_the_tags_of_an_outline_are_kept_as_written(project):
+    feature = """
+        @team/safety
+        Feature: F
+          @allure.link.spec:https://example.org/spec/a?b=c#d @allure.issue:https://example.org/<limit> @row-<row.id>
+          Scenario Outline: S
+            Then the speed is at most <limit> m/s
+
+            @allure.tms:https://example.org/first
+            Examples:
+              | limit |
+              | 35    |
+
+            @SC/2
+            Examples:
+              | limit |
+              | 36    |
+    """
+    outcome = project.run(feature)
+    links = [sorted(link["url"].removeprefix("https://example.org") for link in one["links"]) for one in outcome.allure]
+    assert links == [["/35", "/first", "/spec/a?b=c#d"], ["/36", "/spec/a?b=c#d"]]
+    assert outcome.rows[1]["tags"] == [
+        "SC/2",
+        "allure.issue:https://example.org/36",
+        "allure.link.spec:https://example.org/spec/a?b=c#d",
+        "row-2.1",
+        "team/safety",
+    ]

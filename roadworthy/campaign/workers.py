@@ -21,6 +21,7 @@ Call = tuple[Any, ...]
 
 QUEUED_PER_WORKER = 4
 RETRIES = 2  # of a call during which a worker died
+MOST_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more there
 
 
 def in_order(
@@ -56,7 +57,8 @@ def _leave_with_parent() -> None:
 
 class Workers:
     def __init__(self, count: int, code: Code = Code()) -> None:
-        self._count, self._code = count, code
+        self._count = min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
+        self._code = code
         self._pool: ProcessPoolExecutor | None = None
 
     def map(self, function: Callable[..., Result], calls: Iterable[Call]) -> Iterator[Result]:

@@ -27,6 +27,8 @@ Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", h
 Features = Annotated[list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
+_EXIT_STATUS = {"passed": 0, "failed": 1, "error": 1, "inconclusive": 3}  # by verdict; 2 is a usage error
+
 
 @contextmanager
 def _talking() -> Iterator[Console]:
@@ -142,16 +144,27 @@ def compare(
     new_summary: Annotated[Path | None, typer.Argument(help="With a second one, this is a gate.")] = None,
     old: Annotated[str | None, typer.Option(help="The agent to take from the first summary.")] = None,
     new: Annotated[str | None, typer.Option(help="The agent to take from the second.")] = None,
-    margin: Annotated[str, typer.Option(help="By what share of episodes the new agent may be worse.")] = "1%",
+    margin: Annotated[
+        str | None, typer.Option(help="By what share of episodes the new agent may be worse.", show_default="1%")
+    ] = None,
 ) -> None:
     """Say which differences between agents are real. As a gate: exit 0 if no worse, 1 if worse, 3 if inconclusive."""
-    from roadworthy.comparing.command import compare, read_margin
-    from roadworthy.monitoring.verdict import Verdict
+    gating = new_summary is not None or (old is not None and new is not None)
+    if not gating and (old, new, margin) != (None, None, None):
+        raise typer.BadParameter(
+            "--old, --new and --margin are for a gate, and none would run. "
+            "Give a second summary, or both --old and --new."
+        )
+
+    from roadworthy.comparing.command import compare_all, read_margin, run_gate
 
     with _talking() as console:
-        files = [old_summary, *([new_summary] if new_summary else [])]
-        verdict = compare(console, files, [old, new], read_margin(margin))
-    raise typer.Exit(0 if verdict in (None, Verdict.PASSED) else 3 if verdict is Verdict.INCONCLUSIVE else 1)
+        if not gating:
+            compare_all(console, old_summary)
+            return
+        share = read_margin("1%" if margin is None else margin)
+        verdict = run_gate(console, old_summary, new_summary or old_summary, old, new, share)
+    raise typer.Exit(_EXIT_STATUS[verdict])
 
 
 @app.command()
@@ -274,7 +287,10 @@ def hunt(
     ] = None,
     defines: Defines = None,
 ) -> None:
-    """Search the ranges of staged situations, or a default space, for violations. Exits 1 if it finds any."""
+    """Search the ranges of staged situations, or a default space, for violations.
+
+    Exits 1 if it finds any, or else 3 if a scenario was never put to the test.
+    """
     from dataclasses import replace
 
     from roadworthy.bdd.checking import read_scenarios
@@ -286,5 +302,5 @@ def hunt(
         from roadworthy.search.command import run_hunt
 
         options = replace(options, agents=agent or options.agents)
-        found = run_hunt(scenarios, vocabulary, options, budget, out, list(map_over or []), console)
-    raise typer.Exit(found)
+        verdict = run_hunt(scenarios, vocabulary, options, budget, out, list(map_over or []), console)
+    raise typer.Exit(_EXIT_STATUS[verdict])

@@ -35,7 +35,12 @@ class Difference:
     both: int
     newly_failing: list[int]
     no_longer_failing: int
+    repeats: int = 0  # of the episodes, how many only repeat another
     real: bool = False
+
+    @property
+    def distinct(self) -> int:
+        return self.episodes - self.repeats
 
     @property
     def rates(self) -> tuple[float, float]:
@@ -46,14 +51,28 @@ class Difference:
     @property
     def p_value(self) -> float:
         """McNemar's exact test, two-sided."""
-        worse, better = len(self.newly_failing), self.no_longer_failing
+        worse, better = self._in_proportion(len(self.newly_failing)), self._in_proportion(self.no_longer_failing)
         return min(1.0, 2 * float(bdtr(min(worse, better), worse + better, 0.5)))
 
     def bounds(self, alpha: float = ALPHA) -> Interval:
-        """One-sided, on the new share minus the old. Each rests on two exact bounds, which share its error."""
-        worse = clopper_pearson(len(self.newly_failing), self.episodes, alpha / 2)
-        better = clopper_pearson(self.no_longer_failing, self.episodes, alpha / 2)
-        return Interval(worse.lower - better.upper, worse.upper - better.lower)
+        """One-sided, on the new share minus the old. Each rests on two exact bounds, which share its error.
+
+        A summary does not say which episodes repeat. The upper bound, on which a gate passes, assumes the worst:
+        that those which got better do, and those which got worse do not.
+        """
+
+        def share(count: int) -> Interval:
+            return clopper_pearson(count, self.distinct, alpha / 2)
+
+        worse, better = len(self.newly_failing), self.no_longer_failing
+        return Interval(
+            share(self._in_proportion(worse)).lower - share(self._in_proportion(better)).upper,
+            share(min(worse, self.distinct)).upper - share(max(better - self.repeats, 0)).lower,
+        )
+
+    def _in_proportion(self, count: int) -> int:
+        """Of so many episodes, the distinct ones."""
+        return round(count * self.distinct / self.episodes)
 
 
 def sides(summary: Summary, only: str | None = None) -> dict[str, Side]:
@@ -94,14 +113,32 @@ def gate(difference: Difference, margin: float, comparisons: int) -> Verdict:
     old, new = difference.old, difference.new
     if difference.bounds(ALPHA / comparisons).lower > margin:
         return Verdict.FAILED
-    verdicts = [Verdict.PASSED if difference.bounds().upper <= margin else Verdict.INCONCLUSIVE]
+    verdicts = [Verdict.PASSED if difference.bounds().upper <= margin else Verdict.INCONCLUSIVE, regression(difference)]
     if difference.measure != COLLISIONS:
         # Counting episodes sees neither an average, nor more violations in episodes that violate anyway.
-        if new["statistical"] and old["verdict"] == Verdict.PASSED:
-            verdicts.append(Verdict(new["verdict"]))
         more_often = new["violations"] / new["decisions"] > old["violations"] / old["decisions"] + margin
-        verdicts += [Verdict.INCONCLUSIVE] * (more_often or _less_on_average(old, new))
+        if more_often or _less_on_average(old, new):
+            verdicts.append(Verdict.INCONCLUSIVE)
     return worst(verdicts)
+
+
+def regression(difference: Difference) -> Verdict:
+    """What the scenario's own verdicts say, and each Then's. No margin excuses one that got worse."""
+    if difference.measure == COLLISIONS:
+        return Verdict.PASSED
+    old, new = difference.old, difference.new
+    return worst([_regression(*pair) for pair in [(old, new), *zip(old["thens"], new["thens"], strict=True)]])
+
+
+def _regression(old: Row, new: Row) -> Verdict:
+    before, now = Verdict(old["verdict"]), Verdict(new["verdict"])
+    if before is Verdict.PASSED:
+        return now
+    if before is Verdict.INCONCLUSIVE and now is Verdict.FAILED:
+        return Verdict.INCONCLUSIVE
+    if now is Verdict.INCONCLUSIVE and old["triggered_episodes"] and not new["triggered_episodes"]:
+        return Verdict.INCONCLUSIVE  # its violations are gone only because it is no longer put to the test
+    return Verdict.PASSED
 
 
 def _less_on_average(old: Row, new: Row) -> bool:
@@ -147,6 +184,13 @@ def _paired(measure: str, key: str, old: Side, old_row: Row, new: Side, new_row:
     if not shared:
         raise RoadworthyError("The two runs share no seeds, so they cannot be paired. Use one -D seed for both.")
     before, after = ({seed for seed in failing if seed in shared} for failing in seeds)
-    return Difference(
-        measure, old_row, new_row, len(shared), len(before & after), sorted(after - before), len(before - after)
-    )
+    both, worse, better = len(before & after), sorted(after - before), len(before - after)
+    distinct = min(_distinct_among(len(shared), row) for row in (old_row, new_row))
+    return Difference(measure, old_row, new_row, len(shared), both, worse, better, len(shared) - distinct)
+
+
+def _distinct_among(episodes: int, row: Row) -> int:
+    """Of so many of the row's episodes. A summary from the first release does not count the distinct ones."""
+    driven: int = row["episodes"]
+    distinct: int = row.get("distinct_episodes", driven)
+    return min(max(episodes * distinct // driven, 1), episodes)

@@ -22,6 +22,7 @@ from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
 from roadworthy.language.stage import AGENT, Actor, Behaviour, Span, Stage
 from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting import pages
 from roadworthy.reporting.terminal import counted, say
 from roadworthy.search.escapes import can_search, describe
@@ -73,15 +74,36 @@ class Outcome:
     space: list[str]
     budget: int
     haul: Haul
+    thens: list[str]  # as written, without the averages
     catches: list[Catch] = field(default_factory=list)
     picture: bytes | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of the search: passing means only that it put every Then to the test, and found nothing."""
+        if self.haul.violating:
+            return Verdict.FAILED
+        return Verdict.PASSED if self.haul.judged.all() else Verdict.INCONCLUSIVE
 
     @property
     def sentence(self) -> str:
         haul = self.haul
         used = f"{haul.episodes:,} of a budget of {counted(self.budget, 'episode')}"
+        if self.verdict is Verdict.INCONCLUSIVE and not haul.triggered:
+            return (
+                f"Inconclusive: its Given and When never occurred in {used}, so nothing was tested. "
+                "Stage a situation in which they do."
+            )
+        if self.verdict is Verdict.INCONCLUSIVE:
+            return (
+                f'Inconclusive: "{self.thens[haul.judged.argmin()]}" never reached an outcome in {used}, though Given '
+                f"and When occurred in {haul.triggered:,}. Lengthen the episodes, or stage the situation sooner."
+            )
         if not haul.violating:
-            return f"Nothing was found in {used}. That is no proof that there is nothing to find."
+            return (
+                f"Nothing was found in {used}. That is no proof that there is nothing to find. "
+                f"It was put to the test in {haul.judged.min():,} of them."
+            )
         unavoidable = len(haul.failures) - len(haul.avoidable)
         return (
             f"{haul.violating:,} violated, in {used}. Of the {len(haul.failures)} examined, {len(haul.avoidable)} were "
@@ -97,8 +119,8 @@ def run_hunt(
     out: Path,
     mapped: list[str] | None,
     console: Console,
-) -> bool:
-    """Returns whether any violation was found. The scenarios share the budget."""
+) -> Verdict:
+    """Returns the worst verdict of any scenario. The scenarios share the budget."""
     searchable = [
         one.for_any_agent() for one in scenarios if any(isinstance(then, Requirement) for then in one.constraint.thens)
     ]
@@ -129,7 +151,7 @@ def run_hunt(
         files |= {catch.file: catch.feature.encode(), catch.file.with_suffix(".gif"): catch.replay}
     write_together(files)
     say(console, f"The report is {out / REPORT}. Searched episodes say nothing of how often anything happens.")
-    return any(outcome.haul.violating for outcome in outcomes)
+    return worst([outcome.verdict for outcome in outcomes])
 
 
 def _quarry(check: Check, vocabulary: Vocabulary, seed: int) -> Quarry:
@@ -150,9 +172,11 @@ def _with_default_space(road: Road, scenario: Scenario) -> Road:
 
 def _hunt_one(check: Check, quarry: Quarry, budget: int, ranges: list[int], out: Path) -> Outcome:
     haul = hunt(quarry, budget, np.random.default_rng(quarry.seed))
-    outcome = Outcome(check.scenario.text.title, quarry.stage.steps(), budget, haul)
+    steps = zip(check.scenario.then_steps, quarry.constraint.thens, strict=True)
+    thens = [step.text for step, then in steps if isinstance(then, Requirement)]
+    outcome = Outcome(check.scenario.text.title, quarry.stage.steps(), budget, haul, thens)
     outcome.catches = [_catch(check, quarry, failure, alike, out) for failure, alike in distinct(quarry, haul.failures)]
-    if len(ranges) == 2:
+    if len(ranges) == 2 and outcome.verdict is not Verdict.INCONCLUSIVE:  # or it would be green for want of a test
         outcome.picture = safety_map(quarry, ranges, next(iter(haul.avoidable or haul.failures), None))
     return outcome
 

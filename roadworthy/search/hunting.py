@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from cmaes import CMA
 
-from roadworthy.arrays import Floats
+from roadworthy.arrays import Floats, Ints
 from roadworthy.search.quarry import Failure, Quarry
 
 POPULATION = 12
@@ -23,6 +23,8 @@ EXAMINED_PER_BATCH = 3
 class Haul:
     episodes: int = 0
     violating: int = 0
+    triggered: int = 0  # episodes in which Given and When occurred
+    judged: Ints = field(default_factory=lambda: np.zeros(1, np.int64))  # for each Then, episodes with an outcome
     failures: list[Failure] = field(default_factory=list)  # those that were examined
     first_avoidable: int | None = None  # the episodes that it took
 
@@ -36,7 +38,8 @@ def hunt(quarry: Quarry, budget: int, rng: np.random.Generator, enough: int = EN
 
     def try_batch(points: Floats) -> Floats:
         points = np.clip(points, 0, 1)[: budget - haul.episodes, :dimensions]
-        violated, _, closeness = quarry.try_points(points)
+        violated, _, closeness, triggered, judged = quarry.try_points(points)
+        haul.triggered, haul.judged = haul.triggered + int(triggered.sum()), haul.judged + judged.sum(axis=0)
         haul.episodes, haul.violating = haul.episodes + len(points), haul.violating + int(violated.sum())
         for row in np.flatnonzero(violated)[: min(EXAMINED_PER_BATCH, MOST_EXAMINED - len(haul.failures))]:
             haul.failures += filter(None, [quarry.failure_in(quarry.stage_at(points[row]))])

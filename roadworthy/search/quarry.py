@@ -66,7 +66,7 @@ class Quarry:
         """With the answer to whether it was avoidable."""
         road = replace(self.road, stage=stage)
         trace = self._drive(road, np.zeros((1, 0)))
-        violated, ticks, _ = score(trace, self.constraint, self.vocabulary)
+        violated, ticks, *_ = score(trace, self.constraint, self.vocabulary)
         if not violated[0]:
             return None
         actions = tuple(trace.actions[0, : -(-ticks[0] // trace.ticks_per_decision)].tolist())

@@ -9,7 +9,7 @@ from roadworthy.language.constraint import Constraint, Requirement
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.judging import episode_margins, find_triggers, judge
 from roadworthy.monitoring.signals import Signals
-from roadworthy.monitoring.windows import VIOLATED
+from roadworthy.monitoring.windows import MET, VIOLATED
 from roadworthy.simulation.trace import Trace
 
 _NEVER = np.iinfo(np.int64).max
@@ -18,11 +18,13 @@ _LONGEST_WARNING = 20.0  # s
 
 
 class Scores(NamedTuple):
-    """Each is [episode]."""
+    """Each is [episode], unless it says otherwise."""
 
     violated: Flags
     ticks: Ints  # of the first violation
     closeness: Floats  # the less, the nearer to a violation
+    triggered: Flags  # Given and When occurred
+    judged: Flags  # [episode, Then]: it was met or violated at least once
 
 
 def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> Scores:
@@ -30,12 +32,16 @@ def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> Score
     signals = Signals(trace, vocabulary, constraint.parameters)
     triggers = find_triggers(constraint, signals)
     first, margin = np.full(len(trace.seeds), _NEVER), np.full(len(trace.seeds), _FAR)
+    judged = []
     for then in (then for then in constraint.thens if isinstance(then, Requirement)):
         judgement = judge(then, triggers, signals)
+        judged.append(np.isin(judgement.outcomes, (MET, VIOLATED)).any(axis=1))
         first = np.minimum(first, np.where(judgement.outcomes == VIOLATED, judgement.ticks, _NEVER).min(axis=1))
         for _, margins in signals.margins(then.condition):
             margin = np.minimum(margin, episode_margins(margins, judgement)[0])
     # The margin is flat wherever a scenario is not triggered, or the nearest vehicle is one that passes in the next
     # lane. The least time to collision still slopes there.
     warning = np.minimum(signals["the time to collision ahead"], signals["the time to collision behind"])
-    return Scores(first < _NEVER, first, margin + warning.min(axis=1, where=trace.judged, initial=_LONGEST_WARNING))
+    closeness = margin + warning.min(axis=1, where=trace.judged, initial=_LONGEST_WARNING)
+    by_then = np.array(judged, np.bool_).reshape(len(judged), len(first)).T
+    return Scores(first < _NEVER, first, closeness, np.asarray(triggers.opens.any(axis=1)), by_then)

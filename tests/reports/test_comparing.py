@@ -1,10 +1,14 @@
 import csv
+import json
 import shutil
+from io import StringIO
 
 import numpy as np
 import pytest
+from rich.console import Console
 from scipy.stats import binomtest
 
+from roadworthy.comparing import command
 from roadworthy.comparing.paired import Difference, gate
 from tests.projects import NO_COLLISION, SPEED_LIMIT
 
@@ -85,3 +89,88 @@ def test_a_missed_average_is_never_shown_as_no_violations(project):
     assert {row["agent"]: row["Pace"] for row in table} == {"always-idle": "passed", "always-brake": "failed"}
     assert "0 FAIL" not in outcome.output
     assert "Pace: passed to failed" in project.roadworthy("compare", "reports").output
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [("--new", "a", "--margin", "0.5%"), ("--old", "a"), ("--new", "a"), ("--new", ""), ("--margin", "1%")],
+)
+def test_the_options_of_a_gate_without_a_gate_are_a_usage_error(project, arguments):
+    outcome = project.roadworthy("compare", "run", *arguments)
+    assert outcome.status == 2
+    assert "are for a gate" in outcome.output
+
+
+def row(agent="a", verdict="passed", violating="", triggered=1000, thens=None, **more):
+    """Of a run of 1,000 episodes. `violating` is packed: the first seed, and the steps to the others."""
+    thens = [{"verdict": one, "triggered_episodes": triggered} for one in thens or [verdict]]
+    counts = {"episodes": 1000, "decisions": 30_000, "violations": len(violating.split())}
+    seeds = {"paired_seeds": violating, "collision_seeds": "", "triggered_episodes": triggered}
+    names = {"scenario": "S", "constraint": "C", "agent": agent, "road": "highway-v0", "traffic": {}}
+    return names | counts | seeds | {"verdict": verdict, "message": "Why.", "thens": thens} | more
+
+
+def gate_between(project, old, new, *arguments):
+    for name, rows in (("old.json", old), ("new.json", new)):
+        project.write(name, json.dumps({"format": 1, "seed": 0, "results": rows}))
+    return project.roadworthy("compare", "old.json", "new.json", *arguments)
+
+
+NEVER = {"verdict": "inconclusive", "triggered": 0}
+ONCE = {"verdict": "failed", "violating": "7"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ({}, {}, 0),
+        (ONCE, ONCE, 0),
+        (ONCE, {}, 0),
+        (NEVER, NEVER, 0),
+        ({}, NEVER, 3),
+        ({}, {"verdict": "inconclusive"}, 3),
+        (ONCE, NEVER, 3),
+        (NEVER, ONCE, 3),
+        ({}, ONCE, 1),
+        (ONCE | {"thens": ["failed", "passed"]}, ONCE | {"thens": ["failed", "inconclusive"]}, 3),
+        (ONCE | {"thens": ["failed", "passed"]}, ONCE | {"thens": ["passed", "failed"]}, 1),
+        # No violation in n episodes bounds the change at 3.7 / n, so a margin of 1% needs 368.
+        ({}, {"distinct_episodes": 368}, 0),
+        ({}, {"distinct_episodes": 367}, 3),
+        ({"distinct_episodes": 1}, {}, 3),
+    ],
+)
+def test_no_margin_excuses_a_verdict_that_got_worse_or_too_few_distinct_episodes(project, old, new, status):
+    outcome = gate_between(project, [row(**old)], [row(**new)])
+    assert (outcome.status, "Gate " in outcome.output) == (status, True), outcome.output
+
+
+def test_a_scenario_that_no_longer_triggers_leaves_the_gate_inconclusive(project):
+    feature = "Feature: F\n Scenario: S\n  When the agent chooses to accelerate\n  Then the speed is at most 40 m/s"
+    run_into(project, "old", "random", feature)
+    run_into(project, "new", "always-brake", feature)
+    outcome = project.roadworthy("compare", "old", "new")
+    assert outcome.status == 3
+    assert "was passed, is now inconclusive" in outcome.output
+
+
+def test_an_agent_that_the_new_run_lacks_leaves_the_gate_inconclusive(project):
+    outcome = gate_between(project, [row("a"), row("b")], [row("a")])
+    assert (outcome.status, "Missing from the new summary: b." in outcome.output) == (3, True)
+    assert gate_between(project, [row("a"), row("b")], [row("a")], "--new", "a").status == 0
+
+
+def test_improvements_that_may_be_repeats_do_not_offset_new_violations():
+    alike = {"measure": "collisions", "old": {}, "new": {}, "episodes": 2000, "both": 0, "no_longer_failing": 500}
+    assert gate(Difference(**alike, newly_failing=list(range(100))), 0.01, 1) == "passed"
+    assert gate(Difference(**alike, newly_failing=list(range(100)), repeats=499), 0.01, 1) == "inconclusive"
+
+
+def test_a_single_summary_is_read_once(monkeypatch):
+    reads, console = [], Console(file=StringIO())
+    monkeypatch.setattr(
+        command, "read_summary", lambda file: reads.append(file) or {"seed": 0, "results": [row("a"), row("b")]}
+    )
+    command.compare_all(console, "all")
+    assert command.run_gate(console, "gate", "gate", "a", "b", 0.01) == "passed"
+    assert reads == ["all", "gate"]

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.projects import NO_COLLISION, STUDY
 from tests.search.test_staging import staged
 
@@ -56,3 +58,46 @@ def test_the_default_space_serves_a_scenario_without_a_stage(project):
 def test_a_hunt_refuses_what_it_cannot_do(project):
     hunt(project, CORNER, "--map", "lead gab", "lead speed").assert_refused('Did you mean "lead gap"?')
     hunt(project, NO_COLLISION, "-D", "road=merge-v0").assert_refused("cannot cover the road merge-v0")
+
+
+FAR = staged("| lead | 1 | 80 to 100 m | 24 to 25 m/s | holds speed |", then="THEN", more=SHORT)
+
+
+def far(steps):
+    return re.sub(r"(When the agent decides\s+)?Then THEN", steps, FAR)
+
+
+NEVER = far("When the agent chooses to accelerate\nThen the agent does not collide")
+
+
+@pytest.mark.parametrize(
+    ("feature", "message"),
+    [
+        (NEVER, "its Given and When never occurred in 400 of a budget of 400 episodes"),
+        (far("And the speed is above 35 m/s\nThen the agent does not collide"), "never occurred"),
+    ],
+)
+def test_a_hunt_that_tests_nothing_says_so(project, feature, message):
+    outcome = hunt(project, feature)
+    page = (project.folder / "found" / "hunt.html").read_text()
+    assert outcome.status == 3
+    assert message in " ".join(outcome.output.split())
+    assert message in page
+    assert "Nothing was found" not in outcome.output + page
+    assert "<img" not in page
+
+
+def test_a_then_that_never_reaches_an_outcome_is_named(project):
+    # The agent is within 75 m of this leader only after 2 s, when less than the window is left of the episode.
+    feature = staged("| lead | 1 | 99 to 100 m | 15 m/s | holds speed |", then="THEN", more=SHORT)
+    steps = "When the gap ahead is below 75 m\nThen the agent does not collide\nAnd the speed is below 5 m/s within 3 s"
+    outcome = hunt(project, re.sub(r"(When the agent decides\s+)?Then THEN", steps, feature))
+    assert outcome.status == 3
+    assert '"the speed is below 5 m/s within 3 s" never reached an outcome' in " ".join(outcome.output.split())
+
+
+@pytest.mark.parametrize(("then", "status"), [("the speed is at most 40 m/s", 3), ("the speed is at most 9 m/s", 1)])
+def test_only_a_violation_outweighs_a_scenario_that_was_not_tested(project, then, status):
+    project.write("features/other.feature", far(f"Then {then}"))
+    outcome = hunt(project, NEVER, "--budget", 4)
+    assert (outcome.status, "never occurred" in outcome.output) == (status, True)

@@ -9,10 +9,15 @@ LOWEST ?= build/lowest
 
 install: .venv/installed
 
-# The report is built also when scenarios fail; make then ends with behave's status.
+# The report is built also when scenarios fail; make then ends with the status of the acceptance.
+# If behave stops at its own arguments it writes nothing, and the results of the run before are withdrawn.
 report: install
-	@status=0; $(BIN)/behave features/ -D "out=$(OUT)" $(ARGS) || status=$$?; \
+	@status=0; started=$$(mktemp); \
+	$(BIN)/behave features/ -D "out=$(OUT)" $(ARGS) || { \
+		status=1; [ "$(OUT)/summary.json" -nt "$$started" ] || $(BIN)/roadworthy withdraw "$(OUT)"; }; \
+	rm -f "$$started"; \
 	$(BIN)/roadworthy report "$(OUT)" || status=1; \
+	$(BIN)/roadworthy accept "$(OUT)" || status=1; \
 	exit $$status
 
 # The paper's case study: the ten agents beside the baselines.

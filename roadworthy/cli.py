@@ -125,10 +125,13 @@ def hazards(
     from roadworthy.hazards.matrix import print_matrix
 
     with _talking() as console:
-        traced = trace_hazards(paths or ["features"], defines or [])
+        traced, skipped = trace_hazards(paths or ["features"], defines or [])
         print_matrix(console, traced)
+        for note in skipped:
+            say(console, f"Note: {note}", "dim")
         if not (drafts := traced.drafts()):
-            say(console, "Every constraint has a scenario.")
+            if not traced.unconstrained():
+                say(console, "Every constraint has a scenario.")
         elif draft is None:
             say(console, f"\n{drafts}\n--draft features/drafts.feature saves these drafts.")
         elif draft.exists():
@@ -189,12 +192,52 @@ def replay(
 
 
 @app.command()
-def report(out: Annotated[Path, typer.Argument(help="The folder that behave wrote to.")] = Path("reports")) -> None:
+def report(out: Out = Path("reports")) -> None:
     """Build the HTML report from the last run's results. Needs Node.js."""
+    from roadworthy.hazards.freshness import changes_since
     from roadworthy.reporting.allure_report import build_report
+    from roadworthy.reporting.stored import read_summary
 
     with _talking() as console:
         say(console, f"The report is {build_report(out)}")
+        summary = read_summary(out)
+        for change in dict.fromkeys(change for found in changes_since(summary, out).values() for change in found):
+            say(console, change, "yellow")
+
+
+@app.command()
+def accept(
+    out: Out = Path("reports"),
+    agent: Annotated[str | None, typer.Option(help="Ask about this one.", show_default="every agent")] = None,
+) -> None:
+    """Exit 0 only if the last run accepts the agent, and the files are still those that were run."""
+    from roadworthy.errors import suggestion
+    from roadworthy.hazards.acceptance import standing
+    from roadworthy.hazards.freshness import changes_since
+    from roadworthy.reporting.console import print_acceptance
+    from roadworthy.reporting.stored import read_summary
+
+    with _talking() as console:
+        summary = read_summary(out)
+        decisions = standing(summary, changes_since(summary, out if out.is_dir() else out.parent))
+        if not decisions:
+            raise RoadworthyError(f"No agent is accepted, since nothing was checked. {summary['results'][0]['message']}")
+        if agent is not None and agent not in decisions:
+            raise RoadworthyError(f'The run has no agent "{agent}". {suggestion(agent, decisions)}', str(out))
+        decisions = decisions if agent is None else {agent: decisions[agent]}
+        print_acceptance(console, summary, decisions)
+    raise typer.Exit(not all(decision["accepted"] for decision in decisions.values()))
+
+
+@app.command()
+def withdraw(out: Out = Path("reports")) -> None:
+    """Replace the last results by an error, after behave stopped at its arguments. The summary is kept beside it."""
+    from roadworthy.campaign.options import Options
+    from roadworthy.reporting.publishing import Run, could_not_start, publish
+
+    with _talking() as console:
+        publish(Run(Options(out=out), results=[could_not_start("behave stopped before it checked anything.")]))
+        say(console, f"The results in {out} now say that nothing was checked.")
 
 
 @app.command()
@@ -250,11 +293,15 @@ def improve(
 ) -> None:
     """Train PPO against feature files until it passes them. After an interruption, the same command resumes."""
     from roadworthy.bdd.checking import read_scenarios
+    from roadworthy.sources import digests, noting_sources
 
     with _talking() as console:
-        scenarios, vocabulary = read_scenarios(paths or ["features"])
         options, out = _options(defines), out if out.suffix == ".zip" else out.with_name(f"{out.name}.zip")
-        options.code.load()
+        code: set[Path] = set()
+        with noting_sources(code):
+            scenarios, vocabulary = read_scenarios(paths or ["features"])
+            options.code.load()
+        code = {path for path in code if path.suffix not in (".feature", ".ini", ".toml")}
 
         from roadworthy.training.improving import Assignment, improve
         from roadworthy.training.recipes import DEFAULT_RECIPE, read_recipes
@@ -266,7 +313,7 @@ def improve(
         chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].for_steps(steps)
         chosen = recipe_from(start, chosen) if start else chosen
         task = Assignment(
-            scenarios, vocabulary, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain
+            scenarios, vocabulary, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain, digests(code)
         )
         passed = improve(task, console)
     raise typer.Exit(not passed)

@@ -92,6 +92,16 @@ def short_path(path: Path) -> str:
     return str(absolute.relative_to(Path.cwd()) if absolute.is_relative_to(Path.cwd()) else path)
 
 
+def files_in(folder: str | Path) -> list[Path]:
+    """At any depth, and through links."""
+    return sorted(Path(parent, name) for parent, _, names in os.walk(folder, followlinks=True) for name in names)
+
+
+def looks_like_feature(file: Path) -> bool:
+    """Also as an editor may have misnamed it."""
+    return file.name.casefold().endswith((".feature", ".feature.txt", ".features"))
+
+
 def check_writable(folder: Path) -> None:
     """So that a long run does not end with nowhere to put its results."""
     try:

@@ -11,6 +11,7 @@ Feature: Responsibility-Sensitive Safety
 
   Background:
     Given the RSS response time is 1 s
+    And the RSS response time of others is 2 s
     And the RSS acceleration is 3.5 m/s²
     And the RSS minimum braking is 4 m/s²
     And the RSS maximum braking is 8 m/s²

@@ -1,6 +1,6 @@
 """An agent as the user named it: a model or a function with its card, or a baseline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from roadworthy.agents.architecture import Architecture, recognise
@@ -13,9 +13,10 @@ from roadworthy.agents.fitting import Misfit, Model
 from roadworthy.agents.function import Function, FunctionPolicy
 from roadworthy.agents.statistics import Scaling, read_statistics
 from roadworthy.errors import RoadworthyError, located
-from roadworthy.files import file_digest, short_path
+from roadworthy.files import short_path
 from roadworthy.simulation.engine import Policy
 from roadworthy.simulation.road import Road
+from roadworthy.sources import Digests, digests
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Agent:
     card: Card | None = None
     model: Model | None = None
     digests: tuple[tuple[str, str], ...] = ()  # the SHA-256 of each file that it is made of
+    files: Digests = field(default_factory=dict)  # the same by path, and with a card that it lacks
 
     @property
     def card_where(self) -> str:
@@ -72,7 +74,9 @@ def load_agent(source: Source, name: str) -> Agent:
             architecture = recognise(read_archive(file))
             model = Model(architecture, _scalings(architecture, card, card_file), card.frame_stack if card else 1)
         files += [card_file.parent / card.vec_normalize] if card and card.vec_normalize else []
-    return Agent(name, source, card_file, card, model, tuple((path.name, file_digest(path)) for path in files))
+    by_path = digests([*files, card_file])
+    by_name = tuple((path.name, str(by_path[short_path(path)])) for path in files)
+    return Agent(name, source, card_file, card, model, by_name, by_path)
 
 
 def _scalings(architecture: Architecture, card: Card | None, card_file: Path) -> dict[str | None, Scaling]:

@@ -10,8 +10,9 @@ from roadworthy.bdd.suite import read_suite
 from roadworthy.campaign.fitness import Dimensions, check_times, episodes_asked, lacking_lane, unbounded, unsettleable
 from roadworthy.campaign.options import FROM_CARD, Options, read_options
 from roadworthy.errors import RoadworthyError, located
-from roadworthy.hazards.table import read_hazards
-from roadworthy.hazards.traceability import Traceability
+from roadworthy.hazards.freshness import changes_since
+from roadworthy.hazards.table import read_analysis
+from roadworthy.hazards.traceability import Listed, Traceability
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
 from roadworthy.language.vocabulary import Vocabulary
@@ -48,22 +49,26 @@ def read_scenarios(paths: list[str]) -> tuple[list[Scenario], Vocabulary]:
     return list(suite.selected.values()), vocabulary
 
 
-def trace_hazards(paths: list[str], defines: list[str]) -> Traceability:
-    """With the verdicts of the last run, if there was one."""
+def trace_hazards(paths: list[str], defines: list[str]) -> tuple[Traceability, list[str]]:
+    """With the verdicts of the last run, if there was one; and what was skipped in the tables."""
     config = behave_configuration(paths, defines)
     options, project = read_options(config.userdata), project_folder(paths[0])
     tables = hazard_tables(project, options)
-    hazards = read_hazards(tables)
-    if not hazards:
+    analysis = read_analysis(tables)
+    if not analysis.hazards:
         raise RoadworthyError(
-            "There is no hazard table. Put a CSV or xlsx file here; docs/hazards.md shows how.", str(tables)
+            " ".join(["There is no hazard table. Put a CSV or xlsx file here; docs/hazards.md shows how.", *analysis.skipped]), str(tables)
         )
     suite = read_suite(config, Grammar(load_steps(project)))
     of_steps = [problem for scenario in suite.selected.values() for problem in scenario.problems]
     if unreadable := [problem for problem in suite.problems if problem not in of_steps and problem.where.count(":")]:
         raise unreadable[0]
-    rows = read_summary(options.out)["results"] if (options.out / SUMMARY).exists() else []
-    return Traceability(hazards, [*(scenario.text for scenario in suite.selected.values()), *suite.deselected], rows)
+    scenarios = [Listed.of_text(scenario.text) for scenario in [*suite.selected.values(), *suite.deselected]]
+    if not (options.out / SUMMARY).exists():
+        return Traceability(analysis.hazards, scenarios, []), analysis.skipped
+    summary = read_summary(options.out)
+    rows, not_run, changes = summary["results"], summary.get("not_run", []), changes_since(summary, options.out)
+    return Traceability(analysis.hazards, scenarios, rows, not_run, changes), analysis.skipped
 
 
 def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabulary) -> Iterator[RoadworthyError]:

@@ -12,7 +12,7 @@ from roadworthy.files import short_path
 from roadworthy.language.vocabulary import Quantity, Vocabulary
 from roadworthy.monitoring.terms import STANDARD
 
-STEPS = "steps"
+STEPS, FEATURES = "steps", "features"
 
 
 def project_folder(first_path: str) -> Path:

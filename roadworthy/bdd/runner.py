@@ -3,7 +3,6 @@
 import gc
 import shlex
 import sys
-import time
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -15,23 +14,25 @@ from behave.reporter.junit import JUnitReporter
 
 from roadworthy.bdd.formatters import ConsoleFormatter, allure_folders, make_formatters
 from roadworthy.bdd.model import Jobs, for_each_agent
-from roadworthy.bdd.project import STEPS, hazard_tables, load_steps, project_folder
-from roadworthy.bdd.suite import Suite, read_suite
+from roadworthy.bdd.project import FEATURES, STEPS, hazard_tables, load_steps, project_folder
+from roadworthy.bdd.suite import Suite, read_suite, read_unselected
 from roadworthy.campaign.options import Options, read_options
 from roadworthy.campaign.result import Result
 from roadworthy.campaign.savings import Savings, with_unfinished_seed
-from roadworthy.errors import RoadworthyError
-from roadworthy.files import check_writable
-from roadworthy.hazards.table import hazard_files, read_hazards
-from roadworthy.hazards.traceability import Traceability
+from roadworthy.errors import RoadworthyError, python_problem
+from roadworthy.files import check_writable, files_in, looks_like_feature, short_path
+from roadworthy.hazards.table import hazard_files, read_analysis, tag_key
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.scenario import Scenario, ScenarioText
+from roadworthy.language.scenario import Scenario
 from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.console import print_totals
-from roadworthy.reporting.publishing import Run, publish
+from roadworthy.reporting.console import print_acceptance, print_totals
+from roadworthy.reporting.publishing import Run, could_not_start, publish
 from roadworthy.reporting.stored import RESULTS, SUMMARY
 from roadworthy.reporting.terminal import counted, make_console, progress, say
+from roadworthy.sources import digests, noting_sources, with_imports
+
+_REASONS_SHOWN = 4  # for each agent
 
 
 class Stopped(Exception):
@@ -48,10 +49,11 @@ class Runner(runner.Runner):
         super().__init__(config)
         self._console = make_console(sys.stdout)
         self._suite = Suite()
+        self._required: list[Scenario] = []  # for acceptance, of each agent that they apply to
+        self._code: set[Path] = set()
         self._trouble = ""  # with a hook of the whole run
         self._report = Run(
             Options(out=Path(config.userdata.get("out") or Options.out).expanduser()),
-            started=time.time(),
             allure_folders=allure_folders(config),
             junit_folder=Path(config.junit_directory) if config.junit else None,
         )
@@ -67,6 +69,9 @@ class Runner(runner.Runner):
             self._report_problems(stop.problems)
         except RoadworthyError as error:
             self._report_problems([error])
+        except Exception as error:  # no old pass may stand, whatever went wrong
+            self._report_problems([RoadworthyError(f"{type(error).__name__}: {error}")])
+            raise
         except KeyboardInterrupt:
             say(
                 self._console,
@@ -83,17 +88,38 @@ class Runner(runner.Runner):
         self.base_dir = self.config.base_dir = str(project)
         self.path_manager.add(self.base_dir)
         self.context = runner.Context(self)
-        self.load_hooks()
-        vocabulary = load_steps(project)
-        self._suite = read_suite(self.config, Grammar(vocabulary))
+        with noting_sources(self._code):
+            try:
+                self.load_hooks()
+            except Exception as error:
+                raise python_problem(error, project / self.config.environment_file) from None
+            vocabulary = load_steps(project)
+        grammar = Grammar(vocabulary)
+        self._suite = read_suite(self.config, grammar)
         self.features.extend(self._suite.features)
         if self._suite.problems:
             raise Stopped(self._suite.problems)
-        tables = hazard_tables(project, report.options)
-        report.hazards, report.deselected = read_hazards(tables), self._suite.deselected
-        report.sources = [*(Path(feature.filename) for feature in self.features), *hazard_files(tables)]
-        report.sources += [*(project / STEPS).glob("*.py"), *report.options.code.files()]
+        self._read_project(project, grammar)
         return vocabulary
+
+    def _read_project(self, project: Path, grammar: Grammar) -> None:
+        """What acceptance rests on, whichever scenarios were selected."""
+        report, suite = self._report, self._suite
+        tables, features = hazard_tables(project, report.options), Path(short_path(project / FEATURES))
+        self._code |= with_imports([*(project / STEPS).glob("*.py"), project / self.config.environment_file])
+        files = [*(Path(feature.filename) for feature in self.features), *filter(looks_like_feature, files_in(features))]
+        report.sources = digests([*files, *hazard_files(tables), *self._code, *(project / STEPS).glob("*.py")])
+        report.places = {"features": str(features), "steps": short_path(project / STEPS), "hazards": str(tables)}
+        report.analysis, report.deselected = read_analysis(tables), [scenario.text for scenario in suite.deselected]
+        rest = read_unselected(features, suite, self.config, grammar)
+        report.problems = [f"Not run: {problem}" for problem in rest.problems]
+        of_project = {file.resolve() for file in files_in(features)}
+        constraints = {tag_key(name) for hazard in report.analysis.hazards for name in hazard.constraints}
+        self._required = [
+            scenario
+            for scenario in (*suite.selected.values(), *suite.deselected, *rest.deselected)
+            if Path(scenario.text.file).resolve() in of_project or constraints & set(map(tag_key, scenario.text.tags))
+        ]
 
     def _read_options(self) -> Options:
         userdata = dict(self.config.userdata)
@@ -113,6 +139,8 @@ class Runner(runner.Runner):
         plan = make_plan(list(self._suite.selected.values()), options, vocabulary)
         if plan.problems:
             raise Stopped(plan.problems)
+        self._report.sources |= digests(plan.code)
+        self._report.not_run = [(one.text, agents) for one in self._required if (agents := plan.not_run_for(one))]
         for line in [plan.outline(options), *(f"Note: {note}" for note in plan.notes)]:
             say(self._console, line)
         if self.config.dry_run:
@@ -122,7 +150,7 @@ class Runner(runner.Runner):
         formatters = make_formatters(self.config)
         self.formatters = [formatter for formatter in formatters if not isinstance(formatter, ConsoleFormatter)]
         cluster = Cluster(options.scheduler, plan.code_files(options)) if options.scheduler else None
-        savings = Savings(options, (path for path in self._report.sources if path.suffix == ".py"))
+        savings = Savings(options, digests(self._code | plan.code))
         gc.freeze()  # nothing imported so far needs collecting, in the workers or at exit
         with closing(Campaign(options, vocabulary, progress, savings, cluster)) as campaign:
             jobs: Jobs = {}
@@ -154,20 +182,19 @@ class Runner(runner.Runner):
     def _conclude(self, results: list[Result], savings: Savings) -> bool:
         print_totals(self._console, results, len(self._suite.deselected))
         try:
-            traced = publish(replace(self._report, results=results))
+            summary = publish(replace(self._report, results=results))
         except RoadworthyError as error:
             say(self._console, f"{error} The results were not saved; what is there is from an earlier run.", "red")
             return True
         savings.discard()
-        self._mention_gaps(traced)
+        for note in self._report.analysis.skipped:
+            say(self._console, f"Note: {note}", "dim")
+        print_acceptance(self._console, summary, summary["acceptance"], _REASONS_SHOWN)
         out = self._report.options.out
-        command = "roadworthy report" + f" {shlex.quote(str(out))}" * (out != Options.out)
+        command = "roadworthy report" if out == Options.out else f"roadworthy report {shlex.quote(str(out))}"
         say(self._console, f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.")
         return any(result.verdict is not Verdict.PASSED for result in results)
 
-    def _mention_gaps(self, traced: Traceability) -> None:
-        if uncovered := traced.uncovered():
-            say(self._console, f"Note: these features have no scenario for {', '.join(uncovered)} of the hazard table.")
 
     def _report_problems(self, problems: list[RoadworthyError]) -> None:
         """Also in the summary and in Allure, where the results of an earlier run must not pass for this one's."""
@@ -176,10 +203,9 @@ class Runner(runner.Runner):
         say(self._console, f"Stopped by {counted(len(problems), 'problem')}. Nothing was checked.")
         if self.config.dry_run:
             return
-        stand_in = Scenario(ScenarioText("", 0, "Roadworthy", "The run could not start", "", (), ()))
         results = [
             Result(scenario, error="\n".join(map(str, scenario.problems or problems)))
-            for scenario in self._suite.selected.values() or [stand_in]
+            for scenario in self._suite.selected.values()
         ]
         with suppress(RoadworthyError):
-            publish(replace(self._report, results=results))
+            publish(replace(self._report, results=results or [could_not_start("\n".join(map(str, problems)))]))

@@ -164,7 +164,7 @@ class Campaign:
 
 def unjudged(check: Check) -> Result:
     drive = check.drive
-    return Result(check.scenario, drive.agent.name, drive.agent.digests, drive.road, drive.engine)
+    return Result(check.scenario, drive.agent.name, drive.agent.digests, drive.agent.files, drive.road, drive.engine)
 
 
 def _is_settled(drive: Pass, tally: PassTally, looks: int) -> bool:

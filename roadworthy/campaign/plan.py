@@ -1,7 +1,7 @@
 """Everything that a run will do, settled before anything is simulated."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -71,9 +71,19 @@ class Plan:
         most = " or ".join(dict.fromkeys("1" if one.fixed else f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
         episodes = f"{most} episodes" if options.episodes else f"episodes until settled (at most {most})"
         seed = f"the fresh seed {options.seed}" if options.fresh_seed else f"seed {options.seed}"
-        sampled = ", with sampled actions" * options.sampled
+        sampled = ", with sampled actions" if options.sampled else ""
         who = f"Scenarios: {scenarios}. Agents: {agents}{sampled}."
         return f"{who} Road: {roads}, {episodes} from {seed}. Engine: {engines}."
+
+    def not_run_for(self, scenario: Scenario) -> list[str]:
+        """The agents that it applies to, and that this plan does not check it for."""
+        agents = dict.fromkeys(one.agent for one in self.passes)
+        checked = {check.drive.agent for check in self.checks if check.scenario is scenario}
+        applies: Container[Source] = [agent.source for agent in agents]
+        if scenario.stated("agent"):
+            with suppress(RoadworthyError):  # if it names none that exists, it may have meant any
+                applies = _sources(scenario, Options())
+        return [agent.name for agent in agents if agent not in checked and agent.source in applies]
 
     def notify(self, note: str) -> None:
         if note not in self.notes:

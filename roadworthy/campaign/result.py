@@ -7,6 +7,7 @@ from roadworthy.language.constraint import Requirement
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.tally import Counterexample, Tally, Totals
 from roadworthy.monitoring.verdict import Finding, Verdict, worst
+from roadworthy.sources import Digests
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
@@ -24,7 +25,8 @@ class Attachment(NamedTuple):
 class Result:
     scenario: Scenario
     agent: str = ""
-    digests: tuple[tuple[str, str], ...] = ()  # of the agent's files
+    digests: tuple[tuple[str, str], ...] = ()  # of the agent's files, by name
+    files: Digests = field(default_factory=dict)  # the same by path
     road: "Road | None" = None
     engine: str = ""
     totals: Totals = field(default_factory=Totals)

@@ -1,85 +1,146 @@
 """From hazards through constraints and scenarios to verdicts."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
 
+from pydantic import TypeAdapter
+
+from roadworthy.hazards.evidence import lack_of_evidence
 from roadworthy.hazards.table import LIKE_AN_ID, Hazard, tag_key
 from roadworthy.language.scenario import DRAFT, ScenarioText
 from roadworthy.monitoring.verdict import Verdict, worst
-from roadworthy.reporting.stored import Row
+from roadworthy.reporting.stored import Row, Summary
 
 
 class Coverage(StrEnum):
     """What stands in the place of a verdict where there is none."""
 
+    NO_CONSTRAINT = "no constraint"
     NO_SCENARIO = "no scenario"
     NOT_RUN = "not run"
+    TOO_LITTLE_EVIDENCE = "too little evidence"
+    OUT_OF_DATE = "out of date"
 
 
-def carries(tags: Iterable[str], constraint: str) -> bool:
-    return tag_key(constraint) in map(tag_key, tags)
+class Listed(NamedTuple):
+    """A scenario, by all that it says."""
+
+    feature: str
+    title: str
+    steps: tuple[str, ...]
+    tags: tuple[str, ...]
+
+    @classmethod
+    def of_text(cls, text: ScenarioText) -> "Listed":
+        return cls(text.feature, text.title, tuple(text.wording), text.tags)
+
+    @classmethod
+    def of_row(cls, row: Row) -> "Listed":
+        return cls(row["feature"], row["scenario"], tuple(row["steps"]), tuple(row["tags"]))
 
 
 @dataclass(frozen=True)
 class Traceability:
     hazards: Sequence[Hazard]
-    scenarios: Sequence[ScenarioText]  # whether they ran or not
+    scenarios: Sequence[Listed]  # whether they ran or not
     rows: Sequence[Row]
+    not_run: Sequence[Row] = ()  # each with the agents that it applies to, and was not run for
+    out_of_date: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what has changed, by agent
 
-    @property
+    @classmethod
+    def of_summary(cls, summary: Summary, out_of_date: Mapping[str, Sequence[str]] | None = None) -> "Traceability":
+        hazards = TypeAdapter(list[Hazard]).validate_python(summary.get("hazards", []))
+        rows, not_run = summary["results"], summary.get("not_run", [])
+        return cls(hazards, list(dict.fromkeys(map(Listed.of_row, [*rows, *not_run]))), rows, not_run, out_of_date or {})
+
+    @cached_property
     def agents(self) -> list[str]:
         return list(dict.fromkeys(row["agent"] for row in self.rows if row["agent"]))
 
-    def hazards_of(self, tags: Sequence[str]) -> list[Hazard]:
+    @cached_property
+    def _by_tag(self) -> dict[str, list[Listed]]:
+        found: dict[str, list[Listed]] = {}
+        for scenario in self.scenarios:
+            for tag in set(map(tag_key, scenario.tags)):
+                found.setdefault(tag, []).append(scenario)
+        return found
+
+    @cached_property
+    def _rows(self) -> dict[Listed, dict[str, list[Row]]]:
+        """By scenario and agent. The list is empty where it applies and was not run."""
+        found: dict[Listed, dict[str, list[Row]]] = {}
+        for entry in self.not_run:
+            found.setdefault(Listed.of_row(entry), {}).update({agent: [] for agent in entry["agents"]})
+        for row in self.rows:
+            found.setdefault(Listed.of_row(row), {}).setdefault(row["agent"], []).append(row)
+        return found
+
+    def hazards_of(self, tags: Iterable[str]) -> list[Hazard]:
         """The gravest first."""
-        linked = [hazard for hazard in self.hazards if any(carries(tags, name) for name in hazard.constraints)]
+        keys = set(map(tag_key, tags))
+        linked = [hazard for hazard in self.hazards if not keys.isdisjoint(map(tag_key, hazard.constraints))]
         return sorted(linked, key=lambda hazard: -hazard.rating.level)
 
-    def scenarios_of(self, constraint: str) -> list[ScenarioText]:
-        return [scenario for scenario in self.scenarios if carries(scenario.tags, constraint)]
+    def scenarios_of(self, constraint: str, agent: str | None = None) -> list[Listed]:
+        """With an agent, without those that name another."""
+        found = self._by_tag.get(tag_key(constraint), [])
+        return [one for one in found if agent is None or agent in self._rows.get(one, [agent])]
 
-    def rows_of(self, scenario: ScenarioText, agent: str) -> list[Row]:
+    def rows_of(self, scenario: Listed, agent: str) -> list[Row]:
         """Only while the scenario still says what it said when it ran."""
-        key = (scenario.feature, scenario.title, scenario.wording, agent)
-        return [row for row in self.rows if (row["feature"], row["scenario"], row["steps"], row["agent"]) == key]
+        return self._rows.get(scenario, {}).get(agent, [])
 
-    def of_scenario(self, scenario: ScenarioText, agent: str) -> Verdict | Coverage:
+    def of_scenario(self, scenario: Listed, agent: str) -> Verdict | Coverage:
         verdicts = [Verdict(row["verdict"]) for row in self.rows_of(scenario, agent)]
-        return worst(verdicts) if verdicts else Coverage.NOT_RUN
+        if not verdicts:
+            return Coverage.NOT_RUN
+        return Coverage.OUT_OF_DATE if self.out_of_date.get(agent) else worst(verdicts)
+
+    def lack_of_evidence(self, hazard: Hazard, constraint: str, agent: str) -> str | None:
+        """For a constraint whose scenarios all passed."""
+        rows = [row for scenario in self.scenarios_of(constraint, agent) for row in self.rows_of(scenario, agent)]
+        passed = rows and all(row["verdict"] == Verdict.PASSED for row in rows)
+        return lack_of_evidence(hazard, rows) if passed else None
 
     def of_hazard(self, hazard: Hazard, agent: str) -> Verdict | Coverage:
-        """Passed only if each of its constraints has a scenario, and all of those ran and passed."""
-        per_constraint = [self.scenarios_of(constraint) for constraint in hazard.constraints]
+        """Passed only if each of its constraints has a scenario, and all of those ran and passed on enough evidence."""
+        per_constraint = [self.scenarios_of(constraint, agent) for constraint in hazard.constraints]
         states = [self.of_scenario(scenario, agent) for found in per_constraint for scenario in found]
-        verdicts = [state for state in states if isinstance(state, Verdict) and state is not Verdict.PASSED]
-        if verdicts:
+        if verdicts := [state for state in states if isinstance(state, Verdict) and state is not Verdict.PASSED]:
             return worst(verdicts)
-        if not per_constraint or not all(per_constraint):
+        if not per_constraint:
+            return Coverage.NO_CONSTRAINT
+        if not all(per_constraint):
             return Coverage.NO_SCENARIO
-        return Coverage.NOT_RUN if Coverage.NOT_RUN in states else Verdict.PASSED
+        if gap := next((state for state in states if isinstance(state, Coverage)), None):
+            return gap
+        thin = any(self.lack_of_evidence(hazard, constraint, agent) for constraint in hazard.constraints)
+        return Coverage.TOO_LITTLE_EVIDENCE if thin else Verdict.PASSED
 
-    def agents_by_state(self, subject: Hazard | ScenarioText) -> dict[Verdict | Coverage, list[str]]:
+    def agents_by_state(self, subject: Hazard | Listed) -> dict[Verdict | Coverage, list[str]]:
         groups: dict[Verdict | Coverage, list[str]] = {}
         for agent in self.agents:
-            state = self.of_hazard(subject, agent) if isinstance(subject, Hazard) else self.of_scenario(subject, agent)
-            groups.setdefault(state, []).append(agent)
+            if isinstance(subject, Hazard):
+                groups.setdefault(self.of_hazard(subject, agent), []).append(agent)
+            elif agent in self._rows.get(subject, [agent]):
+                groups.setdefault(self.of_scenario(subject, agent), []).append(agent)
         return groups
-
-    def open_hazards(self, agent: str) -> list[Hazard]:
-        """Those above QM that keep the agent from being accepted."""
-        return [h for h in self.hazards if h.rating.level > 0 and self.of_hazard(h, agent) is not Verdict.PASSED]
-
-    def accepts(self, agent: str) -> bool:
-        passed = all(row["verdict"] == Verdict.PASSED for row in self.rows if row["agent"] == agent)
-        return bool(self.hazards) and agent in self.agents and passed and not self.open_hazards(agent)
 
     def uncovered(self) -> dict[str, Hazard]:
         """The constraints that have no scenario, each with its first hazard."""
-        pairs = [
-            (name, hazard) for hazard in self.hazards for name in hazard.constraints if not self.scenarios_of(name)
-        ]
-        return {name: next(hazard for other, hazard in pairs if other == name) for name, _ in pairs}
+        found: dict[str, Hazard] = {}
+        for hazard in self.hazards:
+            for name in hazard.constraints:
+                if not self.scenarios_of(name):
+                    found.setdefault(name, hazard)
+        return found
+
+    def unconstrained(self) -> list[Hazard]:
+        """Those that need a constraint, and have none."""
+        return [hazard for hazard in self.hazards if needs_scenarios(hazard) and not hazard.constraints]
 
     def stray_tags(self) -> list[str]:
         """Tags that look like a constraint's id, but have no row."""
@@ -100,3 +161,7 @@ class Traceability:
             for name, hazard in self.uncovered().items()
         ]
         return "\n".join(["Feature: Drafts from the hazard table\n", *scenarios]) if scenarios else ""
+
+
+def needs_scenarios(hazard: Hazard) -> bool:
+    return hazard.rating.level > 0 or bool(hazard.targets)

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from roadworthy.errors import RoadworthyError
 from roadworthy.files import file_digest, write_together
-from roadworthy.reporting.allure_results import CATEGORY_RULES, SIGN_OFF, our_files
-from roadworthy.reporting.stored import RESULTS, SUMMARY
+from roadworthy.hazards.freshness import changes_since
+from roadworthy.reporting import pages
+from roadworthy.reporting.allure_results import CATEGORY_RULES, SIGN_OFF, address_of, our_files
+from roadworthy.reporting.stored import COMPARISON, FIGURES, PAGE, RESULTS, SUMMARY, read_summary
 
 ALLURE = "allure@3.18.0"
 HISTORY = "history.jsonl"
@@ -60,7 +62,7 @@ def build_report(out: Path) -> Path:
     sign_off = out / RESULTS / SIGN_OFF
     if not sign_off.exists():
         raise RoadworthyError(f"There are no results in {out / RESULTS}. Run `behave features/` first.")
-    npx = shutil.which("npx")
+    front, npx = _sign_off_as_it_stands(out), shutil.which("npx")
     if npx is None:
         raise RoadworthyError(
             f"The HTML report was not built, because Allure needs Node.js and npx is not on the PATH. The results "
@@ -72,20 +74,31 @@ def build_report(out: Path) -> Path:
         earlier = earlier[:-1]
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            page, history = _generate(npx, our_files(out / RESULTS), b"".join(earlier), Path(scratch))
+            page, history = _generate(npx, our_files(out / RESULTS), front, b"".join(earlier), Path(scratch))
     except OSError as error:
         raise RoadworthyError(f"The report could not be built: {error.strerror}. The last one is untouched.") from None
-    page = _TRACKER.sub("", page).replace(_APP, sign_off.read_text(encoding="utf-8") + _STACKING + _APP, 1)
-    path = out / "report" / "index.html"
+    page = _TRACKER.sub("", page).replace(_APP, front + _STACKING + _APP, 1)
+    path = out / PAGE
     write_together({path: page.encode(), out / HISTORY: history, out / _LAST_BUILT: run})
     return path
 
 
-def _generate(npx: str, results: list[Path], history: bytes, scratch: Path) -> tuple[str, bytes]:
+def _sign_off_as_it_stands(out: Path) -> str:
+    """Files may have changed since the run."""
+    summary = read_summary(out)
+    tests = [json.loads(path.read_bytes()) for path in our_files(out / RESULTS) if path.name.endswith("-result.json")]
+    links = {row["id"]: "app" for row in summary["results"]} | {one["historyId"]: address_of(one["uuid"]) for one in tests}
+    pictures = [out / COMPARISON / f"{name}.png" for name in FIGURES]
+    figures = {path.name: path.read_bytes() for path in pictures} if all(map(Path.exists, pictures)) else {}
+    return pages.sign_off(summary, changes_since(summary, out), figures, links)
+
+
+def _generate(npx: str, results: list[Path], sign_off: str, history: bytes, scratch: Path) -> tuple[str, bytes]:
     """From a copy of our results alone, so that nothing else in their folder mixes in."""
     (scratch / RESULTS).mkdir()
     for path in results:
         shutil.copy(path, scratch / RESULTS)
+    (scratch / RESULTS / SIGN_OFF).write_text(sign_off, encoding="utf-8")
     (scratch / "allurerc.json").write_text(json.dumps(_CONFIG))
     (scratch / HISTORY).write_bytes(history)
     command = [

@@ -50,11 +50,16 @@ def our_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*") if path.is_file() and is_ours(path))
 
 
+def address_of(uuid: str) -> str:
+    """Of a test, in the built report."""
+    return hashlib.md5(uuid.encode(), usedforsecurity=False).hexdigest()
+
+
 class AllureFiles:
     """`contents` has them by name."""
 
-    def __init__(self, summary: Summary, traced: Traceability, started: float) -> None:
-        self._summary, self._traced, self._started = summary, traced, round(started * 1000)
+    def __init__(self, summary: Summary, started: float) -> None:
+        self._summary, self._traced, self._started = summary, Traceability.of_summary(summary), round(started * 1000)
         categories = [rule | {"description": _SIGNATURE} for rule in CATEGORY_RULES]
         lines = [f"{_escaped(name)}={_escaped(value)}" for name, value in flattened(summary["provenance"]).items()]
         self.contents = {
@@ -72,11 +77,8 @@ class AllureFiles:
             self._add_json(f"roadworthy-{row['id']}-result.json", test)
 
     def add_overview(self, figures: Mapping[str, bytes]) -> None:
-        links = {
-            row["id"]: hashlib.md5(self._uuid(row).encode(), usedforsecurity=False).hexdigest()
-            for row in self._summary["results"]
-        }
-        self.contents[SIGN_OFF] = pages.sign_off(self._summary, self._traced, figures, links).encode()
+        links = {row["id"]: address_of(self._uuid(row)) for row in self._summary["results"]}
+        self.contents[SIGN_OFF] = pages.sign_off(self._summary, {}, figures, links).encode()
         attachments = [
             self._attach(Attachment(name, name.rsplit(".", 1)[1], content)) for name, content in figures.items()
         ]
@@ -137,7 +139,7 @@ def _escaped(text: str) -> str:
 
 
 def _details(verdict: Verdict, message: str) -> Any:
-    return allure.StatusDetails(message=INCONCLUSIVE * (verdict is Verdict.INCONCLUSIVE) + message)
+    return allure.StatusDetails(message=INCONCLUSIVE + message if verdict is Verdict.INCONCLUSIVE else message)
 
 
 def _step(result: Result, step: StepText) -> Any:

@@ -1,7 +1,7 @@
 """What a run prints: each scenario's findings, and a table of agents by constraints."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,12 @@ from rich.table import Table
 from rich.text import Text
 
 from roadworthy.campaign.result import Result
+from roadworthy.hazards.acceptance import Decision, scope
 from roadworthy.language.constraint import RunRequirement
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.labels import road_label, short_labels
 from roadworthy.reporting.sentences import explain, unjudged_accidents
+from roadworthy.reporting.stored import Summary
 from roadworthy.reporting.terminal import counted, say
 
 if TYPE_CHECKING:
@@ -110,3 +112,18 @@ def print_totals(console: Console, results: Sequence[Result], deselected: int) -
     skipped = f"; {counted(deselected, 'scenario')} not selected" if deselected else ""
     console.print()
     say(console, Text.assemble(f"{counted(len(results), 'check')}: ", counts, skipped, "."))
+
+
+def print_acceptance(
+    console: Console, summary: Summary, decisions: Mapping[str, Decision], most_reasons: int | None = None
+) -> None:
+    for agent, decision in decisions.items():
+        if decision["accepted"]:
+            say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
+            continue
+        say(console, f"{agent} is not accepted:", "red")
+        shown = decision["reasons"][:most_reasons]
+        for reason in shown:
+            say(console, reason, indent=2)
+        if more := len(decision["reasons"]) - len(shown):
+            say(console, f"And {more:,} more, which `roadworthy accept` lists.", indent=2)

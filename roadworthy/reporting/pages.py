@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from roadworthy.campaign.result import AVOIDABILITY, Result
 from roadworthy.comparing.ranking import rankings
+from roadworthy.hazards.acceptance import scope, standing
 from roadworthy.hazards.table import Hazard
 from roadworthy.hazards.traceability import Traceability
 from roadworthy.reporting.provenance import flattened
@@ -51,8 +52,11 @@ def description(result: Result, row: Row, hazards: Sequence[Hazard]) -> str:
     return _templates().get_template("test.html").render(values)
 
 
-def sign_off(summary: Summary, traced: Traceability, figures: Mapping[str, bytes], links: Mapping[str, str]) -> str:
-    """`links` gives the address of each row's test, by the row's id."""
+def sign_off(
+    summary: Summary, changes: Mapping[str, Sequence[str]], figures: Mapping[str, bytes], links: Mapping[str, str]
+) -> str:
+    """`changes` are those on disk since the run, by agent. `links` gives each row's test, by the row's id."""
+    traced, decisions = Traceability.of_summary(summary, changes), standing(summary, changes)
     ranked = rankings(summary["results"])
     order = [one.agent for ranking in ranked for one in ranking.standings]
     values: dict[str, Any] = {
@@ -63,7 +67,8 @@ def sign_off(summary: Summary, traced: Traceability, figures: Mapping[str, bytes
         "links": links,
     }
     values |= {"agents": list(dict.fromkeys([*order, *traced.agents])), "provenance": flattened(summary["provenance"])}
-    values["accepted"] = [agent for agent in traced.agents if traced.accepts(agent)]
+    values["accepted"] = {agent: scope(summary, agent) for agent, decision in decisions.items() if decision["accepted"]}
+    values["decisions"] = decisions
     return _templates().get_template("sign_off.html").render(values)
 
 

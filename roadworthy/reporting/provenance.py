@@ -1,25 +1,25 @@
 """What a result was made from, so that it can be made again and cannot be mistaken for another's."""
 
 import json
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.result import Result
-from roadworthy.files import file_digest, short_path
 from roadworthy.simulation.engine import COMPILED
+from roadworthy.sources import Digests
 from roadworthy.versions import versions
 
 
-def provenance(results: Sequence[Result], options: Options, sources: Iterable[Path]) -> dict[str, Any]:
+def provenance(results: Sequence[Result], options: Options, sources: Digests) -> dict[str, Any]:
     """`sources` are the feature files, hazard tables and code. Nothing here depends on the time or the workers."""
     roads = {f"{r.road.id} {r.road.changes if json.loads(r.road.changes) else ''}".strip() for r in results if r.road}
     last_seed = options.seed + max(result.totals.episodes for result in results) - 1
-    fresh = ", drawn fresh" * options.fresh_seed
+    fresh = ", drawn fresh" if options.fresh_seed else ""
     return {
         "agents": {result.agent: dict(result.digests) for result in results if result.agent},
-        "files": {short_path(path): file_digest(path) for path in sorted(set(sources)) if path.is_file()},
+        "agent_files": {result.agent: result.files for result in results if result.agent},
+        "files": dict(sorted(sources.items())),
         "roads": sorted(roads),
         "seeds": f"{options.seed} to {last_seed}{fresh}" if last_seed >= options.seed else "none were run",
         "episodes": options.episodes or f"auto, at most {options.max_episodes}",
@@ -46,7 +46,7 @@ def flattened(provenance: dict[str, Any]) -> dict[str, str]:
         for agent, files in provenance["agents"].items()
         for name, digest in files.items()
     }
-    lines |= {f"SHA-256 of {name}": digest for name, digest in provenance["files"].items()}
+    lines |= {f"SHA-256 of {name}": digest for name, digest in provenance["files"].items() if digest}
     general = {
         name.replace("_", "-"): provenance[name]
         for name in ("roads", "seeds", "episodes", "actions", "engines", "cross_check")

@@ -11,6 +11,7 @@ from roadworthy.errors import RoadworthyError
 FORMAT = 1
 SUMMARY = "summary.json"
 PREVIOUS_SUMMARY = "summary.previous.json"
+PAGE = "report/index.html"
 RESULTS = "allure-results"
 COMPARISON = "comparison"
 FIGURES = ("table6", "figure5a", "figure5b", "reward_vs_violations")

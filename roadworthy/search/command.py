@@ -167,7 +167,8 @@ def _quarry(check: Check, vocabulary: Vocabulary, seed: int) -> Quarry:
 
 def _with_default_space(road: Road, scenario: Scenario) -> Road:
     duration = {} if "duration" in scenario.named("setting") else {"duration": DEFAULT_SECONDS}
-    return make_road(road.id, json.loads(road.changes) | duration, default_space(road.config["lanes_count"]))
+    staged = make_road(road.id, json.loads(road.changes) | duration, default_space(road.config["lanes_count"]))
+    return staged.at_full_length()
 
 
 def _hunt_one(check: Check, quarry: Quarry, budget: int, ranges: list[int], out: Path) -> Outcome:

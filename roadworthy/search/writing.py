@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
+from roadworthy.campaign.stated_road import overridden_by
 from roadworthy.errors import RoadworthyError
 from roadworthy.language.constraint import Requirement
 from roadworthy.language.grammar import Grammar
@@ -12,12 +13,16 @@ from roadworthy.language.scenario import Scenario
 from roadworthy.search.escapes import describe
 from roadworthy.search.quarry import Failure
 from roadworthy.simulation.engine import AGENT_SETTINGS
+from roadworthy.simulation.survey import DRAWING
 
 
 def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Grammar) -> str:
     road, own = failure.road, scenario.named("setting")
+    left_out = {*AGENT_SETTINGS, *DRAWING} - own.keys() | overridden_by(failure.stage).keys()
     settings = {
-        name: value for name, value in json.loads(road.changes).items() if name not in AGENT_SETTINGS or name in own
+        name: value
+        for name, value in json.loads(road.changes).items()
+        if name not in left_out and name in road.survey.effective_settings
     }
     givens = [f'the agent "{agent}"', f'the road "{road.id}"']
     givens += ["the road settings:", "| setting | value |"] * bool(settings)
@@ -26,6 +31,7 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
     givens += [
         f"{name} is {value:.15g} {grammar.vocabulary.parameters[name].dimension.si.symbol}"
         for name, value in scenario.constraint.parameters
+        if name not in scenario.idle_parameters(grammar.vocabulary)
     ]
     steps = [("given", text) for text in givens] + [(step.clause, step.text) for step in scenario.trigger_steps]
     for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):

@@ -6,7 +6,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ from roadworthy.reporting.terminal import progress, say
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.reference import ReferenceEngine
+from roadworthy.sources import Digests
 from roadworthy.training.learner import Course, Learner
 from roadworthy.training.ppo import new_model, save_agent
 from roadworthy.training.recipes import Recipe
@@ -37,6 +38,7 @@ from roadworthy.training.rounds import Round, as_line, as_plot, as_table, descri
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
 from roadworthy.training.starting_point import take_weights
 from roadworthy.training.vec_env import training_env
+from roadworthy.versions import fingerprint
 
 ROUNDS = 20  # in a whole budget
 LAST_LEARNING_RATE = 0.03  # of the first
@@ -55,6 +57,7 @@ class Assignment:
     final_episodes: int | None = None
     whole_budget: bool = False  # go on after a round has passed
     constrained: bool = True
+    code: Digests = field(default_factory=dict)  # the user's, under steps/ and named with -D code
 
     @property
     def work(self) -> Path:
@@ -69,9 +72,9 @@ class Assignment:
         ]
         start = self.start and file_digest(self.start)
         training = (self.recipe.road.id, self.recipe.road.changes, self.recipe.hyperparameters, start, self.constrained)
-        return hashlib.sha256(
-            repr((scenarios, training, self.options.road, self.options.episodes)).encode()
-        ).hexdigest()
+        software = (fingerprint(), self.recipe.road.alterations, sorted(self.code.items()))
+        judged_on = (self.options.road, self.options.episodes, self.options.sampled)
+        return hashlib.sha256(repr((scenarios, training, judged_on, software)).encode()).hexdigest()
 
 
 def improve(task: Assignment, console: Console) -> bool:
@@ -186,7 +189,7 @@ class _Improvement:
             state = {"for": None}
         if state["for"] != self._task.identity:
             raise RoadworthyError(
-                "This holds unfinished training for other features or settings. Run that command again, choose another "
+                "This holds unfinished training for other features, settings or code. Run that command again, choose another "
                 "--out, or delete the folder.",
                 str(self._task.work),
             )

@@ -1,60 +1,89 @@
-"""CSV and xlsx files as rows of text."""
+"""A sheet of a workbook, or a text file, as rows of text."""
 
-import csv
-import io
-import warnings
-import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 
 from roadworthy.errors import RoadworthyError
-from roadworthy.files import read_text
 from roadworthy.language.words import plain_marks
 
-MAX_ROWS = 20_000
+MAX_ROWS = 50_000
 MAX_COLUMNS = 200
-MAX_UNPACKED_BYTES = 100_000_000
-SEPARATORS = ",;\t|"
-
-Rows = list[tuple[int, list[str]]]  # those that are not empty, with their numbers
+ERROR_VALUE = re.compile(r"#(?:[A-Z/0]+[!?]|N/A|NV|#+)|Err:\d+")  # such as #REF!, in any language
 
 
-def csv_readings(path: Path) -> Iterator[Rows]:
-    """The file cut at each possible separator. Which is right shows in the headings."""
-    text = read_text(path)
-    for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-        try:
-            yield _tidied(((reader.line_num, cells) for cells in reader), path)
-        except csv.Error as error:
-            raise RoadworthyError(f"This is not CSV ({error}). Export it again.", f"{path}:{reader.line_num}") from None
+@dataclass(frozen=True)
+class Row:
+    """A place is a column's number, from 0."""
+
+    number: int
+    cells: dict[int, str]  # by place, without the empty ones. A cell may have several lines
+    width: int  # with the empty cells
+    merged: Mapping[int, str] = field(default_factory=dict)  # what a merged cell brings down from a row above
+    uncomputed: frozenset[int] = frozenset()  # the places of formulas that have no value
+    struck: frozenset[int] = frozenset()
+
+    def text(self, place: int) -> str:
+        return one_line(self.cells.get(place, ""))
 
 
-def xlsx_sheets(path: Path) -> dict[str, Rows]:
-    import openpyxl
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # such as "hara.csv" or "hara.xlsx[Lateral]"
+    rows: list[Row]  # without the empty ones
+    delimited: bool = False  # so a separator in a text shifts the cells after it
 
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(path).infolist()) > MAX_UNPACKED_BYTES:
-            raise RoadworthyError(f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB.", str(path))
-        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # about styles that it skips
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            for sheet in sheets:
-                sheet.reset_dimensions()  # some programs state too few rows
-            return {sheet.title: _tidied(enumerate(sheet.iter_rows(values_only=True), 1), path) for sheet in sheets}
-    except RoadworthyError:
-        raise
-    except Exception:  # openpyxl raises many kinds for a damaged file
-        raise RoadworthyError("This is not a readable xlsx workbook. Save it again, or as CSV.", str(path)) from None
+    def where(self, row: Row) -> str:
+        return f"{self.name}:{row.number}"
 
 
-def _tidied(rows: Iterable[tuple[int, Sequence[object]]], path: Path) -> Rows:
-    texts = ((number, [_text(cell) for cell in cells[:MAX_COLUMNS]]) for number, cells in rows)
-    kept = list(islice(((number, cells) for number, cells in texts if any(cells)), MAX_ROWS + 1))
+def uncomputed_error(row: Row, place: int) -> RoadworthyError:
+    return RoadworthyError(
+        f"Cell {column_letters(place)}{row.number} is a formula with no computed value. "
+        "Open the table in a spreadsheet and save it again, or type the value."
+    )
+
+
+def filled_rows(rows: Iterable[Row], name: str) -> list[Row]:
+    kept = list(islice((row for row in rows if row.cells or row.uncomputed), MAX_ROWS + 1))
     if len(kept) > MAX_ROWS:
-        raise RoadworthyError(f"The table has more than the limit of {MAX_ROWS:,} rows. Split it.", str(path))
+        raise RoadworthyError(f"The table has more than the limit of {MAX_ROWS:,} rows. Split it.", name)
     return kept
 
 
-def _text(cell: object) -> str:
-    return "" if cell is None else " ".join(plain_marks(str(cell)).split())
+def filled_cells(texts: Iterable[tuple[int, str]]) -> dict[int, str]:
+    tidied = ((place, _tidy(text)) for place, text in texts if text)
+    return {place: text for place, text in tidied if text}
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(filter(None, map(one_line, plain_marks(text).splitlines())))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def column_letters(place: int) -> str:
+    """As a spreadsheet names the column: A for 0, AA for 26."""
+    before, last = divmod(place, 26)
+    letter = chr(ord("A") + last)
+    return column_letters(before - 1) + letter if before else letter
+
+
+def row_numbers(numbers: Sequence[int]) -> str:
+    """Such as "row 3" or "rows 1-4, 9"."""
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][1] == number - 1:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number])
+    listed = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+    return f"row {listed}" if listed.isdigit() else f"rows {listed}"
+
+
+def excerpt(text: str, length: int = 60) -> str:
+    line = one_line(text)
+    return f'"{line}"' if len(line) <= length else f'"{line[:length]}..."'

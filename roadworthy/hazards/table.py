@@ -1,171 +1,108 @@
 """Hazard tables: one row for each hazard and safety constraint, under headings in any order."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from roadworthy.errors import RoadworthyError, located
-from roadworthy.hazards.ratings import Rating, rate_fmea, rate_hara, rate_stpa
-from roadworthy.hazards.sheets import Rows, csv_readings, xlsx_sheets
+from roadworthy.errors import RoadworthyError
+from roadworthy.hazards.folder import tables_in
+from roadworthy.hazards.identifiers import ID_IN_TEXT, LIKE_AN_ID, family, tag_key
+from roadworthy.hazards.rows import Hazard, read_tables
+from roadworthy.hazards.sheets import excerpt
+from roadworthy.hazards.skipped import Known, Skipped
+from roadworthy.hazards.targets import Target, strictest
 
-HEADINGS = {
-    "hazard id": ("id", "hazard no", "uca id", "failure mode id", "위험원 ID"),
-    "hazard": ("hazard description", "hazardous event", "failure mode", "unsafe control action", "위험원"),
-    "constraint id": ("safety constraint id", "sc id", "safety goal id", "tag", "제약 ID"),
-    "constraint": ("safety constraint", "safety goal", "안전 제약"),
-    "severity": ("s", "심각도"),
-    "exposure": ("e", "노출도"),
-    "controllability": ("c", "통제 가능성"),
-    "asil": (),
-    "occurrence": ("o", "발생도"),
-    "detection": ("d", "검출도"),
-    "control action": (),
-    "type": ("uca type", "type of unsafe control", "type of unsafe control action"),
-    "context": (),
-}
-METHODS: dict[tuple[str, ...], Callable[[Mapping[str, str]], Rating]] = {
-    ("severity", "exposure", "controllability"): rate_hara,
-    ("severity", "occurrence", "detection"): rate_fmea,
-    ("control action", "type"): rate_stpa,
-}
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-
-LIKE_AN_ID = re.compile(r"[^\W\d]+[-_]?\d[\w.-]*")
-_LEADING_ID = re.compile(rf"@?({LIKE_AN_ID.pattern})[\s:]+(.*)")
+__all__ = ["LIKE_AN_ID", "Analysis", "Hazard", "Target", "hazard_files", "read_analysis", "read_hazards", "tag_key"]
 
 
-@dataclass
-class Hazard:
-    id: str
-    description: str
-    rating: Rating
-    where: str
-    constraints: dict[str, str] = field(default_factory=dict)  # their wording by their id
+@dataclass(frozen=True)
+class Analysis:
+    hazards: list[Hazard]
+    skipped: list[str]  # a sentence for each file, sheet, or group of rows or columns that was not read
 
 
-def tag_key(text: str) -> str:
-    """Under which a tag and a constraint's id are the same."""
-    return text.removeprefix("@").casefold()
-
-
-def hazard_files(place: Path) -> list[Path]:
-    """Not the lock files that Excel and LibreOffice leave beside an open table."""
-    files = [place] if place.is_file() else sorted(place.rglob("*.*"))
-    files = [file for file in files if not file.name.startswith(("~$", "."))]
-    for file in files:
-        if file.suffix.casefold() in (".xls", ".xlsm", ".ods", ".numbers") or (file == place and not _is_table(file)):
-            raise RoadworthyError("A hazard table must be CSV or xlsx. Save it as one of those.", str(file))
-    return [file for file in files if _is_table(file)]
-
-
-def _is_table(file: Path) -> bool:
-    return file.suffix.casefold() in TABLE_SUFFIXES
+def read_analysis(place: Path) -> Analysis:
+    """From a file, or from every table in a folder. A hazard on several rows gets its gravest rating."""
+    skipped = Skipped()
+    by_id: dict[str, Hazard] = {}
+    for _, sheet, tables in tables_in(place, skipped):
+        for row in read_tables(sheet, tables, skipped):
+            first = by_id.setdefault(row.id.casefold(), row)
+            if first is not row:
+                _add_row(first, row)
+    hazards = list(by_id.values())
+    known = _known(hazards)
+    skipped.refuse_lost_hazards(known)
+    return Analysis(hazards, [*skipped.sentences(), *_unread_mentions(hazards, known), *_rewordings(hazards)])
 
 
 def read_hazards(place: Path) -> list[Hazard]:
-    """From a file, or from every table in a folder. A hazard on several rows gets its gravest rating."""
-    hazards: dict[str, Hazard] = {}
-    for file in hazard_files(place):
-        for row in (row for name, rows in _tables(file) for row in _read_table(name, rows)):
-            known = hazards.setdefault(row.id.casefold(), row)
-            if known.description.casefold() != row.description.casefold():
-                raise RoadworthyError(
-                    f'"{row.id}" is another hazard at {known.where}. Give each its own id.', row.where
-                )
-            known.rating = max(known.rating, row.rating)
-            known.constraints |= row.constraints
-    return list(hazards.values())
+    return read_analysis(place).hazards
 
 
-def _tables(file: Path) -> list[tuple[str, Rows]]:
-    """Each from its headings down. Sheets of a workbook that have none, such as a cover, are passed over."""
-    if file.suffix.casefold() == ".xlsx":
-        found = [(f"{file}[{title}]", _from_headings(rows)) for title, rows in xlsx_sheets(file).items()]
-    else:
-        found = [(str(file), next(filter(None, map(_from_headings, csv_readings(file))), []))]
-    if not any(rows for _, rows in found):
-        raise RoadworthyError(
-            'No row has the headings "hazard" and "constraint id" with those of a rating. docs/hazards.md lists them.',
-            str(file),
-        )
-    return [(name, rows) for name, rows in found if rows]
+def hazard_files(place: Path) -> list[Path]:
+    """Every file that `read_analysis` reads as a table."""
+    return list(dict.fromkeys(file for file, _, _ in tables_in(place, Skipped())))
 
 
-def _letters(heading: str) -> str:
-    return re.sub(r"\(.*?\)|[\W_]", "", heading.casefold())
-
-
-_MEANINGS = {_letters(spelling): name for name, others in HEADINGS.items() for spelling in (name, *others)}
-
-
-def _from_headings(rows: Rows) -> Rows:
-    for place, (_, cells) in enumerate(rows):
-        names = {_MEANINGS.get(_letters(cell)) for cell in cells} - {None}
-        if len(names) >= 3 and names & {"hazard", "constraint", "constraint id"}:
-            return rows[place:]
-    return []
-
-
-def _read_table(name: str, rows: Rows) -> Iterator[Hazard]:
-    (number, headings), *body = rows
-    with located(f"{name}:{number}"):
-        columns, rate = _columns(headings)
-        if not body:
-            raise RoadworthyError("The table has headings but no hazard. Add rows, or remove it.")
-    above: dict[str, str] = {}
-    for number, cells in body:
-        row = {column: cells[place] if place < len(cells) else "" for column, place in columns.items()}
-        if cells[: len(headings)] == headings:  # repeated for printing
-            continue
-        with located(f"{name}:{number}"):
-            if any(cells[len(headings) :]):
-                raise RoadworthyError("The row has more cells than there are headings. Put text with commas in quotes.")
-            if not row.get("hazard") and row.get("hazard id", "") in ("", above.get("hazard id")):
-                # Merged cells: a further constraint for the hazard above.
-                row |= {
-                    key: text
-                    for key, text in above.items()
-                    if not row[key] and not key.startswith(("constraint", "asil"))
-                }
-            yield _hazard(row, rate(row), f"{name}:{number}")
-        above = row
-
-
-def _columns(headings: list[str]) -> tuple[dict[str, int], Callable[[Mapping[str, str]], Rating]]:
-    named = [(_MEANINGS[key], place) for place, key in enumerate(map(_letters, headings)) if key in _MEANINGS]
-    columns: dict[str, int] = {}
-    for name, place in named:
-        exact = [_letters(headings[at]) == _letters(name) for at in (columns.get(name, place), place)]
-        if name in columns and exact[0] == exact[1]:
+def _add_row(hazard: Hazard, row: Hazard) -> None:
+    if hazard.description.casefold() != row.description.casefold():
+        raise RoadworthyError(f'"{row.id}" is another hazard at {hazard.where}. Give each its own id.', row.where)
+    hazard.rating = max(hazard.rating, row.rating)
+    hazard.targets = strictest([*hazard.targets, *row.targets])
+    for name, wording in row.constraints.items():
+        earlier = hazard.constraints.get(name, "")
+        if _differ(name, earlier, wording):
             raise RoadworthyError(
-                f'Two columns are the {name}: "{headings[columns[name]]}" and "{headings[place]}". Rename one.'
+                f'"{name}" is already the constraint {excerpt(earlier)} of {hazard.id}. Give each its own id.',
+                row.where,
             )
-        columns[name] = place if name not in columns or exact[1] else columns[name]
-    if not columns.keys() & {"constraint", "constraint id"}:
-        raise RoadworthyError(
-            'There is no column "constraint id". Add it, with the tags that scenarios carry, such as SC-1.'
-        )
-    method = max(METHODS, key=lambda needed: len(columns.keys() & set(needed)) / len(needed))
-    if missing := [name for name in (*method, *["hazard"] * (METHODS[method] is not rate_stpa)) if name not in columns]:
-        raise RoadworthyError(f'There is no column "{missing[0]}". A table needs "hazard" and {", ".join(method)}.')
-    return columns, METHODS[method]
+        hazard.constraints[name] = max(wording, earlier, key=lambda text: len(_words(name, text)))
 
 
-def _hazard(row: Mapping[str, str], rating: Rating, where: str) -> Hazard:
-    description = row.get("hazard", rating.basis)
-    if not description:
-        raise RoadworthyError("The hazard is empty. Describe it.")
-    identity, description = (row["hazard id"], description) if row.get("hazard id") else _split_id(description)
-    ids, wording = row.get("constraint id", ""), row.get("constraint", "")
-    if wording and not ids:
-        ids, wording = _split_id(wording)
-        if not ids:
-            raise RoadworthyError('The constraint has no id for scenarios to carry as a tag. Give one, such as "SC-1".')
-    constraints = {name.removeprefix("@"): wording for name in re.split(r"[,;/\s]+", ids) if name}
-    return Hazard(identity or description, description, rating, where, constraints)
+def _words(name: str, wording: str) -> str:
+    return "".join(f" {word} " for word in re.findall(r"\w+|[<>≤≥]", wording.casefold().replace(name.casefold(), "")))
 
 
-def _split_id(text: str) -> tuple[str, str]:
-    match = _LEADING_ID.fullmatch(f"{text} ")
-    return (match[1].rstrip("."), match[2].strip() or text) if match else ("", text)
+def _differ(name: str, one: str, other: str) -> bool:
+    """Not if one is empty, or is a part of the other."""
+    shorter, longer = sorted((_words(name, one), _words(name, other)), key=len)
+    return shorter not in longer
+
+
+def _known(hazards: list[Hazard]) -> Known:
+    known = Known()
+    for hazard in hazards:
+        constraints = set(map(tag_key, hazard.constraints))
+        known.constraints[tag_key(hazard.id)] = constraints
+        known.descriptions.add(hazard.description.casefold())
+        if ID_IN_TEXT.fullmatch(hazard.id):
+            known.hazard_families.add(family(hazard.id))
+        known.constraint_families.update(family(name) for name in constraints if ID_IN_TEXT.fullmatch(name))
+        for name in (tag_key(hazard.id), *constraints):
+            known.levels[name] = max(known.levels.get(name, 0), hazard.rating.level)
+    return known
+
+
+def _unread_mentions(hazards: list[Hazard], known: Known) -> Iterator[str]:
+    """Ids that a wording refers to, as in "replaces SC-0", and that no table has."""
+    for hazard in hazards:
+        mentioned = ID_IN_TEXT.findall(" ".join(dict.fromkeys(hazard.constraints.values())))
+        for name in dict.fromkeys(mentioned):
+            if family(name) in known.constraint_families and tag_key(name) not in known.levels:
+                yield f"{hazard.where}: skipped {name}, which is only mentioned in another constraint's wording."
+
+
+def _rewordings(hazards: list[Hazard]) -> Iterator[str]:
+    """One tag covers a constraint under every hazard, however each of them words it."""
+    first: dict[str, tuple[str, str]] = {}
+    named = set()
+    for hazard in hazards:
+        for name, wording in hazard.constraints.items():
+            if not wording or tag_key(name) in named:
+                continue
+            earlier, where = first.setdefault(tag_key(name), (wording, hazard.where))
+            if _differ(name, earlier, wording):
+                named.add(tag_key(name))
+                yield f"{hazard.where}: skipped that {name} has other words at {where}. It counts as one constraint."

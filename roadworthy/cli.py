@@ -25,6 +25,7 @@ app = typer.Typer(
 
 Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A setting, as for behave.")]
 Features = Annotated[list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")]
+Out = Annotated[Path, typer.Argument(help="The folder that behave wrote to.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
 _EXIT_STATUS = {"passed": 0, "failed": 1, "error": 1, "inconclusive": 3}  # by verdict; 2 is a usage error
@@ -221,7 +222,9 @@ def accept(
         summary = read_summary(out)
         decisions = standing(summary, changes_since(summary, out if out.is_dir() else out.parent))
         if not decisions:
-            raise RoadworthyError(f"No agent is accepted, since nothing was checked. {summary['results'][0]['message']}")
+            raise RoadworthyError(
+                f"No agent is accepted, since nothing was checked. {summary['results'][0]['message']}"
+            )
         if agent is not None and agent not in decisions:
             raise RoadworthyError(f'The run has no agent "{agent}". {suggestion(agent, decisions)}', str(out))
         decisions = decisions if agent is None else {agent: decisions[agent]}
@@ -313,7 +316,17 @@ def improve(
         chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].for_steps(steps)
         chosen = recipe_from(start, chosen) if start else chosen
         task = Assignment(
-            scenarios, vocabulary, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain, digests(code)
+            scenarios,
+            vocabulary,
+            options,
+            chosen,
+            out,
+            start,
+            minutes,
+            final_episodes,
+            whole_budget,
+            not plain,
+            digests(code),
         )
         passed = improve(task, console)
     raise typer.Exit(not passed)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 from roadworthy.code_cache import CodeCache
 
@@ -36,3 +37,8 @@ def series(function: Function) -> Function:
     """A formula that may fuse multiplications with additions, which changes only the last bit."""
     options = {"no_cpython_wrapper": True, "forceinline": True, "fastmath": {"contract"}, **_OPTIONS}
     return cast(Function, numba.njit(function, **options))
+
+
+def shared(function: Function) -> Function:
+    """A function that runs as plain Python for highway-env, and that compiled code calls too."""
+    return cast(Function, register_jitable(error_model="numpy")(function))

@@ -4,7 +4,8 @@ import numpy as np
 
 from roadworthy.campaign.options import Options
 from roadworthy.monitoring.bounds import Ranges, Ratio, clopper_pearson
-from roadworthy.monitoring.tally import Counts, Tally, ThenTally
+from roadworthy.monitoring.repeats import Episodes
+from roadworthy.monitoring.tally import Counts, Tally, ThenTally, Totals
 from roadworthy.monitoring.verdict import find
 from tests.scenes import constraint
 
@@ -55,15 +56,30 @@ def rate_misses(rate, episodes, repeats):
     return _misses([clopper_pearson(count, episodes) for count in events], rate)
 
 
-def sequential_errors(rate, cap, repeats):
-    """How often episodes=auto ends in a pass, and in a failure, when the tolerance is exactly the true rate."""
+def counted(violating, triggered, given):
+    """The tally of a scenario with one trigger in each triggered episode."""
+    counts = Counts(violating, 0, triggered, violating)
+    then = ThenTally(counts, finished=triggered, triggered=Episodes(triggered))
+    return Tally(given, triggered, Episodes(given), triggered, counts, (then,))
+
+
+def sequential_errors(rate, cap, repeats, ending="of episodes", choosing=None):
+    """How often episodes=auto ends in a pass, and in a failure, when the tolerance is exactly the true rate.
+
+    With `choosing`, the scenario is @may-not-occur, and its When occurs in that share of the episodes. The rate is
+    then of all episodes.
+    """
     rng, looks = np.random.default_rng(0), Options(episodes=None, max_episodes=cap).looks()
-    rule = constraint(f"Then the agent does not collide in at least {100 - 100 * rate:.6f}% of episodes")
+    then = f"Then the agent does not collide in at least {100 - 100 * rate:.6f}% {ending}"
+    rule = constraint(f"When the agent brakes; {then}", ["may-not-occur"] if choosing else [])
     endings = []
     for _ in range(repeats):
-        for look, events in zip(looks, rng.binomial(np.diff([0, *looks]), rate).cumsum().tolist(), strict=True):
-            counts = Counts(events, 0, look, events)
-            verdict = find(rule, Tally(counts=counts, thens=(ThenTally(counts),)), look, len(looks))[0].verdict
+        triggers = rng.binomial(np.diff([0, *looks]), choosing or 1)
+        violations = rng.binomial(triggers, rate / (choosing or 1))
+        for look, triggered, events in zip(
+            looks, triggers.cumsum().tolist(), violations.cumsum().tolist(), strict=True
+        ):
+            verdict = find(rule, counted(events, triggered, look), Totals(Episodes(look)), len(looks))[0].verdict
             if verdict != "inconclusive":
                 break
         endings.append(verdict)

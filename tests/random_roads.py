@@ -63,7 +63,8 @@ def random_road(rng, kind, most_vehicles=12):
         # The agent starts about four spacings along the road, which is 10 km long.
         settings["ego_spacing"] = rng.uniform(9_650, 9_950) / (4 * 37 * np.exp(-lanes / 8))
     stage = random_stage(rng, lanes) if kind == "staged" else None
-    return make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings, stage)
+    road = make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings, stage)
+    return road.at_full_length() if lanes % 2 else road
 
 
 def random_stage(rng, lanes):

@@ -10,7 +10,7 @@ import typer.main
 from roadworthy.agents.card import read_card
 from roadworthy.campaign.options import read_options
 from roadworthy.cli import app
-from roadworthy.hazards.table import read_hazards
+from roadworthy.hazards.table import read_analysis
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.reporting.phrases import as_markdown
 from roadworthy.simulation.road import make_road
@@ -57,7 +57,9 @@ def test_cards_and_recipes_are_read(tmp_path, text):
 @pytest.mark.parametrize("text", blocks("csv"))
 def test_hazard_tables_are_read(tmp_path, text):
     (tmp_path / "example.csv").write_text(text)
-    assert [(hazard.rating.label, len(hazard.constraints)) for hazard in read_hazards(tmp_path)] == [("ASIL C", 2)]
+    assert [(hazard.rating.label, len(hazard.constraints)) for hazard in read_analysis(tmp_path).hazards] == [
+        ("ASIL C", 2)
+    ]
 
 
 @pytest.mark.parametrize("text", blocks("sh"))

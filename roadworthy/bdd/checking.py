@@ -19,7 +19,6 @@ from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.reporting.stored import SUMMARY, read_summary
 
 
-
 def behave_configuration(paths: list[str], defines: list[str]) -> Any:
     """As behave would have it for these arguments, behave.ini included."""
     return Configuration([*(f"--define={define}" for define in defines), "--", *paths])
@@ -57,7 +56,10 @@ def trace_hazards(paths: list[str], defines: list[str]) -> tuple[Traceability, l
     analysis = read_analysis(tables)
     if not analysis.hazards:
         raise RoadworthyError(
-            " ".join(["There is no hazard table. Put a CSV or xlsx file here; docs/hazards.md shows how.", *analysis.skipped]), str(tables)
+            " ".join(
+                ["There is no hazard table. Put a CSV or xlsx file here; docs/hazards.md shows how.", *analysis.skipped]
+            ),
+            str(tables),
         )
     suite = read_suite(config, Grammar(load_steps(project)))
     of_steps = [problem for scenario in suite.selected.values() for problem in scenario.problems]

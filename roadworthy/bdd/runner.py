@@ -107,7 +107,10 @@ class Runner(runner.Runner):
         report, suite = self._report, self._suite
         tables, features = hazard_tables(project, report.options), Path(short_path(project / FEATURES))
         self._code |= with_imports([*(project / STEPS).glob("*.py"), project / self.config.environment_file])
-        files = [*(Path(feature.filename) for feature in self.features), *filter(looks_like_feature, files_in(features))]
+        files = [
+            *(Path(feature.filename) for feature in self.features),
+            *filter(looks_like_feature, files_in(features)),
+        ]
         report.sources = digests([*files, *hazard_files(tables), *self._code, *(project / STEPS).glob("*.py")])
         report.places = {"features": str(features), "steps": short_path(project / STEPS), "hazards": str(tables)}
         report.analysis, report.deselected = read_analysis(tables), [scenario.text for scenario in suite.deselected]
@@ -194,7 +197,6 @@ class Runner(runner.Runner):
         command = "roadworthy report" if out == Options.out else f"roadworthy report {shlex.quote(str(out))}"
         say(self._console, f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.")
         return any(result.verdict is not Verdict.PASSED for result in results)
-
 
     def _report_problems(self, problems: list[RoadworthyError]) -> None:
         """Also in the summary and in Allure, where the results of an earlier run must not pass for this one's."""

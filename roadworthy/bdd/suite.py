@@ -7,8 +7,7 @@ from typing import Any
 
 from behave.runner_util import FeatureListParser, FeatureScenarioLocationCollector2, FileLocationParser
 from behave.tag_expression import TagExpressionProtocol, make_tag_expression
-from cucumber_tag_expressions import TagExpressionError
-
+from behave.tag_expression.parser import TagExpressionError
 
 from roadworthy.bdd.gherkin import read_feature
 from roadworthy.bdd.tags import tags_as_written
@@ -72,7 +71,9 @@ def _read_tags(config: Any) -> None:
             config.tag_expression = make_tag_expression(config.tags, TagExpressionProtocol.AUTO_DETECT)
         except TagExpressionError as error:
             cause = str(error).splitlines()[0]
-            raise RoadworthyError(f'The tags cannot be read ({cause}). Write them like "@a and not @b".', "--tags") from None
+            raise RoadworthyError(
+                f'The tags cannot be read ({cause}). Write them like "@a and not @b".', "--tags"
+            ) from None
 
 
 def _refuse_idle_parameters(scenarios: list[Scenario], grammar: Grammar) -> None:
@@ -111,8 +112,6 @@ def _locations(path: str) -> list[Any]:
         if not location.exists() or not location.filename.casefold().endswith(".feature"):
             raise RoadworthyError(f'"{location}" is neither a .feature file nor a folder. Check the path.')
     return list(locations)
-
-
 
 
 def _misnamed_files(paths: Iterable[str]) -> Iterator[RoadworthyError]:

@@ -10,7 +10,12 @@ from roadworthy.agents.card import statistics_beside
 from roadworthy.agents.finding import Source, agent_names, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.campaign.fitness import (
-    Dimensions, check_times, episodes_asked, meaningless_phrase, unbounded, unsettleable,
+    Dimensions,
+    check_times,
+    episodes_asked,
+    meaningless_phrase,
+    unbounded,
+    unsettleable,
 )
 from roadworthy.campaign.options import Options
 from roadworthy.campaign.roads import choose_road
@@ -68,7 +73,9 @@ class Plan:
         scenarios, agents = (len({id(check.scenario) for check in self.checks}), len({one.agent for one in passes}))
         roads = ", ".join(dict.fromkeys(one.road.id for one in passes))
         engines = " and ".join(dict.fromkeys(one.engine for one in passes))
-        most = " or ".join(dict.fromkeys("1" if one.fixed else f"{options.looks(one.least_episodes)[-1]:,}" for one in passes))
+        most = " or ".join(
+            dict.fromkeys("1" if one.fixed else f"{options.looks(one.least_episodes)[-1]:,}" for one in passes)
+        )
         episodes = f"{most} episodes" if options.episodes else f"episodes until settled (at most {most})"
         seed = f"the fresh seed {options.seed}" if options.fresh_seed else f"seed {options.seed}"
         sampled = ", with sampled actions" if options.sampled else ""

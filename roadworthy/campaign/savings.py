@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from roadworthy.campaign.options import Options
+from roadworthy.checksums import read_checked, write_checked
 from roadworthy.errors import RoadworthyError
 from roadworthy.files import write_atomically
 from roadworthy.monitoring.tally import PassTally
@@ -62,7 +63,7 @@ class Savings:
 
     def load(self, drive: "Pass") -> Progress | None:
         try:
-            saved = Progress(*_TallyUnpickler(io.BytesIO(self._file(drive).read_bytes())).load())
+            saved = Progress(*_TallyUnpickler(io.BytesIO(read_checked(self._file(drive)) or b"")).load())
         except Exception:  # none was saved, or it is damaged: the episodes are only driven again
             return None
         return saved if isinstance(saved.total, PassTally) else None
@@ -76,7 +77,7 @@ class Savings:
             with suppress(RoadworthyError):  # a full disk may have room again by the end of the run
                 if self._options.fresh_seed:
                     write_atomically(self._folder / _FRESH_SEED, str(self._options.seed))
-                write_atomically(self._file(drive), pickle.dumps(tuple(progress), protocol=5))
+                write_checked(self._file(drive), pickle.dumps(tuple(progress), protocol=5))
 
     def complete(self, drive: "Pass") -> None:
         self._complete.add(self._file(drive))

@@ -24,7 +24,7 @@ def tables_in(place: Path, skipped: Skipped) -> Iterator[tuple[Path, Sheet, list
     """The tables of each sheet that has any. Everything else goes to `skipped`."""
     without_table: list[Path] = []
     has_table = False
-    for file in _files(place, skipped):
+    for file in files_at(place, skipped):
         layouts = [(sheet, find_tables(sheet)) for sheet in _sheets(file, file == place, skipped)]
         if not any(layout.tables for _, layout in layouts):
             _skip_file(file, [sheet for sheet, _ in layouts], skipped)
@@ -45,7 +45,7 @@ def tables_in(place: Path, skipped: Skipped) -> Iterator[tuple[Path, Sheet, list
         raise RoadworthyError(_NO_HEADINGS, str(without_table[0]))
 
 
-def _files(place: Path, skipped: Skipped) -> Iterator[Path]:
+def files_at(place: Path, skipped: Skipped) -> Iterator[Path]:
     if place.is_file():
         yield place
     elif place.is_dir():

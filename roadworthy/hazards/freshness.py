@@ -19,7 +19,10 @@ def changes_since(summary: Summary, out: Path) -> dict[str, list[str]]:
         return {}
     if "places" not in provenance:  # the first release recorded neither these, nor where an agent's files were
         common = list(_changed(provenance["files"], Path()))
-        return {agent: common or ["Out of date: nothing shows that its model is the one that ran."] for agent in provenance["agents"]}
+        return {
+            agent: common or ["Out of date: nothing shows that its model is the one that ran."]
+            for agent in provenance["agents"]
+        }
     start = _where_it_ran(provenance, out)
     common = [*_changed(provenance["files"], start), *_added(provenance, start)]
     return {agent: [*_changed(files, start), *common] for agent, files in provenance["agent_files"].items()}
@@ -28,7 +31,11 @@ def changes_since(summary: Summary, out: Path) -> dict[str, list[str]]:
 def _where_it_ran(provenance: dict[str, Any], out: Path) -> Path:
     """From the results, so that a project can be moved with them; or here, if the results alone were moved."""
     start = Path(os.path.normpath(out.resolve() / provenance["places"]["run_from"]))
-    return start if any((start / name).exists() for name in provenance["files"] if not Path(name).is_absolute()) else Path()
+    return (
+        start
+        if any((start / name).exists() for name in provenance["files"] if not Path(name).is_absolute())
+        else Path()
+    )
 
 
 def _changed(files: Digests, start: Path) -> Iterator[str]:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from roadworthy.errors import RoadworthyError
-from roadworthy.hazards.folder import tables_in
+from roadworthy.hazards.folder import files_at, tables_in
 from roadworthy.hazards.identifiers import ID_IN_TEXT, LIKE_AN_ID, family, tag_key
 from roadworthy.hazards.rows import Hazard, read_tables
 from roadworthy.hazards.sheets import excerpt
 from roadworthy.hazards.skipped import Known, Skipped
 from roadworthy.hazards.targets import Target, strictest
 
-__all__ = ["LIKE_AN_ID", "Analysis", "Hazard", "Target", "hazard_files", "read_analysis", "read_hazards", "tag_key"]
+__all__ = ["LIKE_AN_ID", "Analysis", "Hazard", "Target", "hazard_files", "read_analysis", "tag_key"]
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,9 @@ def read_analysis(place: Path) -> Analysis:
     return Analysis(hazards, [*skipped.sentences(), *_unread_mentions(hazards, known), *_rewordings(hazards)])
 
 
-def read_hazards(place: Path) -> list[Hazard]:
-    return read_analysis(place).hazards
-
-
 def hazard_files(place: Path) -> list[Path]:
-    """Every file that `read_analysis` reads as a table."""
-    return list(dict.fromkeys(file for file, _, _ in tables_in(place, Skipped())))
+    """Every file that `read_analysis` looks into."""
+    return list(files_at(place, Skipped()))
 
 
 def _add_row(hazard: Hazard, row: Hazard) -> None:

@@ -54,7 +54,9 @@ class Traceability:
     def of_summary(cls, summary: Summary, out_of_date: Mapping[str, Sequence[str]] | None = None) -> "Traceability":
         hazards = TypeAdapter(list[Hazard]).validate_python(summary.get("hazards", []))
         rows, not_run = summary["results"], summary.get("not_run", [])
-        return cls(hazards, list(dict.fromkeys(map(Listed.of_row, [*rows, *not_run]))), rows, not_run, out_of_date or {})
+        return cls(
+            hazards, list(dict.fromkeys(map(Listed.of_row, [*rows, *not_run]))), rows, not_run, out_of_date or {}
+        )
 
     @cached_property
     def agents(self) -> list[str]:

@@ -71,7 +71,9 @@ class ThenGrammar:
             else:
                 break
         condition = requirement.condition if excuse is None else AnyOf((requirement.condition, excuse))
-        return replace(requirement, condition=_limited_both_ways(condition), excuse=excuse and _limited_both_ways(excuse))
+        return replace(
+            requirement, condition=_limited_both_ways(condition), excuse=excuse and _limited_both_ways(excuse)
+        )
 
     def _as_violation(self, words: Words, requirement: Requirement) -> Requirement:
         """A step such as "collides at most once per 1,000 km" names the violation, not what must hold."""

@@ -5,7 +5,15 @@ from typing import Any
 
 from roadworthy.errors import RoadworthyError, located
 from roadworthy.language.constraint import (
-    ALWAYS, AllOf, Condition, Constraint, Holds, Not, RunRequirement, Then, parts,
+    ALWAYS,
+    AllOf,
+    Condition,
+    Constraint,
+    Holds,
+    Not,
+    RunRequirement,
+    Then,
+    parts,
 )
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.logic import can_hold

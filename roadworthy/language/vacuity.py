@@ -69,7 +69,7 @@ def check_avoidable(when: Condition, vocabulary: Vocabulary) -> None:
     if other:
         raise RoadworthyError(
             f'@may-not-occur is for a When that the agent can choose to avoid, and "{other.name}" is not its choice. '
-            'Remove the tag, or move that to a Given and keep only choices such as "the agent changes lane" in the When.'
+            'Remove the tag, or move that to a Given and keep only choices, as in "When the agent changes lane".'
         )
     if not terms:
         raise RoadworthyError(

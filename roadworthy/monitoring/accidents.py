@@ -21,9 +21,9 @@ Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violate
 def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:
     """An accident is judged if it violates a Then that is about its kind, and that watches every decision."""
     trace, vocabulary = signals.trace, signals.vocabulary
-    departed = np.zeros(len(trace.seeds), np.bool_)
-    if trace.has_lanes:  # a crash can push a wreck off the road, which is no second accident
-        departed = (signals.fact(LEAVES_THE_ROAD) & trace.judged & ~at_collision(signals)).any(axis=1)
+    # A crash can push a wreck off the road, which is no second accident.
+    off_road = signals.fact(LEAVES_THE_ROAD) & trace.judged & ~at_collision(signals)
+    departed = np.asarray(off_road.any(axis=1) & trace.has_lanes)
     collisions, departures = trace.collided.copy(), departed.copy()
     for constraint, then, violating in judged:
         if then.exposure is Exposure.TIME_JUDGED or not _watches_every_decision(constraint, vocabulary):

@@ -12,7 +12,6 @@ from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.simulation.trace import Trace
 
 
-
 class Terms(NamedTuple):
     """The numerator and denominator of a ratio, [episode, decision], and the ranges of their sums over an episode."""
 

@@ -31,8 +31,6 @@ def clopper_pearson(events: float, trials: float, alpha: float = ALPHA) -> Inter
     return Interval(float(lower), float(upper))
 
 
-
-
 class Ranges(NamedTuple):
     """What is known before any episode: x_low <= x <= x_high, 0 <= y <= y_high, and x <= ratio_high * y.
 

@@ -26,7 +26,7 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
     sign = 1 if command is Command.FASTER else -1
     if trace.commands is not None:
         target = np.abs(trace[Own.TARGET_SPEED])
-        return sign * (target[:, 1::period] - target[:, :-1:period]) > ROUNDING
+        return np.asarray(sign * (target[:, 1::period] - target[:, :-1:period]) > ROUNDING)
     starts = np.arange(trace.rewards.shape[1]) * period
     ends = np.minimum(starts + period, trace.last_tick[:, None])
     before, after = trace.speed[:, :-1:period], np.take_along_axis(trace.speed, ends, axis=1)

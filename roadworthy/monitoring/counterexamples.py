@@ -17,7 +17,8 @@ Quoted = dict[str, tuple[Unit, Floats]]  # by name: the unit to show it in, and 
 
 def quoted_quantities(then: Requirement, signals: Signals) -> Quoted:
     """Those that tell how a Then stood."""
-    vocabulary, units = signals.vocabulary, {}
+    vocabulary = signals.vocabulary
+    units: dict[str, Unit] = {}
     for part in then.parts:
         if isinstance(part, Comparison):
             units |= {name: part.unit for name in (part.quantity, part.other) if name}

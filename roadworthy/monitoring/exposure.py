@@ -41,12 +41,14 @@ def ranges_of(then: Requirement, constraint: Constraint, extent: Extent, vocabul
     return Ranges(0, max(most, math.floor(longest * then.tolerance.rate) + 1), longest)
 
 
-def occurrences(then: Requirement, constraint: Constraint, violated: Flags, judgement: "Judgement", signals: Signals) -> Ints:
+def occurrences(
+    then: Requirement, constraint: Constraint, violated: Flags, judgement: "Judgement", signals: Signals
+) -> Ints:
     """[episode]. Choices and events count one by one, and a state once for each unbroken run of decisions."""
     assert then.tolerance
     trace, vocabulary = signals.trace, signals.vocabulary
     if _forbids_only_collisions(then, vocabulary):  # one collision is one, however many windows it is in
-        return violated.any(axis=1).astype(np.int64)
+        return np.asarray(violated.any(axis=1), np.int64)
     if _triggered_by_acts(constraint, vocabulary):
         count = violated.sum(axis=1)
     else:
@@ -108,7 +110,7 @@ def _forbidden_acts(then: Requirement, acts: list[Fact], judgement: "Judgement",
     trace, windows = signals.trace, judgement.windows
     closes = np.zeros(trace.speed.shape, np.int64)  # the tick after the last of a window that opens on this one
     np.put_along_axis(closes, windows.opens, (windows.opens + windows.spans) * (windows.opens > 0), axis=1)
-    inside = np.arange(closes.shape[1]) < np.maximum.accumulate(closes, axis=1)
+    inside = np.arange(trace.speed.shape[1]) < np.maximum.accumulate(closes, axis=1)
     failing = inside & trace.judged & ~signals.holds(then.condition)
     begins = ~previous(failing)
     for fact in acts:

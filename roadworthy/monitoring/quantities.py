@@ -151,9 +151,6 @@ IMPACT_SPEED = Quantity(
 )
 
 
-    return np.abs(signals.trace.speed * _rate(signals, signals.trace[Own.HEADING]))
-
-
 def _deceleration_needed(signals: Signals) -> Floats:
     ahead = pair(signals)
     return np.where(ahead.closing_speed > ROUNDING, ahead.closing_speed**2 / (2 * ahead.gap), 0.0)
@@ -173,7 +170,12 @@ def _time_since_lane_change(signals: Signals) -> Floats:
 
 
 QUANTITIES = (
-    Quantity("the speed", Dimension.SPEED, "the agent's; negative in reverse, but a Then's upper limit holds either way", lambda s: s.trace.speed),
+    Quantity(
+        "the speed",
+        Dimension.SPEED,
+        "the agent's; negative in reverse, but a Then's upper limit holds either way",
+        lambda s: s.trace.speed,
+    ),
     Quantity(
         "the acceleration",
         Dimension.ACCELERATION,

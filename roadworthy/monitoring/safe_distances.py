@@ -17,7 +17,9 @@ KMH = 1 / 3.6  # m/s
 RSS_PARAMETERS = (
     Parameter("the RSS response time", Dimension.TIME, "before the agent brakes", 1.0, may_be_zero=True),
     Parameter("the RSS response time of others", Dimension.TIME, "before a follower brakes", 2.0, may_be_zero=True),
-    Parameter("the RSS acceleration", Dimension.ACCELERATION, "the rear vehicle's most until then", 3.5, may_be_zero=True),
+    Parameter(
+        "the RSS acceleration", Dimension.ACCELERATION, "the rear vehicle's most until then", 3.5, may_be_zero=True
+    ),
     Parameter("the RSS minimum braking", Dimension.ACCELERATION, "its least after that time", 4.0),
     Parameter("the RSS maximum braking", Dimension.ACCELERATION, "the front vehicle's most", 8.0),
 )

@@ -73,8 +73,6 @@ def _passes(signals: Signals, lane: Lane) -> Flags:
     return np.asarray((behind >= 0) & (behind == previous(signals.trace.ahead(lane).identity)))
 
 
-
-
 def _contact(signals: Signals, low: float, high: float) -> Flags:
     ahead = signals.trace.contact[:, :1]
     return signals.fact(COLLIDES) & (low <= ahead) & (ahead < high)
@@ -124,7 +122,9 @@ def _passing(side: str, lane: Lane) -> Fact:
 
 _EITHER = tuple(Side)
 STATES = (
-    _near_state("", "in the agent's lane or one beside it, within the near distance", _BESIDE, _EITHER, "the clearance"),
+    _near_state(
+        "", "in the agent's lane or one beside it, within the near distance", _BESIDE, _EITHER, "the clearance"
+    ),
     _near_state("ahead", "the same, ahead in the agent's lane", (Lane.OWN,), (Side.AHEAD,), "the gap ahead"),
     _near_state("behind", "the same, behind in the agent's lane", (Lane.OWN,), (Side.BEHIND,), "the gap behind"),
     _near_state("on the left", "the same, in the lane to the left", (Lane.LEFT,), _EITHER, "the clearance"),

@@ -156,7 +156,9 @@ class _Evidence:
 
         def bounds(factor: float) -> Interval:
             if ratio:
-                return rate_of_exposure(ratio.times(factor), min(among.distinct_share, driven.distinct_share), self.looks)
+                return rate_of_exposure(
+                    ratio.times(factor), min(among.distinct_share, driven.distinct_share), self.looks
+                )
             return rate_of_episodes(violating * factor, trials.count * factor, trials.distinct_share, self.looks)
 
         estimate = ratio.estimate if ratio else violating / trials.count

@@ -86,7 +86,9 @@ def publish(run: Run) -> Summary:
     if (out / PAGE).is_file() and b'id="sign-off"' in (out / PAGE).read_bytes():
         files[out / PAGE] = _REPLACED_PAGE
     # A run that simulated nothing must not destroy an old result.
-    if not any(result.findings for result in run.results) and any(row["episodes"] for row in earlier.get("results", [])):
+    if not any(result.findings for result in run.results) and any(
+        row["episodes"] for row in earlier.get("results", [])
+    ):
         files[out / PREVIOUS_SUMMARY] = (out / SUMMARY).read_bytes()
     files[out / SUMMARY] = (json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
     write_together(files)
@@ -98,8 +100,10 @@ def publish(run: Run) -> Summary:
 def _summary(run: Run, earlier_copies: dict[str, list[str]]) -> Summary:
     out = run.options.out
     places = run.places and run.places | {"run_from": _way_back(out)}
-    summary = summarise(run.results, run.options, provenance(run.results, run.options, run.sources) | {"places": places})
-    junit = [folder for folder in (*earlier_copies.get("junit", []), out) if Path(folder, JUNIT).exists()]
+    summary = summarise(
+        run.results, run.options, provenance(run.results, run.options, run.sources) | {"places": places}
+    )
+    junit = [folder for folder in (*earlier_copies.get("junit", []), str(out)) if Path(folder, JUNIT).exists()]
     allure = [folder for folder in earlier_copies.get("allure", []) if our_files(Path(folder))]
     summary |= {
         "deselected": [{"feature": text.feature, "scenario": text.title} for text in run.deselected],

@@ -19,7 +19,6 @@ HIGHWAYS = ("highway-v0", "highway-fast-v0")
 _MOTORWAYS = {"highway_env", "merge_env", "exit_env"}
 
 
-
 def road_ids() -> list[str]:
     """Whatever Gymnasium did not register itself, highway-env or the user's own code did."""
     return [key for key, spec in gymnasium.registry.items() if _is_road(spec)]

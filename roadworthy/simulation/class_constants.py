@@ -54,7 +54,7 @@ def changed_constants() -> Constants:
         for owner, shipped in _as_shipped().items()
         for name, value in vars(owner).items()
         if isinstance(owner, type) and name.isupper() and (owner, name) not in leftovers
-        if not np.array_equal(value, shipped.get(name))
+        if not np.array_equal(value, shipped.get(name, np.nan))
     }
 
 
@@ -79,7 +79,7 @@ def _is_shipped(owner: type) -> bool:
     return owner.__module__.startswith("highway_env.")
 
 
-def _vehicle_classes(parent: type = RoadObject) -> list[type]:
+def _vehicle_classes(parent: Any = RoadObject) -> list[type]:
     return [parent, *(kin for child in parent.__subclasses__() for kin in _vehicle_classes(child))]
 
 

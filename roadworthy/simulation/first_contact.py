@@ -3,8 +3,7 @@
 import math
 from typing import NamedTuple
 
-from numba.extending import register_jitable
-
+from roadworthy.jit import shared
 from roadworthy.simulation.clearance import LENGTH
 
 _STILL = 1e-9  # m/s
@@ -35,18 +34,18 @@ class Contact(NamedTuple):
 NO_CONTACT = Contact(math.inf, math.inf, 0.0, 0.0)
 
 
-@register_jitable
+@shared
 def _relative_velocity(agent: Body, other: Body) -> tuple[float, float]:
     return other.speed * other.cos - agent.speed * agent.cos, other.speed * other.sin - agent.speed * agent.sin
 
 
-@register_jitable
+@shared
 def _half_shadow(body: Body, axis_x: float, axis_y: float) -> float:
     along, across = body.cos * axis_x + body.sin * axis_y, body.cos * axis_y - body.sin * axis_x
     return (body.length * abs(along) + body.width * abs(across)) / 2
 
 
-@register_jitable
+@shared
 def _overlap(agent: Body, other: Body, earliest: float, latest: float) -> tuple[float, float]:
     """From when until when no axis separates them, if both hold their velocities. Never, if the first is later."""
     vx, vy = _relative_velocity(agent, other)
@@ -62,7 +61,7 @@ def _overlap(agent: Body, other: Body, earliest: float, latest: float) -> tuple[
     return earliest, latest
 
 
-@register_jitable
+@shared
 def first_contact(agent: Body, other: Body, earliest: float, latest: float) -> Contact:
     """Between two times, in seconds from now."""
     begins, ends = _overlap(agent, other, earliest, latest)
@@ -75,7 +74,7 @@ def first_contact(agent: Body, other: Body, earliest: float, latest: float) -> C
     return Contact(max(begins - ends, 0.0), seconds, ahead, math.hypot(vx, vy))
 
 
-@register_jitable
+@shared
 def touched_unflagged(agent: Body, other: Body, leading_speed: float, tick_seconds: float) -> bool:
     """Whether they overlap, or passed through each other on the last tick where highway-env did not look.
 

@@ -13,6 +13,7 @@ from roadworthy.errors import RoadworthyError
 from roadworthy.language.constraint import Requirement
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.signals import signals_by_parameters
+from roadworthy.simulation.class_constants import OwnConstants
 from roadworthy.simulation.reference import Episode
 from roadworthy.simulation.road import road_of
 
@@ -26,7 +27,7 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
     """
 
     def __init__(self, env: gymnasium.Env[Any, Any], features: str | PathLike[str] = "features") -> None:
-        super().__init__(env)
+        super().__init__(OwnConstants(env, {}))
         self._road = road_of(env)
         self._scenarios, self._vocabulary = read_scenarios([str(features)])
         for scenario in self._scenarios:

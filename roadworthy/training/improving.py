@@ -189,8 +189,8 @@ class _Improvement:
             state = {"for": None}
         if state["for"] != self._task.identity:
             raise RoadworthyError(
-                "This holds unfinished training for other features, settings or code. Run that command again, choose another "
-                "--out, or delete the folder.",
+                "This holds unfinished training for other features, settings or code. Run that command again, "
+                "choose another --out, or delete the folder.",
                 str(self._task.work),
             )
         learner.restore(state["learner"])

@@ -29,7 +29,7 @@ CASES = {
     "another vehicle is near on the left": (scene(left_ahead=vehicle(-3)), scene(right_ahead=vehicle(-3))),
     "another vehicle is near on the right": (scene(right_behind=vehicle(2)), scene(left_behind=vehicle(2))),
     "the agent is changing lane": (MOVING_LEFT, scene(offset=0.4)),
-    "the agent is settled in its lane": (scene(offset=0.4), scene(offset=0.6)),
+    "the agent is settled in its lane": (scene(offset=1.8), scene(lane=[1, 0, 0, 0, 0], offset=0.6)),
     "the agent is in the leftmost lane": (scene(lane=0), scene(lane=1)),
     "the agent is in the rightmost lane": (scene(lane=2), scene(lane=1)),
     "the agent chooses to accelerate": (commanded("FASTER"), RAISED),
@@ -47,7 +47,7 @@ CASES = {
     "the agent runs into the vehicle ahead": (scene(crash=3, contact=(5, 1)), scene(crash=3, contact=(-5, 0))),
     "the agent is struck from behind": (scene(crash=3, contact=(-5, 0)), scene(crash=3, contact=(-1, 2))),
     "the agent collides side by side": (scene(crash=3, contact=(-1, 2)), scene(crash=3, contact=(5, 0))),
-    "the agent collides while changing lane": (scene(crash=3, target_lane=0), scene(crash=3)),
+    "the agent collides while changing lane": (scene(crash=3, target_lane=[1, 0, 0, 0, 0]), scene(crash=3)),
     "a vehicle cuts in": (
         scene(own_ahead=vehicle([80, 80, 80, 20, 20], identity=NEWCOMER)),
         scene(own_ahead=vehicle([80, 80, 80, 20, 20], identity=NEWCOMER), lane=[1, 1, 1, 2, 2]),
@@ -71,7 +71,8 @@ def test_a_fact_is_seen_where_it_occurs_and_only_there(name):
     assert violations(f"Then not {name}", occurs) > 0
     assert violations(f"Then not {name}", near_miss) == 0
     assert tally(f"When {name}; Then the speed is below 99 m/s", occurs).when > 0
-    assert tally(f"When {name}; Then the speed is below 99 m/s", near_miss).when == 0
+    at_first = name == "the agent is settled in its lane"  # every episode starts so
+    assert tally(f"When {name}; Then the speed is below 99 m/s", near_miss).when == at_first
 
 
 @pytest.mark.parametrize("gaps", [[20, 20, 20, 80, 80], [90, 90, 90, 70, 70]], ids=["cuts out", "far ahead"])

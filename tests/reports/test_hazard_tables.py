@@ -354,7 +354,7 @@ def test_everything_that_is_not_read_is_named(tmp_path):
     (tmp_path / "sketch.png").write_bytes(b"\x89PNG\0\x81\x8d")
     (tmp_path / "~$book.xlsx").write_text("lock")
     assert read_book(tmp_path, book) == BOTH
-    assert hazard_files(tmp_path) == [tmp_path / "book.xlsx"]
+    assert [file.name for file in hazard_files(tmp_path)] == ["README", "book.xlsx", "people.csv", "sketch.png"]
     assert skipped(tmp_path) == [
         "README: skipped the file, which has no hazard table.",
         "book.xlsx[Cover]: skipped the sheet, which has no hazard table.",

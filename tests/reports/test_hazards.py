@@ -7,24 +7,16 @@ H-2,"Stalling, in a lane",S1,E2,C1,SC-2,Do not stop
 PASSING = "Feature: F\n @SC-1\n Scenario: Limit\n  Then the speed is at most 30 m/s\n"
 
 
-def sign_off(outcome):
-    return (outcome.out / "allure-results" / "roadworthy-sign-off-attachment.html").read_text()
-
-
-def test_an_agent_is_accepted_only_when_each_rated_hazard_has_passing_scenarios(project):
-    assert "Accepted" not in sign_off(project.run(PASSING))
+def test_allure_groups_a_test_under_its_hazard(project):
     project.write("hazards/hara.csv", HARA)
-    outcome = project.run(PASSING)
-    assert "Accepted: always-idle" in sign_off(outcome)
-    labels = {label["name"]: label["value"] for label in outcome.allure[0]["labels"]}
+    labels = {label["name"]: label["value"] for label in project.run(PASSING).allure[0]["labels"]}
     assert (labels["severity"], labels["parentSuite"]) == ("critical", "H-1 과속 (ASIL C)")
-    second = PASSING + " @SC-1 @slow\n Scenario: Also\n  Then the speed is at most 31 m/s"
-    assert "is not accepted" in (page := sign_off(project.run(second, "--tags", "not @slow")))
-    assert "Not selected: Also" in page
-    project.write("hazards/hara.csv", HARA.replace("S1,E2,C1", "S1,E4,C2"))
-    outcome = project.run(PASSING)
+
+
+def test_without_a_table_nobody_is_accepted(project):
+    outcome = project.run(PASSING, "-D", "agents=idm")
     assert outcome.status == 0
-    assert "is not accepted" in sign_off(outcome)
+    assert outcome.summary["acceptance"]["idm"]["reasons"][0].startswith("There is no hazard table")
 
 
 def test_the_matrix_names_its_gaps_and_its_drafts_cannot_pass(project):

@@ -1,6 +1,7 @@
 """Runs that must not pass: each gets one clear message, before any simulation."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -148,8 +149,16 @@ def test_a_file_as_people_save_it_gives_the_same_result(project, saved):
 
 def test_a_tolerance_per_distance_that_the_episodes_cannot_cover(project):
     project.write("features/a.feature", NO_COLLISION.rstrip() + " except once per 100,000 km")
-    # An episode covers at most 1.8 km, and a bound of 95% needs three times the tolerated distance.
-    project.roadworthy("check").assert_refused("a.feature:4: 30,000 episodes cannot", "at least 166,429")
+    project.roadworthy("check").assert_refused("a.feature:4: 30,000 episodes cannot", "km without a violation")
+
+
+def test_the_episodes_that_check_asks_for_are_those_that_the_verdict_needs(project):
+    feature = NO_COLLISION.rstrip() + " except once per 100 km"
+    project.write("features/test.feature", feature)
+    asked = int(re.search(r"Given (\d+) episodes", project.roadworthy("check", "-D", "episodes=50").output)[1])
+    arguments = ("-D", "road=highway-v0", "-D", "agents=idm", "-D")
+    assert project.run(feature, *arguments, f"episodes={asked}").verdicts == ["passed"]
+    assert project.run(feature, *arguments, f"episodes={asked * 4 // 5}").verdicts == ["inconclusive"]
 
 
 def test_check_reports_every_problem_without_loading_torch(project):

@@ -76,7 +76,8 @@ def test_the_summary_is_the_same_for_any_workers_and_any_order(project):
     assert project.run(SEVERAL, *arguments, "-D", "workers=3").summary == one
     backwards = project.run("Feature: Several\n" + "\n".join(reversed(SCENARIOS)), *arguments, "-D", "workers=2").rows
     assert [row["scenario"] for row in backwards] == ["Pace", "Pace", "Gap", "Gap", "Near", "Near"]
-    assert all(row in one["results"] for row in backwards)
+    forwards = [row | {"line": 0} for row in one["results"]]
+    assert all(row | {"line": 0} in forwards for row in backwards)
 
 
 def test_a_pass_exits_0_with_its_bound_and_a_failure_gives_an_example(project):
@@ -151,7 +152,7 @@ def test_outlines_rules_tags_and_other_languages(project):
           Rule: 차로
             시나리오 개요: <lanes> 차로
               조건 <lanes> lanes
-              그러면 the lane is at most 1
+              그러면 the speed is at least <lanes>0 m/s
               예:
                 | lanes |
                 | 2     |
@@ -266,3 +267,19 @@ def test_the_rule_packs_run_and_tell_drivers_apart(project):
     assert "error" not in verdicts.values()
     assert verdicts["RSS-1", "always-idle"] == verdicts["G1", "always-idle"] == "failed"
     assert verdicts["G3", "idm"] == verdicts["I3", "idm"] == "passed"
+
+
+def test_an_agent_sees_any_road_at_the_scale_that_it_was_trained_with(project):
+    project.write("mine.py", "def drive(seen):\n    open('seen', 'a').write(f'{seen[0][2]} ')\n    return 1")
+    project.write("mine.yaml", "env: highway-v0\nconfig: {lanes_count: 2}")
+    start = "Given the agent starts in lane 1 at 25 m/s\n  And no other traffic\n  When"
+    project.run(SPEED_LIMIT.replace("When", start), "-D", "agents=mine.py:drive")
+    assert set((project.folder / "seen").read_text().split()) == {"0.5"}  # 4 m, over two lanes of 4 m
+
+
+def test_the_scale_of_a_picture_travels_with_the_agent(project):
+    picture = {"type": "GrayscaleObservation", "observation_shape": [16, 8], "stack_size": 1, "weights": [1, 0, 0]}
+    project.write("mine.py", "def drive(seen):\n    return 1")
+    project.write("mine.yaml", json.dumps({"env": "highway-v0", "config": {"observation": picture, "scaling": 1.75}}))
+    (row,) = project.run(SPEED_LIMIT, "-D", "agents=mine.py:drive", "-D", "episodes=1").rows
+    assert row["settings"]["observation"]["scaling"] == 1.75

@@ -168,3 +168,15 @@ def test_a_full_disk_leaves_the_last_results_whole(project):
     assert outcome.status == 1
     assert "The results were not saved" in outcome.output
     assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file() and path.suffix != ".tally"} == files
+
+
+@pytest.mark.parametrize(("name", "resumes"), [("notes.py", True), ("factors.py", False), ("late.txt", False)])
+def test_saved_work_does_not_outlive_a_change_in_what_the_steps_use(project, name, resumes):
+    project.write("factors.py", "SHARE = 1")
+    project.write("late.txt", "1")
+    function = "lambda s: s['the speed'] * factors.SHARE * float(open('late.txt').read())"
+    project.write("steps/mine.py", f"import factors, roadworthy\npace = roadworthy.quantity('the pace')({function})")
+    feature = "Feature: F\n Scenario: S\n  Then the pace is below 50"
+    project.run(feature, *LONG, before=stop_with(signal.SIGINT))
+    project.write(name, "SHARE = 1  # edited" if name.endswith(".py") else "0.5")
+    assert ("saved episodes" in project.run(feature, *LONG).output) == resumes

@@ -64,7 +64,7 @@ def test_both_engines_give_one_trace_for_a_batch():
     seeds, policy = np.arange(10, 16), Random(road.action_space)
     ours, theirs = CompiledEngine(road).drive(policy, seeds), ReferenceEngine(road).drive(policy, seeds)
     assert 0 < ours.collided.sum() < len(seeds)
-    for name in ("values", "last_tick", "collided", "contact", "actions", "commands", "rewards"):
+    for name in ("values", "last_tick", "collided", "contact", "closed", "actions", "commands", "rewards"):
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-6, err_msg=name)
 
 

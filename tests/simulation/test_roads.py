@@ -130,7 +130,7 @@ def test_oncoming_leading_and_departed_vehicles_do_not_cross(other):
     ("action", "happens", "does_not"),
     [
         ([0.5, 0], "accelerates", "brakes"),
-        ([-1, 0], "reverses", "accelerates"),
+        ([-1, 0], "reverses", "changes lane right"),
         ([0, 0.02], "changes lane right", "brakes"),
         ([0, 0.02], "leaves the road", "changes lane left"),
     ],

@@ -68,3 +68,18 @@ def test_a_road_that_never_truncates_ends_at_the_stated_cap():
     road = make_road("merge-v0", {"action": action, "simulation_frequency": 2})
     trace = ReferenceEngine(road).drive(Constant(np.array(4)), np.arange(1))
     assert trace.last_tick[0] * trace.tick_seconds == OPEN_ENDED_SECONDS
+
+
+@pytest.mark.parametrize(
+    ("road_id", "settings", "own", "whole"),
+    [("two-way-v0", {}, 15, 15), ("lane-keeping-v0", {}, 200, 200), ("two-way-v0", {"policy_frequency": 5}, 15, 75)],
+)
+def test_gymnasiums_time_limit_is_the_length_of_an_episode(road_id, settings, own, whole):
+    road = make_road(road_id, settings)
+    assert (road.max_decisions, road.at_full_length().max_decisions) == (own, whole)
+    assert road.at_full_length().make_env().get_wrapper_attr("_max_episode_steps") == whole
+
+
+def test_an_occupancy_grid_as_an_image_runs():
+    road = make_road("highway-fast-v0", {"observation": {"type": "OccupancyGrid", "as_image": True}, "duration": 1})
+    assert ReferenceEngine(road).drive(Random(road.action_space), np.arange(1)).decisions.tolist() == [1]

@@ -1,0 +1,45 @@
+"""What users stored with the first release opens whole. The files in first_release/ are never regenerated."""
+
+import json
+import shutil
+
+from roadworthy.agents.card import read_card
+from roadworthy.hazards.table import read_analysis
+from roadworthy.reporting import pages
+from roadworthy.reporting.stored import read_summary
+from tests.projects import ROOT
+
+FROZEN = ROOT / "tests" / "first_release"
+
+
+def test_its_card():
+    card = read_card(FROZEN / "card.yaml")
+    assert (card.env, card.config["action"]["target_speeds"]) == ("highway-v0", [5, 10, 15, 20, 25, 30])
+    assert card.model_extra["training"]["kept_after_steps"] == 1_210_846
+
+
+def test_its_hazard_table():
+    hazards = read_analysis(FROZEN / "highway_hara.csv").hazards
+    assert [(one.id, one.rating.label[-1], *one.constraints) for one in hazards] == [
+        ("H-1", "C", "SC-1"),
+        ("H-2", "D", "SC-2"),
+        ("H-3", "B", "SC-3"),
+        ("H-4", "D", "SC-4", "SC-6"),
+        ("H-5", "B", "SC-5"),
+        ("H-6", "A", "SC-7"),
+    ]
+
+
+def test_its_summary_is_read_whole_compared_and_shown_but_accepts_nobody(project):
+    stored = json.loads((FROZEN / "summary.json").read_text())
+    assert read_summary(FROZEN) == stored
+    gate = project.roadworthy("compare", FROZEN, "--old", "release", "--new", "always-idle")
+    assert (gate.status, "really worse" in gate.output) == (1, True)
+    verdict = project.roadworthy("accept", FROZEN, "--agent", "release")
+    assert (verdict.status, "An earlier release made this run" in verdict.output) == (1, True)
+    page = pages.sign_off(stored, {}, {}, {row["id"]: "" for row in stored["results"]})
+    assert "No agent is accepted" in page
+    assert all(row["scenario"] in page for row in stored["results"])
+    shutil.copytree(FROZEN, project.folder / "reports")
+    shutil.copytree(ROOT / "features", project.folder / "features")
+    assert project.roadworthy("hazards", "-D", f"hazards={FROZEN / 'highway_hara.csv'}").status == 0

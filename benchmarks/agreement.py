@@ -6,8 +6,8 @@ from contextlib import closing
 
 import numpy as np
 
-from roadworthy.campaign.options import available_cores
-from roadworthy.campaign.workers import Workers
+from roadworthy.evaluation.options import available_cores
+from roadworthy.evaluation.workers import Workers
 from roadworthy.simulation.lockstep import Disagreement, run_in_lockstep
 from roadworthy.simulation.road import make_road
 from tests.random_roads import KINDS, random_actions, random_road

@@ -10,7 +10,9 @@ def main():
     for case in coverage.RATIOS:
         print(f"{case}, 1,000 episodes:", coverage.ratio_misses(case, 1_000, 1_000))
     for rate in (0.001, 0.02):
-        print(f"episodes=auto, true rate at a tolerance of {rate}:", coverage.sequential_errors(rate, 1_000_000, 10_000))
+        print(
+            f"episodes=auto, true rate at a tolerance of {rate}:", coverage.sequential_errors(rate, 1_000_000, 10_000)
+        )
     for choosing in (0.001, 0.05):
         errors = coverage.sequential_errors(0.001, 1_000_000, 10_000, "of all episodes", choosing)
         print(f"0.001 of all episodes with @may-not-occur, and a When in {choosing} of them:", errors)

@@ -3,9 +3,9 @@
 import sys
 from contextlib import closing
 
-from roadworthy.campaign.campaign import Campaign
-from roadworthy.campaign.options import Options
-from roadworthy.campaign.plan import make_plan
+from roadworthy.evaluation.evaluation import Evaluation
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.plan import make_plan
 from roadworthy.monitoring.bounds import clopper_pearson
 from roadworthy.monitoring.terms import STANDARD
 from tests.scenes import scenario
@@ -18,8 +18,8 @@ HEADWAY = "Then the time headway is at least 1 s after the first 3 s 98% of the 
 def main(plain):
     options = Options(agents=f"models/release.zip,{plain}", episodes=EPISODES, seed=5_000_000)
     plan = make_plan([scenario(f"Given {traffic}; {HEADWAY}") for traffic in TRAFFIC], options, STANDARD)
-    with closing(Campaign(options, STANDARD, replays=False)) as campaign:
-        for result in map(campaign.result, plan.checks):
+    with closing(Evaluation(options, STANDARD, replays=False)) as evaluation:
+        for result in map(evaluation.result, plan.checks):
             totals = result.totals
             lower, upper = clopper_pearson(totals.collisions, totals.episodes)
             print(

@@ -11,12 +11,12 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from roadworthy.bdd.checking import read_scenarios
-from roadworthy.campaign.options import Options
-from roadworthy.campaign.plan import make_plan
-from roadworthy.language.stage import Span
-from roadworthy.search.hunting import hunt
-from roadworthy.search.quarry import Quarry
+from roadworthy.cli.checking import read_scenarios
+from roadworthy.core.parameters import Span
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.plan import make_plan
+from roadworthy.search.optimising import search
+from roadworthy.search.problem import Problem
 
 AGENTS = "models/release.zip,models/study/ppo-08.zip,models/study/ppo-07.zip,models/study/ppo-01.zip,always-brake"
 SAMPLE = 40_000
@@ -26,11 +26,11 @@ REPEATS = 20
 BUDGET = 20_000  # for one repeat; one that finds nothing counts as this
 
 
-def rarer(quarry, rng):
+def rarer(problem, rng):
     """The quarry with one range cut, and a word on the cut; or None, and why there is no such cut."""
-    ranges = quarry.stage.ranges
+    ranges, stage = problem.space.ranges, problem.road.stage
     points = rng.random((SAMPLE, len(ranges)))
-    violated, options = quarry.try_points(points).violated, []
+    violated, options = problem.try_points(points).violated, []
     for place, variable in enumerate(ranges):
         for flipped in (False, True):
             order = np.argsort(-points[:, place] if flipped else points[:, place])
@@ -43,23 +43,25 @@ def rarer(quarry, rng):
     low, high = variable.span
     cut = float(low + share * (high - low))
     span = Span(cut, high) if flipped else Span(low, cut)
-    everyone = (quarry.stage.agent, *quarry.stage.actors)
+    name, aspect = variable.name.rsplit(" ", 1)
     agent, *actors = (
-        replace(one, **{variable.aspect: span}) if one.name == variable.actor else one for one in everyone
+        replace(one, **{aspect: span}) if one.name == name else one for one in (stage.agent, *stage.actors)
     )
-    stage = replace(quarry.stage, agent=agent, actors=tuple(actors))
-    return replace(quarry, road=replace(quarry.road, stage=stage)), f"{variable.name} {span.low:.1f} to {span.high:.1f}"
+    stage = replace(stage, agent=agent, actors=tuple(actors))
+    return replace(
+        problem, road=replace(problem.road, stage=stage)
+    ), f"{variable.name} {span.low:.1f} to {span.high:.1f}"
 
 
-def uniform(quarry, rng):
+def uniform(problem, rng):
     """The episodes until the first avoidable failure, and how many were run and failed in all."""
     failures = 0
     for start in range(0, BUDGET, 1_000):
-        points = rng.random((1_000, len(quarry.stage.ranges)))
-        violated = quarry.try_points(points).violated
+        points = rng.random((1_000, len(problem.space.ranges)))
+        violated = problem.try_points(points).violated
         failures += violated.sum()
         for row in np.flatnonzero(violated):
-            if quarry.failure_in(quarry.stage_at(points[row])).escape:
+            if problem.failure_at(problem.values_at(points[row])).escape:
                 return start + row + 1, start + 1_000, failures
     return BUDGET, BUDGET, failures
 
@@ -67,14 +69,14 @@ def uniform(quarry, rng):
 def main():
     scenarios, vocabulary = read_scenarios(["situations"])
     for check in make_plan(scenarios, Options(agents=AGENTS), vocabulary).checks:
-        drive, rng = check.drive, np.random.default_rng(0)
-        pair = f"{Path(check.scenario.text.file).stem}, {drive.agent.name}"
-        quarry, cut = rarer(Quarry(drive.road, drive.policy, check.scenario.constraint, vocabulary, 0), rng)
-        if quarry is None:
+        run, rng = check.run, np.random.default_rng(0)
+        pair = f"{Path(check.scenario.text.file).stem}, {run.agent.name}"
+        problem, cut = rarer(Problem(run.road, run.policy, check.scenario.constraint, vocabulary, 0), rng)
+        if problem is None:
             print(f"{pair}: {cut}", flush=True)
             continue
-        waits, episodes, failures = zip(*(uniform(quarry, rng) for _ in range(REPEATS)), strict=True)
-        hunted = median(hunt(quarry, BUDGET, rng, enough=1).first_avoidable or BUDGET for _ in range(REPEATS))
+        waits, episodes, failures = zip(*(uniform(problem, rng) for _ in range(REPEATS)), strict=True)
+        hunted = median(search(problem, BUDGET, rng, enough=1).first_avoidable or BUDGET for _ in range(REPEATS))
         print(
             f"{pair} ({cut}): 1 in {sum(episodes) / max(sum(failures), 1):,.0f} fails; uniform {median(waits):,.0f}, "
             f"hunt {hunted:,.0f}, ratio {hunted / median(waits):.3f}",

@@ -5,9 +5,9 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
-from roadworthy.campaign.campaign import Campaign
-from roadworthy.campaign.options import Options
-from roadworthy.campaign.plan import make_plan
+from roadworthy.evaluation.evaluation import Evaluation
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.plan import make_plan
 from roadworthy.monitoring.terms import STANDARD
 from tests.scenes import scenario
 
@@ -43,9 +43,9 @@ def whole_job(texts, episodes, workers=1, **options):
     plan = make_plan([scenario(text) for text in texts], options, STANDARD)
     assert not plan.problems, plan.problems
     for _ in range(1 if options.engine == "highway-env" else 2):
-        with closing(Campaign(options, STANDARD)) as campaign:
+        with closing(Evaluation(options, STANDARD)) as evaluation:
             started = time.perf_counter()
-            results = [campaign.result(check) for check in plan.checks]
+            results = [evaluation.result(check) for check in plan.checks]
             seconds = time.perf_counter() - started
     assert all(result.findings for result in results), results[0].error
     return results[0].totals.decisions / seconds

@@ -5,7 +5,8 @@ import re
 import numba
 
 from roadworthy.simulation.compiled import bicycle, contact, idm, lanes, mobil
-from roadworthy.simulation.compiled.batch import Batch
+from roadworthy.simulation.compiled.engine import highway_of
+from roadworthy.simulation.compiled.scene import blank_scenes
 from roadworthy.simulation.road import make_road
 
 ROUTINES = (
@@ -19,8 +20,8 @@ ROUTINES = (
 
 
 def main():
-    batch = Batch(make_road("highway-v0"), 1)
-    signature = (numba.typeof(batch.scenes).dtype, numba.typeof(batch.highway))
+    highway = highway_of(make_road("highway-v0"))
+    signature = (numba.typeof(blank_scenes(1, highway.slots)).dtype, numba.typeof(highway))
     for routine in ROUTINES:
         routine.compile(signature)
         code = routine.inspect_asm(signature)

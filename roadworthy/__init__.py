@@ -7,7 +7,7 @@ from typing import Any
 _PUBLIC = {
     "CostWrapper": "roadworthy.training.cost_wrapper",
     "make_vec": "roadworthy.training.vector",
-    "quantity": "roadworthy.monitoring.terms",
+    "quantity": "roadworthy.language.own_quantities",
 }
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from roadworthy.campaign.options import Options
+from roadworthy.evaluation.options import Options
 from roadworthy.monitoring.bounds import Ranges, Ratio, clopper_pearson
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Counts, Tally, ThenTally, Totals
@@ -69,17 +69,17 @@ def sequential_errors(rate, cap, repeats, ending="of episodes", choosing=None):
     With `choosing`, the scenario is @may-not-occur, and its When occurs in that share of the episodes. The rate is
     then of all episodes.
     """
-    rng, looks = np.random.default_rng(0), Options(episodes=None, max_episodes=cap).looks()
+    rng, analyses = np.random.default_rng(0), Options(episodes=None, max_episodes=cap).analyses()
     then = f"Then the agent does not collide in at least {100 - 100 * rate:.6f}% {ending}"
     rule = constraint(f"When the agent brakes; {then}", ["may-not-occur"] if choosing else [])
     endings = []
     for _ in range(repeats):
-        triggers = rng.binomial(np.diff([0, *looks]), choosing or 1)
+        triggers = rng.binomial(np.diff([0, *analyses]), choosing or 1)
         violations = rng.binomial(triggers, rate / (choosing or 1))
-        for look, triggered, events in zip(
-            looks, triggers.cumsum().tolist(), violations.cumsum().tolist(), strict=True
+        for size, triggered, events in zip(
+            analyses, triggers.cumsum().tolist(), violations.cumsum().tolist(), strict=True
         ):
-            verdict = find(rule, counted(events, triggered, look), Totals(Episodes(look)), len(looks))[0].verdict
+            verdict = find(rule, counted(events, triggered, size), Totals(Episodes(size)), len(analyses))[0].verdict
             if verdict != "inconclusive":
                 break
         endings.append(verdict)

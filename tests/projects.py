@@ -8,6 +8,8 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 
+from roadworthy.simulation.driving import drive
+
 ROOT = Path(__file__).parent.parent
 STUDY = ROOT / "models" / "study"
 # A small road keeps the cross-check on highway-env short.
@@ -33,17 +35,16 @@ def warm_up():
     import torch  # noqa: F401
 
     from roadworthy.agents.baselines import Random
-    from roadworthy.campaign import campaign  # noqa: F401
-    from roadworthy.evidence import gathering  # noqa: F401
-    from roadworthy.monitoring.counting import tally_pass
+    from roadworthy.evaluation import evaluation  # noqa: F401
+    from roadworthy.monitoring.counting import tally_run
     from roadworthy.monitoring.terms import STANDARD
     from roadworthy.simulation.compiled.engine import CompiledEngine
     from roadworthy.simulation.road import make_road
     from tests.scenes import constraint
 
     road = make_road("highway-fast-v0")
-    trace = CompiledEngine(road).drive(Random(road.action_space), np.arange(2))
-    tally_pass(trace, [constraint("Then the speed is below 20 m/s")], STANDARD)
+    trace = drive(CompiledEngine(road), Random(road.action_space), np.arange(2))
+    tally_run(trace, [constraint("Then the speed is below 20 m/s")], STANDARD)
 
 
 @dataclass

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from roadworthy.language.stage import AGENT, ZERO, Actor, Behaviour, Span, Stage
+from roadworthy.core.parameters import ZERO, Span
+from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.simulation.compiled.observation import FEATURES
 from roadworthy.simulation.road import make_road
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from roadworthy.core.trace import NOBODY, Command, Lane, Limits, Own, Side, blank_trace, neighbour_channel
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import ScenarioText, StepText, understand
-from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.terms import STANDARD
-from roadworthy.simulation.trace import NOBODY, Command, Lane, Limits, Own, Side, blank_trace, neighbour_channel
 
 GRAMMAR = Grammar(STANDARD)
 
@@ -66,7 +66,7 @@ def scene(decisions=2, period=2, tick=0.5, crash=None, contact=(5, 10), commands
 
 
 def tally(text, trace):
-    return tally_pass(trace, [constraint(text)], STANDARD).tallies[0]
+    return tally_run(trace, [constraint(text)], STANDARD).tallies[0]
 
 
 def violations(text, trace):

@@ -6,9 +6,9 @@ import shutil
 import numpy as np
 import pytest
 
-from roadworthy import code_cache
 from roadworthy.agents import archive
-from roadworthy.jit import kernel
+from roadworthy.core import code_cache
+from roadworthy.core.jit import kernel
 from tests.projects import ROOT, STUDY
 
 ENGINE = "roadworthy.simulation.compiled.kernels"

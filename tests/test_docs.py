@@ -8,9 +8,9 @@ import pytest
 import typer.main
 
 from roadworthy.agents.card import read_card
-from roadworthy.campaign.options import read_options
+from roadworthy.assurance.analysis import read_analysis
 from roadworthy.cli import app
-from roadworthy.hazards.table import read_analysis
+from roadworthy.evaluation.options import read_options
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.reporting.phrases import as_markdown
 from roadworthy.simulation.road import make_road

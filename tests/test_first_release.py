@@ -4,9 +4,9 @@ import json
 import shutil
 
 from roadworthy.agents.card import read_card
-from roadworthy.hazards.table import read_analysis
+from roadworthy.assurance.analysis import read_analysis
+from roadworthy.evaluation.stored import read_summary
 from roadworthy.reporting import pages
-from roadworthy.reporting.stored import read_summary
 from tests.projects import ROOT
 
 FROZEN = ROOT / "tests" / "first_release"

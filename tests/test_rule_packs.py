@@ -2,8 +2,8 @@
 
 import pytest
 
-from roadworthy.bdd.checking import read_scenarios
-from roadworthy.monitoring.counting import tally_pass
+from roadworthy.cli.checking import read_scenarios
+from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.terms import STANDARD
 from tests.projects import ROOT
 from tests.scenes import scene, vehicle
@@ -34,4 +34,4 @@ def passing(speed, own_speed):
 )
 def test_a_rule_excuses_what_its_source_does(rule, trace, violated):
     (constraint,) = (one.constraint for one in read_scenarios([str(ROOT / "rules")])[0] if rule in one.text.tags)
-    assert bool(tally_pass(trace, [constraint], STANDARD).tallies[0].counts.violations) == violated
+    assert bool(tally_run(trace, [constraint], STANDARD).tallies[0].counts.violations) == violated

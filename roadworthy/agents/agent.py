@@ -8,15 +8,15 @@ from roadworthy.agents.archive import read_archive
 from roadworthy.agents.baselines import baseline_on
 from roadworthy.agents.card import Card, card_path, read_card, statistics_beside
 from roadworthy.agents.code import Code
-from roadworthy.agents.finding import Source
-from roadworthy.agents.fitting import Misfit, Model
+from roadworthy.agents.compatibility import Incompatible, Model
+from roadworthy.agents.discovery import Source
 from roadworthy.agents.function import Function, FunctionPolicy
-from roadworthy.agents.statistics import Scaling, read_statistics
-from roadworthy.errors import RoadworthyError, located
-from roadworthy.files import short_path
-from roadworthy.simulation.engine import Policy
+from roadworthy.agents.vec_normalize import Scaling, read_statistics
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.files import short_path
+from roadworthy.core.policy import Policy
+from roadworthy.core.sources import Digests, digests
 from roadworthy.simulation.road import Road
-from roadworthy.sources import Digests, digests
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +33,26 @@ class Agent:
     def card_where(self) -> str:
         return short_path(self.card_file) if self.card_file else self.name
 
+    @property
+    def runs_own_code(self) -> bool:
+        """The user's own, which may load, remember or draw anything."""
+        return isinstance(self.source, Function)
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether a later run can name it, and its files show whether it has changed."""
+        return True
+
+    @property
+    def spelling(self) -> str:
+        """As a feature or a command would name it."""
+        if isinstance(self.source, Function):
+            return f"{self.source.module}:{self.source.name}"
+        return short_path(self.source) if isinstance(self.source, Path) else self.source
+
+    def draws_actions(self, sampled: bool) -> bool:
+        return self.source == "random" or (sampled and self.model is not None)
+
     def on(self, road: Road, code: Code = Code(), sampled: bool = False) -> tuple[Policy, Road]:
         """Its policy for the road, and the road as the agent drives it."""
         if isinstance(self.source, str):
@@ -43,9 +63,9 @@ class Agent:
         with located(short_path(self.source)):
             try:
                 return self.model.on(road, code, sampled)
-            except Misfit as misfit:
+            except Incompatible as incompatible:
                 raise RoadworthyError(
-                    f"{misfit} {'Correct' if self.card else 'Write'} its card, {self.card_where}, with the "
+                    f"{incompatible} {'Correct' if self.card else 'Write'} its card, {self.card_where}, with the "
                     "observation, action and frame_stack that it was trained with; `roadworthy card` helps."
                 ) from None
 

@@ -11,8 +11,8 @@ from roadworthy.agents.archive import Archive
 from roadworthy.agents.extractors import ExtractorRecipe
 from roadworthy.agents.last_observations import observations_were_scaled
 from roadworthy.agents.network import ACTIVATIONS, Cell, Layer, Network
-from roadworthy.arrays import Singles
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.arrays import Singles
+from roadworthy.core.errors import RoadworthyError
 
 
 class Family(NamedTuple):

@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from roadworthy.arrays import Singles
-from roadworthy.checksums import read_checked, write_checked
-from roadworthy.errors import RoadworthyError
-from roadworthy.files import cache_folder
+from roadworthy.core.arrays import Singles
+from roadworthy.core.checksums import read_checked, write_checked
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.files import cache_folder
 
 MAX_UNPACKED_BYTES = 500_000_000
 

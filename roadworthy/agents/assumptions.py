@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.road import make_road
 
 _ROAD_SETTINGS = {

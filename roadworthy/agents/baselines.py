@@ -7,12 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Ints
-from roadworthy.errors import RoadworthyError
-from roadworthy.simulation.engine import Observations, Policy
-from roadworthy.simulation.noise import uniform_noise
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import Actions, Observations, Policy, Turn
+from roadworthy.core.streams import ACTION_NOISE
+from roadworthy.core.trace import Command
 from roadworthy.simulation.road import Road
-from roadworthy.simulation.trace import Command
 
 DRIVER_MODEL = "idm"
 BASELINES = {
@@ -26,21 +25,23 @@ BASELINES = {
 @dataclass(frozen=True)
 class Constant:
     action: NDArray[Any]
+    one_at_a_time = False
 
-    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
-        return np.repeat(self.action[None], len(seeds), axis=0)
+    def act(self, observations: Observations, turn: Turn) -> Actions:
+        return np.repeat(self.action[None], len(turn.rows), axis=0)
 
 
 @dataclass(frozen=True)
 class Random:
     space: spaces.Space[Any]
+    one_at_a_time = False
 
-    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
+    def act(self, observations: Observations, turn: Turn) -> Actions:
         if isinstance(self.space, spaces.Box):
-            noise = uniform_noise(seeds, decision, len(self.space.low))
+            noise = ACTION_NOISE.uniform(turn.seeds, turn.decision, len(self.space.low))
             return np.asarray(self.space.low + noise * (self.space.high - self.space.low), np.float32)
         assert isinstance(self.space, spaces.Discrete)
-        return np.asarray(uniform_noise(seeds, decision, 1)[:, 0] * self.space.n, np.int64)
+        return np.asarray(ACTION_NOISE.uniform(turn.seeds, turn.decision)[:, 0] * self.space.n, np.int64)
 
 
 def baseline_on(name: str, road: Road) -> tuple[Policy, Road]:

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from roadworthy.errors import RoadworthyError, nearest
-from roadworthy.files import read_yaml
+from roadworthy.core.errors import RoadworthyError, nearest
+from roadworthy.core.files import read_yaml
 
 _PICKLE_START_BYTES = 1_000_000  # enough to reach the fields of a subclass, past the bounds of an image
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from roadworthy.errors import RoadworthyError, located, python_problem
+from roadworthy.core.errors import RoadworthyError, located, python_problem
 
 
 def import_named(entry: str) -> ModuleType:

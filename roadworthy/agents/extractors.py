@@ -12,9 +12,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from roadworthy.agents.code import Code
-from roadworthy.agents.senses import is_image
-from roadworthy.arrays import Singles
-from roadworthy.errors import RoadworthyError
+from roadworthy.agents.preprocessing import is_image
+from roadworthy.core.arrays import Singles
+from roadworthy.core.errors import RoadworthyError
 
 Parts = dict[str | None, NDArray[Any]]  # by key; None for an observation that has no keys
 Extract = Callable[[Parts], Singles]
@@ -45,7 +45,6 @@ def build_extractor(recipe: ExtractorRecipe, shapes: dict[str | None, spaces.Box
     import torch
     from stable_baselines3.common import torch_layers
 
-    torch.set_num_threads(1)
     space: Any = shapes.get(None) or spaces.Dict([(str(key), part) for key, part in shapes.items()])
     usual = torch_layers.NatureCNN if None in shapes else torch_layers.CombinedExtractor
     builder = _named_class(recipe.custom_name, code) if recipe.custom_name else usual

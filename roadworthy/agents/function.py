@@ -12,9 +12,8 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from roadworthy.agents.code import import_named
-from roadworthy.arrays import Ints
-from roadworthy.errors import RoadworthyError, python_problem
-from roadworthy.simulation.engine import Observations, map_parts
+from roadworthy.core.errors import RoadworthyError, python_problem
+from roadworthy.core.policy import Actions, Observations, Turn, map_parts
 
 
 @dataclass(frozen=True)
@@ -49,11 +48,12 @@ class FunctionPolicy:
 
     function: Function
     action_space: spaces.Space[Any]
+    one_at_a_time = True
 
-    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
-        drive, (seed,) = self._loaded, seeds.tolist()
+    def act(self, observations: Observations, turn: Turn) -> Actions:
+        drive, (seed,) = self._loaded, turn.seeds.tolist()
         try:
-            if decision == 0:
+            if turn.decision == 0:
                 random.seed(seed)  # so that an agent that draws numbers does not depend on which worker runs it
                 np.random.seed(seed % 2**32)  # noqa: NPY002
                 getattr(drive, "reset", lambda: None)()

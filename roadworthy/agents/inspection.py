@@ -12,9 +12,9 @@ from roadworthy.agents.archive import read_archive
 from roadworthy.agents.assumptions import assumptions
 from roadworthy.agents.card import agent_stem, card_path, statistics_beside
 from roadworthy.agents.code import Code
-from roadworthy.agents.fitting import MASKS, Misfit, Model
-from roadworthy.errors import RoadworthyError, located
-from roadworthy.files import write_atomically
+from roadworthy.agents.compatibility import MASKS, Incompatible, Model
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.files import write_atomically
 from roadworthy.simulation.compiled.engine import uncovered
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import MAX_VEHICLES, check_settings
@@ -87,7 +87,7 @@ def _fits(model: Model, road_id: str, code: Code) -> bool:
     try:
         model.on(road, code)
     except RoadworthyError as error:
-        return not isinstance(error, Misfit)  # the shapes fit, but it needs code
+        return not isinstance(error, Incompatible)  # the shapes fit, but it needs code
     return True
 
 

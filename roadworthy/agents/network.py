@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Singles
+from roadworthy.core.arrays import Singles
 
 Values = NDArray[Any]
 
@@ -82,7 +82,6 @@ class Network:
         """The same layers as a torch module, which rounds exactly as Stable-Baselines3 does."""
         import torch
 
-        torch.set_num_threads(1)
         modules = []
         for layer in (*self.hidden, self.output):
             linear = torch.nn.Linear(*layer.weights.shape).requires_grad_(False)

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from roadworthy.agents.architecture import Architecture
 from roadworthy.agents.extractors import Extract
 from roadworthy.agents.network import Layer, Values
-from roadworthy.agents.senses import Memory, Sense
-from roadworthy.arrays import Ints
-from roadworthy.errors import RoadworthyError
-from roadworthy.simulation.engine import Masked, Observations
-from roadworthy.simulation.noise import normal_noise, uniform_noise
+from roadworthy.agents.preprocessing import Memory, Preprocessor
+from roadworthy.core.arrays import Ints
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import Masked, Observations, Turn
+from roadworthy.core.streams import ACTION_NOISE
 
 _NEAR_TIE = 1e-4  # of the best score's size plus one; far above the error of single precision
 _LOG_DEVIATIONS = (-20, 2)  # SAC's limits
@@ -23,49 +23,50 @@ _LOG_DEVIATIONS = (-20, 2)  # SAC's limits
 @dataclass(frozen=True)
 class ModelPolicy:
     architecture: Architecture
-    senses: dict[str | None, Sense]
+    preprocessors: dict[str | None, Preprocessor]
     extract: Extract
     sampled: bool = False
     _memory: Memory = field(default_factory=Memory)
+    one_at_a_time = False
 
-    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
+    def act(self, observations: Observations, turn: Turn) -> NDArray[Any]:
         observations, allowed = observations if isinstance(observations, Masked) else (observations, None)
         raw: Any = observations if isinstance(observations, dict) else {None: observations}
-        features = self.extract({key: sense(raw[key], seeds, decision) for key, sense in self.senses.items()})
+        features = self.extract({key: preprocessor(raw[key], turn) for key, preprocessor in self.preprocessors.items()})
         with np.errstate(all="ignore"):
-            features = self._remembering(features, seeds, decision)
+            features = self._remembering(features, turn)
             scores = self.architecture.network(features)
         if not np.isfinite(scores).all():
-            seed = seeds[~np.isfinite(scores).all(axis=1)][0]
+            seed = turn.seeds[~np.isfinite(scores).all(axis=1)][0]
             raise RoadworthyError(
-                f"The model gave NaN or infinity as an action, on seed {seed} at decision {decision}."
+                f"The model gave NaN or infinity as an action, on seed {seed} at decision {turn.decision}."
             )
         if not self.architecture.spaces.discrete:
-            return self._continuous(features, seeds, decision)
-        handicap = np.zeros((1, 1), np.float32) if allowed is None else np.where(allowed, 0, -np.inf)
+            return self._continuous(features, turn)
+        offsets = np.zeros((1, 1), np.float32) if allowed is None else np.where(allowed, 0, -np.inf)
         if self.sampled:
-            handicap = handicap + self._luck(scores.shape[1], seeds, decision)
-        return self._best(scores + handicap, features, handicap)
+            offsets = offsets + self._sampling_noise(scores.shape[1], turn)
+        return self._best(scores + offsets, features, offsets)
 
-    def _remembering(self, features: Values, seeds: Ints, decision: int) -> Values:
+    def _remembering(self, features: Values, turn: Turn) -> Values:
         cells = self.architecture.cells
         if cells:
-            state = self._memory.recall(seeds, decision, (len(cells), 2, cells[0].size), np.float32)
+            state = self._memory.recall(turn, (len(cells), 2, cells[0].size), np.float32)
             for depth, cell in enumerate(cells):
                 state[:, depth, 0], state[:, depth, 1] = cell(features, state[:, depth, 0], state[:, depth, 1])
                 features = state[:, depth, 0]
-            self._memory.keep(seeds, state)
+            self._memory.keep(turn, state)
         return features
 
-    def _luck(self, options: int, seeds: Ints, decision: int) -> Values:
+    def _sampling_noise(self, options: int, turn: Turn) -> Values:
         """What to add to the scores so that the best of them is a draw from the policy."""
-        noise, rate = uniform_noise(seeds, decision, options + 1), self.architecture.exploration_rate
+        noise, rate = ACTION_NOISE.uniform(turn.seeds, turn.decision, options + 1), self.architecture.exploration_rate
         if rate is None:
             return np.asarray(-np.log(-np.log(noise[:, 1:])))  # Gumbel noise, which samples the softmax
         passed_over = np.arange(options) != noise[:, 1:].argmax(axis=1, keepdims=True)
         return np.where((noise[:, :1] < rate) & passed_over, -np.inf, 0)
 
-    def _best(self, scores: Values, features: Values, handicap: Values) -> Ints:
+    def _best(self, scores: Values, features: Values, offsets: Values) -> Ints:
         """Rounding differs with the size of a batch, so near-ties are decided again in double precision."""
         actions: Ints = scores.argmax(axis=1)
         best = scores[np.arange(len(scores)), actions][:, None]
@@ -73,10 +74,10 @@ class ModelPolicy:
         if np.count_nonzero(close) > len(close):
             tied = close.sum(axis=1) > 1
             exact = self.architecture.network(features[tied].astype(np.float64))
-            actions[tied] = (exact + np.broadcast_to(handicap, scores.shape)[tied]).argmax(axis=1)
+            actions[tied] = (exact + np.broadcast_to(offsets, scores.shape)[tied]).argmax(axis=1)
         return actions
 
-    def _continuous(self, features: Values, seeds: Ints, decision: int) -> Values:
+    def _continuous(self, features: Values, turn: Turn) -> Values:
         """Through torch: the last bit of a continuous action is fed back, and grows over an episode."""
         import torch
 
@@ -85,7 +86,9 @@ class ModelPolicy:
         if self.sampled and (spread := model.log_deviation) is not None:
             if isinstance(spread, Layer):
                 spread = np.clip(spread(model.network.latent(features)), *_LOG_DEVIATIONS)
-            actions += torch.from_numpy(np.exp(spread) * normal_noise(seeds, decision, actions.shape[1])).float()
+            actions += torch.from_numpy(
+                np.exp(spread) * ACTION_NOISE.normal(turn.seeds, turn.decision, actions.shape[1])
+            ).float()
         # Stable-Baselines3 rescales a squashed action to the road's range, which is the same one but for rounding.
         return np.asarray((actions.tanh() + 1) - 1 if model.squashed else actions.clamp(-1, 1))
 

@@ -1,1 +1,1 @@
-"""The adapter to behave: the only part of the package that knows it."""
+"""The adapter to behave's runner and formatters."""

@@ -7,9 +7,9 @@ from typing import Any
 from behave.model import Scenario, Step
 from behave.model_type import Status
 
-from roadworthy.campaign.result import Result
+from roadworthy.evaluation.explanations import INCONCLUSIVE, explain
+from roadworthy.evaluation.result import Result
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.sentences import INCONCLUSIVE, explain
 
 # For each agent: its result without findings, and a call that gives the whole one. By the id of behave's scenario.
 Jobs = dict[int, list[tuple[Result, Callable[[], Result]]]]

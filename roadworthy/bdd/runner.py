@@ -12,25 +12,27 @@ from typing import Any
 from behave import runner
 from behave.reporter.junit import JUnitReporter
 
+from roadworthy.assurance.analysis import hazard_files, read_analysis
+from roadworthy.assurance.tables.identifiers import tag_key
 from roadworthy.bdd.formatters import ConsoleFormatter, allure_folders, make_formatters
 from roadworthy.bdd.model import Jobs, for_each_agent
-from roadworthy.bdd.project import FEATURES, STEPS, hazard_tables, load_steps, project_folder
-from roadworthy.bdd.suite import Suite, read_suite, read_unselected
-from roadworthy.campaign.options import Options, read_options
-from roadworthy.campaign.result import Result
-from roadworthy.campaign.savings import Savings, with_unfinished_seed
-from roadworthy.errors import RoadworthyError, python_problem
-from roadworthy.files import check_writable, files_in, looks_like_feature, short_path
-from roadworthy.hazards.table import hazard_files, read_analysis, tag_key
+from roadworthy.core.errors import RoadworthyError, python_problem
+from roadworthy.core.files import check_writable, files_in, looks_like_feature, short_path
+from roadworthy.core.sources import digests, noting_sources, with_imports
+from roadworthy.core.wording import counted
+from roadworthy.evaluation.checkpoints import Checkpoints, with_unfinished_seed
+from roadworthy.evaluation.options import Options, read_options
+from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.stored import RESULTS, SUMMARY
 from roadworthy.language.grammar import Grammar
+from roadworthy.language.project import FEATURES, STEPS, hazard_tables, load_steps, project_folder
 from roadworthy.language.scenario import Scenario
-from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.language.suite import Suite, read_suite, read_unselected
 from roadworthy.monitoring.verdict import Verdict
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.reporting.console import print_acceptance, print_totals
 from roadworthy.reporting.publishing import Run, could_not_start, publish
-from roadworthy.reporting.stored import RESULTS, SUMMARY
-from roadworthy.reporting.terminal import counted, make_console, progress, say
-from roadworthy.sources import digests, noting_sources, with_imports
+from roadworthy.reporting.terminal import make_console, progress, say
 
 _REASONS_SHOWN = 4  # for each agent
 
@@ -133,10 +135,10 @@ class Runner(runner.Runner):
 
     def _carry_out(self, vocabulary: Vocabulary) -> bool:
         # These take seconds to import, which a typing mistake should not have to wait for.
-        from roadworthy.campaign.campaign import Campaign, unjudged
-        from roadworthy.campaign.cluster import Cluster
-        from roadworthy.campaign.plan import make_plan
-        from roadworthy.evidence.gathering import with_evidence
+        from roadworthy.evaluation.cluster import Cluster
+        from roadworthy.evaluation.evaluation import Evaluation, unjudged
+        from roadworthy.evaluation.plan import make_plan
+        from roadworthy.reporting.attachments import with_evidence
 
         options = self._report.options
         plan = make_plan(list(self._suite.selected.values()), options, vocabulary)
@@ -153,19 +155,19 @@ class Runner(runner.Runner):
         formatters = make_formatters(self.config)
         self.formatters = [formatter for formatter in formatters if not isinstance(formatter, ConsoleFormatter)]
         cluster = Cluster(options.scheduler, plan.code_files(options)) if options.scheduler else None
-        savings = Savings(options, digests(self._code | plan.code))
+        checkpoints = Checkpoints(options, digests(self._code | plan.code))
         gc.freeze()  # nothing imported so far needs collecting, in the workers or at exit
-        with closing(Campaign(options, vocabulary, progress, savings, cluster)) as campaign:
+        with closing(Evaluation(options, vocabulary, progress, checkpoints, cluster)) as evaluation:
             jobs: Jobs = {}
             for check in plan.checks:
-                jobs.setdefault(id(check.scenario), []).append((unjudged(check), partial(campaign.result, check)))
+                jobs.setdefault(id(check.scenario), []).append((unjudged(check), partial(evaluation.result, check)))
             results = self._run_scenarios({key: jobs[id(scenario)] for key, scenario in self._suite.selected.items()})
             if options.evidence:
-                results = with_evidence(results, vocabulary, options, campaign.workers, progress)
+                results = with_evidence(results, vocabulary, options, evaluation.workers, progress)
             for formatter in formatters:
                 if isinstance(formatter, ConsoleFormatter):
                     formatter.report(results)
-            return self._conclude(results, savings)
+            return self._conclude(results, checkpoints)
 
     def _run_scenarios(self, jobs: Jobs) -> list[Result]:
         scenarios = [scenario for feature in self.features for scenario in for_each_agent(feature, jobs)]
@@ -182,14 +184,14 @@ class Runner(runner.Runner):
             self._trouble = f"The hook {hook_name} in environment.py failed."
         return bool(passed)
 
-    def _conclude(self, results: list[Result], savings: Savings) -> bool:
+    def _conclude(self, results: list[Result], checkpoints: Checkpoints) -> bool:
         print_totals(self._console, results, len(self._suite.deselected))
         try:
             summary = publish(replace(self._report, results=results))
         except RoadworthyError as error:
             say(self._console, f"{error} The results were not saved; what is there is from an earlier run.", "red")
             return True
-        savings.discard()
+        checkpoints.discard()
         for note in self._report.analysis.skipped:
             say(self._console, f"Note: {note}", "dim")
         print_acceptance(self._console, summary, summary["acceptance"], _REASONS_SHOWN)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from roadworthy.bdd.model import AgentScenario
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
 
 _NO_RUNNER = "behave did not find behave.ini, which names Roadworthy's runner. Run it from the folder of that file."
 

@@ -1,11 +1,11 @@
 """The grammar of a condition, which is the same in Given, When and Then."""
 
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.constraint import ALWAYS, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.units import Dimension
 from roadworthy.language.conjugation import BEING, Mood, Tense, sayings, verb_forms
-from roadworthy.language.constraint import ALWAYS, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation
-from roadworthy.language.units import Dimension
-from roadworthy.language.vocabulary import Quantity, Vocabulary
 from roadworthy.language.words import Phrases, Words
+from roadworthy.monitoring.vocabulary import Quantity, Vocabulary
 
 RELATION_SPELLINGS = {
     Relation.BELOW: ["below", "less than", "under", "<"],

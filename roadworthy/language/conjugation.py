@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from roadworthy.language.vocabulary import Fact, third_person
+from roadworthy.monitoring.vocabulary import Fact, third_person
 
 
 class Tense(Enum):

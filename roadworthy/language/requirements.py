@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.conditions import RELATIONS, ConditionGrammar
-from roadworthy.language.constraint import (
+from roadworthy.core.constraint import (
     AllOf,
     AnyOf,
     Comparison,
@@ -17,9 +15,11 @@ from roadworthy.language.constraint import (
     Then,
     Tolerance,
 )
-from roadworthy.language.units import Dimension
-from roadworthy.language.vocabulary import Kind, Vocabulary
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.units import Dimension
+from roadworthy.language.conditions import RELATIONS, ConditionGrammar
 from roadworthy.language.words import UNITS, Phrases, Words
+from roadworthy.monitoring.vocabulary import Kind, Vocabulary
 
 _SHARES = Phrases(
     {

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from roadworthy.errors import RoadworthyError, located
-from roadworthy.language.constraint import (
+from roadworthy.core.constraint import (
     ALWAYS,
     AllOf,
     Condition,
@@ -15,14 +14,15 @@ from roadworthy.language.constraint import (
     Then,
     parts,
 )
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.stage import Stage
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.logic import can_hold
 from roadworthy.language.setup import Choice
-from roadworthy.language.stage import Stage
 from roadworthy.language.staging import Table
-from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement, terms_of
-from roadworthy.language.vocabulary import Kind, Vocabulary
+from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement
 from roadworthy.language.words import split_words
+from roadworthy.monitoring.logic import can_hold
+from roadworthy.monitoring.vocabulary import Kind, Vocabulary, terms_of
 
 MAY_NOT_OCCUR = "may-not-occur"
 DRAFT = "draft"

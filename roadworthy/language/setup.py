@@ -6,14 +6,14 @@ from typing import Any
 
 import yaml
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.files import parse_yaml
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.files import parse_yaml
+from roadworthy.core.units import NUMBER, read_count, read_number
 from roadworthy.language.staging import Table, read_actors, read_start
-from roadworthy.language.units import NUMBER, read_count, read_number
-from roadworthy.language.vocabulary import Parameter, Vocabulary
 from roadworthy.language.words import Phrases, Words, plain_marks, split_words
+from roadworthy.monitoring.situations import NEAR
+from roadworthy.monitoring.vocabulary import Parameter, Vocabulary
 
-NEAR = "the near distance"
 SETUP_STEPS = {
     'the agent "models/my-agent.zip"': "this agent only; a folder, glob or baseline name also does",
     'the road "highway-fast-v0"': "this road, whatever the command line says",

@@ -1,8 +1,9 @@
 """The grammar of the steps and the table that stage a situation."""
 
-from roadworthy.errors import RoadworthyError, suggestion
-from roadworthy.language.stage import AGENT, COLUMNS, MAX_ACTORS, ZERO, Actor, Behaviour, Span
-from roadworthy.language.units import Dimension
+from roadworthy.core.errors import RoadworthyError, suggestion
+from roadworthy.core.parameters import ZERO, Span
+from roadworthy.core.stage import AGENT, COLUMNS, MAX_ACTORS, Actor, Behaviour
+from roadworthy.core.units import Dimension
 from roadworthy.language.words import UNITS, Phrases, Words
 
 Table = list[tuple[int, list[str]]]  # the rows with their line numbers, headings first

@@ -1,7 +1,6 @@
 """Scenarios that would pass whatever the agent did, as far as their words alone show."""
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import (
+from roadworthy.core.constraint import (
     ALWAYS,
     AllOf,
     Comparison,
@@ -12,32 +11,13 @@ from roadworthy.language.constraint import (
     Requirement,
     conjuncts,
     literals,
-    parts,
 )
-from roadworthy.language.logic import can_hold, only_choices
-from roadworthy.language.vocabulary import Fact, Kind, Quantity, Vocabulary
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.monitoring.logic import can_hold, only_choices
+from roadworthy.monitoring.vocabulary import Fact, Kind, Quantity, Vocabulary, facts_of, terms_of
 
 CANNOT_FAIL = "This Then can never fail, so a pass would mean nothing. Look at its numbers and comparisons."
 _CRASH_PULSE = ("the deceleration", "the jerk")  # an episode is judged up to its crash, so these never show it
-
-
-def terms_of(condition: Condition, vocabulary: Vocabulary) -> list[Quantity | Fact]:
-    terms: list[Quantity | Fact] = []
-    for part in parts(condition):
-        if isinstance(part, Holds):
-            terms.append(vocabulary.facts[part.fact])
-        elif isinstance(part, Comparison):
-            terms += [vocabulary.quantities[name] for name in (part.quantity, part.other) if name]
-    return terms
-
-
-def facts_of(condition: Condition, vocabulary: Vocabulary, *, denied: bool | None = None) -> list[Fact]:
-    """Those of the present tick. With `denied`, only those that stand under a denial, or only the others."""
-    return [
-        vocabulary.facts[atom.fact]
-        for atom, negated in literals(condition)
-        if isinstance(atom, Holds) and denied in (None, negated)
-    ]
 
 
 def can_fail(then: Requirement, trigger: Condition, vocabulary: Vocabulary, lanes: int | None = None) -> bool:

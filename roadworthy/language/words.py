@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Generic, TypeVar
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.units import NUMBER, UNIT_SPELLINGS, Dimension, Unit, read_number
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.units import NUMBER, UNIT_SPELLINGS, Dimension, Unit, read_number
 
 Meaning = TypeVar("Meaning")
 

@@ -5,15 +5,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from roadworthy.arrays import Flags
-from roadworthy.language.constraint import Comparison, Constraint, Exposure, Not, Requirement, literals
-from roadworthy.language.logic import can_hold
-from roadworthy.language.vacuity import facts_of
-from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.core.arrays import Flags
+from roadworthy.core.constraint import Comparison, Constraint, Exposure, Not, Requirement, literals
+from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.quantities import at_collision
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.situations import LEAVES_THE_ROAD
 from roadworthy.monitoring.tally import Accidents
+from roadworthy.monitoring.vocabulary import Vocabulary, facts_of
 
 Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violated it
 

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Floats
-from roadworthy.language.units import Dimension
-from roadworthy.language.vocabulary import Average
+from roadworthy.core.arrays import Floats
+from roadworthy.core.trace import Trace
+from roadworthy.core.units import Dimension
 from roadworthy.monitoring.bounds import Ranges
 from roadworthy.monitoring.signals import Signals, by_decision
-from roadworthy.simulation.trace import Trace
+from roadworthy.monitoring.vocabulary import Average
 
 
 class Terms(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Floats
+from roadworthy.core.arrays import Floats
 
 ALPHA = 0.05  # the chance that one bound is wrong
 
@@ -84,13 +84,13 @@ class Ratio:
     def estimate(self) -> float:
         return self.x / self.y if self.y else math.nan
 
-    def interval(self, looks: int = 1) -> Interval:
-        return Interval(self.lower(looks), self.upper())
+    def interval(self, analyses: int = 1) -> Interval:
+        return Interval(self.lower(analyses), self.upper())
 
-    def lower(self, looks: int = 1) -> float:
+    def lower(self, analyses: int = 1) -> float:
         """Bets need several events to show anything, so for a count an exact bound shares the error with them.
 
-        That one does not hold however often one looks, and so is shared among the `looks` as well.
+        That one does not hold however often one looks, and so is shared among the `analyses` as well.
         """
         ranges = self.ranges
         is_count = math.isinf(ranges.ratio_high)
@@ -100,7 +100,7 @@ class Ratio:
             by_bets = _boundary(lambda r: self._rules_out(r, 1, alpha), ranges.x_low, self.estimate)
         if not is_count:
             return by_bets
-        return max(by_bets, clopper_pearson(self.eventful, self.episodes, alpha / looks).lower / ranges.y_high)
+        return max(by_bets, clopper_pearson(self.eventful, self.episodes, alpha / analyses).lower / ranges.y_high)
 
     def upper(self) -> float:
         ranges = self.ranges

@@ -4,11 +4,11 @@ from functools import partial, reduce
 
 import numpy as np
 
-from roadworthy.arrays import Flags
-from roadworthy.language.constraint import ROUNDING
-from roadworthy.language.vocabulary import Fact, Kind, Needs
+from roadworthy.core.arrays import Flags
+from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.trace import Command, Own, Trace
 from roadworthy.monitoring.signals import Signals, by_decision, by_tick
-from roadworthy.simulation.trace import Command, Own, Trace
+from roadworthy.monitoring.vocabulary import Fact, Kind, Needs
 
 NOTICEABLE_ACCELERATION = 0.5  # m/s² over a decision, for a driver that has no target speed to move
 

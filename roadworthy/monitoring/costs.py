@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from roadworthy.arrays import Floats
-from roadworthy.language.constraint import Constraint, RunRequirement
+from roadworthy.core.arrays import Floats
+from roadworthy.core.constraint import Constraint, RunRequirement
 from roadworthy.monitoring.judging import find_triggers, judge
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.windows import VIOLATED

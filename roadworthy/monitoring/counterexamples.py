@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from roadworthy.arrays import Floats
-from roadworthy.language.constraint import Comparison, Holds, Requirement
-from roadworthy.language.units import Dimension, Unit
-from roadworthy.language.vocabulary import Kind
+from roadworthy.core.arrays import Floats
+from roadworthy.core.constraint import Comparison, Holds, Requirement
+from roadworthy.core.trace import Command
+from roadworthy.core.units import Dimension, Unit
 from roadworthy.monitoring.judging import Judgement
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.tally import Counterexample
+from roadworthy.monitoring.vocabulary import Kind
 from roadworthy.monitoring.windows import VIOLATED
-from roadworthy.simulation.trace import Command
 
 Quoted = dict[str, tuple[Unit, Floats]]  # by name: the unit to show it in, and [episode, tick]
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from roadworthy.arrays import Floats, Ints
-from roadworthy.language.constraint import ROUNDING, Comparison, Constraint, Exposure, Requirement, RunRequirement
-from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.constraint import ROUNDING, Comparison, Constraint, Exposure, Requirement, RunRequirement
+from roadworthy.core.trace import Trace
 from roadworthy.monitoring.accidents import Judged, count_accidents
 from roadworthy.monitoring.averages import metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
@@ -18,10 +18,10 @@ from roadworthy.monitoring.judging import Judgement, episode_margins, find_trigg
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.repeats import Episodes, fingerprints
 from roadworthy.monitoring.signals import Signals, signals_by_parameters
-from roadworthy.monitoring.tally import SEEDS_KEPT, Counts, Margin, Margins, PassTally, Tally, ThenTally, Totals
+from roadworthy.monitoring.tally import SEEDS_KEPT, Counts, Margin, Margins, RunTally, Tally, ThenTally, Totals
 from roadworthy.monitoring.validity import measured
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, count_circumstances
-from roadworthy.simulation.trace import Trace
 
 
 class _Chunk:
@@ -43,7 +43,7 @@ class _Chunk:
         return Ratio.of(episodes, self.driven[exposure], Ranges(0, 1, driven(exposure, self.trace.extent)))
 
 
-def tally_pass(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabulary) -> PassTally:
+def tally_run(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabulary) -> RunTally:
     signals = signals_by_parameters(trace, vocabulary, constraints)
     chunk = _Chunk(signals[()])
     tallies = tuple(_tally(one, signals[one.parameters], chunk) for one in constraints)
@@ -58,7 +58,7 @@ def tally_pass(trace: Trace, constraints: Sequence[Constraint], vocabulary: Voca
         collision_seeds=_lowest(trace.seeds[trace.collided]),
         accidents=count_accidents(signals[()], chunk.judged),
     )
-    return PassTally(totals, tallies)
+    return RunTally(totals, tallies)
 
 
 def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:

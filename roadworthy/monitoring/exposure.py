@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import Comparison, Constraint, Exposure, Holds, Requirement, literals
-from roadworthy.language.vacuity import facts_of
-from roadworthy.language.vocabulary import Fact, Kind, Vocabulary
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.constraint import Comparison, Constraint, Exposure, Holds, Requirement, literals
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.trace import Extent
 from roadworthy.monitoring.averages import metres_by_decision
 from roadworthy.monitoring.bounds import Ranges
 from roadworthy.monitoring.signals import Signals, by_decision, previous
-from roadworthy.simulation.trace import Extent
+from roadworthy.monitoring.vocabulary import Fact, Kind, Vocabulary, facts_of
 
 if TYPE_CHECKING:
     from roadworthy.monitoring.judging import Judgement

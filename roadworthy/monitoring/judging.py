@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.language.constraint import Constraint, Requirement
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.monitoring.signals import Signals, ticks_in, ticks_since
 from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows, worst_margins
 

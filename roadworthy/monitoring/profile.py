@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Floats
-from roadworthy.language.constraint import ROUNDING
+from roadworthy.core.arrays import Floats
+from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.trace import COMMAND_WORDS, Command, Own
 from roadworthy.monitoring.signals import Signals
-from roadworthy.simulation.trace import COMMAND_WORDS, Command, Own
 
 BINS = 10
 _MARGIN_STEPS = 48  # to a factor of e, so that a bin is about 2% wide

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Floats
-from roadworthy.language.constraint import ROUNDING
-from roadworthy.language.units import Dimension
-from roadworthy.language.vocabulary import Needs, Quantity
+from roadworthy.core.arrays import Flags, Floats
+from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.trace import Lane, Neighbour, Own, Side
+from roadworthy.core.units import Dimension
 from roadworthy.monitoring.signals import Signals, previous, ticks_since
-from roadworthy.simulation.trace import Lane, Neighbour, Own, Side
+from roadworthy.monitoring.vocabulary import Needs, Quantity
 
 NOTICED_OFFSET = 1.0  # m from the lane's centre, at which drivers in the next lane start to reckon with a vehicle
 

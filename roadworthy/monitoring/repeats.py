@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Flags
-from roadworthy.simulation.noise import scrambled
-from roadworthy.simulation.trace import Own, Trace
+from roadworthy.core.arrays import Flags
+from roadworthy.core.streams import scrambled
+from roadworthy.core.trace import Own, Trace
 
 MOST_TOLD_APART = 10_000  # distinct episodes, past which repeats are no longer looked for
 _DECIMALS = 9

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from roadworthy.arrays import Floats
-from roadworthy.language.units import Dimension
-from roadworthy.language.vocabulary import Needs, Parameter, Quantity
+from roadworthy.core.arrays import Floats
+from roadworthy.core.trace import Lane, Side
+from roadworthy.core.units import Dimension
 from roadworthy.monitoring.quantities import Pair, for_each_neighbour, is_present, pair
 from roadworthy.monitoring.signals import Signals
-from roadworthy.simulation.trace import Lane, Side
+from roadworthy.monitoring.vocabulary import Needs, Parameter, Quantity
 
 KMH = 1 / 3.6  # m/s
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.errors import RoadworthyError, suggestion
-from roadworthy.language.constraint import (
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.constraint import (
     ALWAYS,
     ROUNDING,
     AllOf,
@@ -23,9 +22,9 @@ from roadworthy.language.constraint import (
     Past,
     Relation,
 )
-from roadworthy.language.vacuity import terms_of
-from roadworthy.language.vocabulary import Kind, Quantity, Vocabulary
-from roadworthy.simulation.trace import Trace
+from roadworthy.core.errors import RoadworthyError, suggestion
+from roadworthy.core.trace import Trace
+from roadworthy.monitoring.vocabulary import Kind, Quantity, Vocabulary, terms_of
 
 _LONGEST = 2**40  # ticks; longer than any episode, and far from overflow
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from roadworthy.arrays import Flags
-from roadworthy.language.constraint import ROUNDING
-from roadworthy.language.setup import NEAR
-from roadworthy.language.units import Dimension
-from roadworthy.language.vocabulary import Fact, Kind, Measure, Needs, Parameter
+from roadworthy.core.arrays import Flags
+from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.trace import Lane, Neighbour, Own, Side
+from roadworthy.core.units import Dimension
 from roadworthy.monitoring.quantities import at_collision, has_company, is_present
 from roadworthy.monitoring.signals import Signals, previous, ticks_since
-from roadworthy.simulation.trace import Lane, Neighbour, Own, Side
+from roadworthy.monitoring.vocabulary import Fact, Kind, Measure, Needs, Parameter
 
 COLLIDES = "the agent collides"
 LEAVES_THE_ROAD = "the agent leaves the road"
 CHANGING_LANE = "the agent is changing lane"
+NEAR = "the near distance"
 LOOK_AHEAD = "the look-ahead distance"
 BRAKING_THRESHOLD = "the braking threshold"
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
-from roadworthy.arrays import Ints
-from roadworthy.language.constraint import Comparison
+from roadworthy.core.arrays import Ints
+from roadworthy.core.constraint import Comparison
 from roadworthy.monitoring.bounds import Ratio
 from roadworthy.monitoring.repeats import Episodes
 
@@ -149,6 +149,6 @@ class Totals(Mergeable):
 
 
 @dataclass(frozen=True)
-class PassTally(Mergeable):
+class RunTally(Mergeable):
     totals: Totals
     tallies: tuple[Tally, ...] = merged_by(_pairwise(operator.add), ())

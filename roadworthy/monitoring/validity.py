@@ -4,13 +4,12 @@ from functools import reduce
 
 import numpy as np
 
-from roadworthy.arrays import Flags
-from roadworthy.language.constraint import AllOf, AnyOf, Condition, Not, Requirement, conjuncts
-from roadworthy.language.vacuity import terms_of
-from roadworthy.language.vocabulary import Quantity
+from roadworthy.core.arrays import Flags
+from roadworthy.core.constraint import AllOf, AnyOf, Condition, Not, Requirement, conjuncts
 from roadworthy.monitoring.judging import Judgement
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.situations import COLLIDES
+from roadworthy.monitoring.vocabulary import Quantity, terms_of
 from roadworthy.monitoring.windows import measured_episodes
 
 

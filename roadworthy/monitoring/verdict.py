@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
-from roadworthy.language.constraint import ROUNDING, Constraint, Exposure, Relation, Requirement, RunRequirement, Then
+from roadworthy.core.constraint import ROUNDING, Constraint, Exposure, Relation, Requirement, RunRequirement, Then
 from roadworthy.monitoring.bounds import ALPHA, Interval, Ratio, clopper_pearson
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Tally, ThenTally, Totals
@@ -64,11 +64,11 @@ class Finding:
         return replace(self, verdict=Verdict.INCONCLUSIVE, doubt=doubt, episodes_needed=None)
 
 
-def find(constraint: Constraint, tally: Tally, totals: Totals, looks: int = 1) -> list[Finding]:
-    """`looks` is how often a run may look at its tallies to see whether it can stop. They share the error."""
+def find(constraint: Constraint, tally: Tally, totals: Totals, analyses: int = 1) -> list[Finding]:
+    """`analyses` is how often a run may look at its tallies to see whether it can stop. They share the error."""
     findings = []
     for then, then_tally in zip(constraint.thens, tally.thens, strict=True):
-        evidence = _Evidence(then_tally, tally, totals, looks)
+        evidence = _Evidence(then_tally, tally, totals, analyses)
         if isinstance(then, RunRequirement):
             findings.append(evidence.on_average(then))
             continue
@@ -84,13 +84,13 @@ def is_statistical(then: Then) -> bool:
     return isinstance(then, RunRequirement) or then.tolerance is not None
 
 
-def rate_of_episodes(violating: float, trials: float, distinct_share: float, looks: int = 1) -> Interval:
-    lower = clopper_pearson(violating, trials, ALPHA / looks).lower
-    return Interval(lower, clopper_pearson(violating * distinct_share, trials * distinct_share, ALPHA / looks).upper)
+def rate_of_episodes(violating: float, trials: float, distinct_share: float, analyses: int = 1) -> Interval:
+    lower = clopper_pearson(violating, trials, ALPHA / analyses).lower
+    return Interval(lower, clopper_pearson(violating * distinct_share, trials * distinct_share, ALPHA / analyses).upper)
 
 
-def rate_of_exposure(ratio: Ratio, distinct_share: float, looks: int = 1) -> Interval:
-    return Interval(ratio.lower(looks), ratio.times(distinct_share).upper())
+def rate_of_exposure(ratio: Ratio, distinct_share: float, analyses: int = 1) -> Interval:
+    return Interval(ratio.lower(analyses), ratio.times(distinct_share).upper())
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class _Evidence:
     own: ThenTally
     scenario: Tally
     totals: Totals
-    looks: int
+    analyses: int
 
     def on_average(self, then: RunRequirement) -> Finding:
         ratio, share = self.own.ratio, self.totals.driven.distinct_share
@@ -157,9 +157,9 @@ class _Evidence:
         def bounds(factor: float) -> Interval:
             if ratio:
                 return rate_of_exposure(
-                    ratio.times(factor), min(among.distinct_share, driven.distinct_share), self.looks
+                    ratio.times(factor), min(among.distinct_share, driven.distinct_share), self.analyses
                 )
-            return rate_of_episodes(violating * factor, trials.count * factor, trials.distinct_share, self.looks)
+            return rate_of_episodes(violating * factor, trials.count * factor, trials.distinct_share, self.analyses)
 
         estimate = ratio.estimate if ratio else violating / trials.count
         if then.tolerance is None:

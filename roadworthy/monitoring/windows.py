@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.jit import kernel
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.jit import kernel
 
 NOT_JUDGED, MET, VIOLATED, CUT_SHORT = range(4)
 

@@ -1,1 +1,1 @@
-"""What a run shows and stores: console, summary.json and the Allure report."""
+"""What an evaluation shows: the console, Allure, JUnit, the sign-off page, figures and replays."""

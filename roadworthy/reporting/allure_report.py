@@ -7,12 +7,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.files import file_digest, write_together
-from roadworthy.hazards.freshness import changes_since
+from roadworthy.assurance.freshness import changes_since
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.files import file_digest, write_together
+from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, RESULTS, SUMMARY, read_summary
 from roadworthy.reporting import pages
 from roadworthy.reporting.allure_results import CATEGORY_RULES, SIGN_OFF, address_of, our_files
-from roadworthy.reporting.stored import COMPARISON, FIGURES, PAGE, RESULTS, SUMMARY, read_summary
 
 ALLURE = "allure@3.18.0"
 HISTORY = "history.jsonl"

@@ -12,15 +12,15 @@ import attrs
 from allure_commons import model2 as allure
 from allure_commons.mapping import labels_set, parse_tag
 
-from roadworthy.campaign.result import Attachment, Result
-from roadworthy.hazards.ratings import ALLURE_SEVERITIES
-from roadworthy.hazards.traceability import Traceability
+from roadworthy.assurance.tables.ratings import ALLURE_SEVERITIES
+from roadworthy.assurance.traceability import Traceability
+from roadworthy.evaluation.explanations import INCONCLUSIVE, explain
+from roadworthy.evaluation.provenance import flattened
+from roadworthy.evaluation.result import Attachment, Result
+from roadworthy.evaluation.stored import Row, Summary
 from roadworthy.language.scenario import StepText
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting import pages
-from roadworthy.reporting.provenance import flattened
-from roadworthy.reporting.sentences import INCONCLUSIVE, explain
-from roadworthy.reporting.stored import Row, Summary
 
 SIGN_OFF = "roadworthy-sign-off-attachment.html"
 ENVIRONMENT, CATEGORIES = "environment.properties", "categories.json"

@@ -10,14 +10,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from roadworthy.campaign.result import Result
-from roadworthy.hazards.acceptance import Decision, scope
-from roadworthy.language.constraint import RunRequirement
+from roadworthy.assurance.acceptance import Decision, scope
+from roadworthy.core.constraint import RunRequirement
+from roadworthy.core.wording import counted
+from roadworthy.evaluation.explanations import explain, unjudged_accidents
+from roadworthy.evaluation.labels import road_label, short_labels
+from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.stored import Summary
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.labels import road_label, short_labels
-from roadworthy.reporting.sentences import explain, unjudged_accidents
-from roadworthy.reporting.stored import Summary
-from roadworthy.reporting.terminal import counted, say
+from roadworthy.reporting.terminal import say
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
@@ -120,6 +121,7 @@ def print_acceptance(
     for agent, decision in decisions.items():
         if decision["accepted"]:
             say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
+            say(console, f"The hazards are those in {summary['provenance']['places']['hazards']}.", indent=2)
             continue
         say(console, f"{agent} is not accepted:", "red")
         shown = decision["reasons"][:most_reasons]

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from roadworthy.evaluation.stored import Summary
 from roadworthy.monitoring.verdict import Verdict
-from roadworthy.reporting.stored import Summary
 
 JUNIT = "TESTS-roadworthy.xml"
 

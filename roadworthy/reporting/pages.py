@@ -7,14 +7,15 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from roadworthy.campaign.result import AVOIDABILITY, Result
-from roadworthy.comparing.ranking import rankings
-from roadworthy.hazards.acceptance import scope, standing
-from roadworthy.hazards.table import Hazard
-from roadworthy.hazards.traceability import Traceability
-from roadworthy.reporting.provenance import flattened
-from roadworthy.reporting.sentences import figure, percent, plain_verdict, where_violations_are
-from roadworthy.reporting.stored import Row, Summary, counts_violations
+from roadworthy.assurance.acceptance import scope, standing
+from roadworthy.assurance.ranking import rankings
+from roadworthy.assurance.traceability import Traceability
+from roadworthy.core.hazards import Hazard
+from roadworthy.core.wording import figure, percent
+from roadworthy.evaluation.explanations import plain_verdict, where_violations_are
+from roadworthy.evaluation.provenance import flattened
+from roadworthy.evaluation.result import AVOIDABILITY, Result
+from roadworthy.evaluation.stored import Row, Summary, counts_violations
 
 
 def _with_bounds(rate: Mapping[str, float | None] | None) -> str:
@@ -49,7 +50,7 @@ def description(result: Result, row: Row, hazards: Sequence[Hazard]) -> str:
     values |= {"sentence": plain_verdict(result), "concentration": where_violations_are(result)}
     values["avoidability"] = next((one.content.decode() for one in result.attachments if one.name == AVOIDABILITY), "")
     values["given_episodes"] = result.tally.given_episodes.count
-    return _templates().get_template("test.html").render(values)
+    return render("test.html", **values)
 
 
 def sign_off(
@@ -69,8 +70,8 @@ def sign_off(
     values |= {"agents": list(dict.fromkeys([*order, *traced.agents])), "provenance": flattened(summary["provenance"])}
     values["accepted"] = {agent: scope(summary, agent) for agent, decision in decisions.items() if decision["accepted"]}
     values["decisions"] = decisions
-    return _templates().get_template("sign_off.html").render(values)
+    return render("sign_off.html", **values)
 
 
-def hunt(agent: str, outcomes: Sequence[object]) -> str:
-    return _templates().get_template("hunt.html").render(agent=agent, outcomes=outcomes)
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from roadworthy.core.units import UNIT_SPELLINGS, Dimension
 from roadworthy.language.conditions import EVERY_DECISION, RELATION_SPELLINGS
 from roadworthy.language.setup import SETUP_STEPS
-from roadworthy.language.units import UNIT_SPELLINGS, Dimension
-from roadworthy.language.vocabulary import Kind, Vocabulary
+from roadworthy.monitoring.vocabulary import Kind, Vocabulary
 
 _NEIGHBOURS = (
     'A quantity with "ahead" in its name also exists with "behind", and with "in the left lane", "in the right '

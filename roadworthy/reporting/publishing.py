@@ -9,18 +9,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from roadworthy.campaign.options import Options
-from roadworthy.campaign.result import Result
-from roadworthy.comparing.ranking import rankings
-from roadworthy.errors import RoadworthyError
-from roadworthy.files import write_together
-from roadworthy.hazards.acceptance import decide
-from roadworthy.hazards.table import Analysis
-from roadworthy.language.scenario import Scenario, ScenarioText
-from roadworthy.reporting.allure_results import AllureFiles, is_ours, our_files
-from roadworthy.reporting.junit import JUNIT, junit_xml
-from roadworthy.reporting.provenance import provenance
-from roadworthy.reporting.stored import (
+from roadworthy.assurance.acceptance import decide
+from roadworthy.assurance.analysis import Analysis
+from roadworthy.assurance.ranking import rankings
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.files import write_together
+from roadworthy.core.sources import Digests
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.provenance import provenance
+from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.stored import (
     COMPARISON,
     FIGURES,
     PAGE,
@@ -31,8 +29,10 @@ from roadworthy.reporting.stored import (
     Summary,
     read_summary,
 )
-from roadworthy.reporting.summary import summarise
-from roadworthy.sources import Digests
+from roadworthy.evaluation.summarising import summarise
+from roadworthy.language.scenario import Scenario, ScenarioText
+from roadworthy.reporting.allure_results import AllureFiles, is_ours, our_files
+from roadworthy.reporting.junit import JUNIT, junit_xml
 
 _REPLACED_PAGE = b"""<!doctype html>
 <title>Out of date</title>
@@ -133,7 +133,7 @@ def _figures(rows: list[Row]) -> dict[str, bytes]:
     ranked = rankings(rows)
     if not ranked or len(ranked[0].standings) < 2:
         return {}
-    from roadworthy.comparing.figures import comparison_files  # matplotlib is slow to import
+    from roadworthy.reporting.figures import comparison_files  # matplotlib is slow to import
 
     return comparison_files(ranked[0])
 

@@ -17,10 +17,6 @@ _LOG_WIDTH = 130
 _LOG_SECONDS = 10  # between lines of progress, where there is no terminal to draw a bar on
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def make_console(stream: IO[str]) -> Console:
     """Markup is off, so that brackets in users' titles stay text. In a log, a message stays on one line."""
     if isinstance(stream, io.TextIOWrapper):
@@ -54,7 +50,7 @@ def progress(name: str) -> Iterator[Callable[[str, int, int], None]]:
     )
     task, shown, shown_at = bar.add_task(name), "", -math.inf
 
-    def tell(stage: str, done: int, planned: int) -> None:
+    def report_progress(stage: str, done: int, planned: int) -> None:
         nonlocal shown, shown_at
         bar.update(task, description=f"{name}: {stage}", completed=done, total=planned)
         if stage == shown and time.monotonic() - shown_at < (0.1 if console.is_terminal else _LOG_SECONDS):
@@ -65,4 +61,4 @@ def progress(name: str) -> Iterator[Callable[[str, int, int], None]]:
             say(console, f"{name}: {stage}, {done:,} of {planned:,}" if done else f"{name}: {stage}")
 
     with bar:
-        yield tell
+        yield report_progress

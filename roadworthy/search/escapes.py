@@ -6,18 +6,20 @@ An escape that is found is proof. That none is found is not, since the search tr
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, product
 
 import numpy as np
 
-from roadworthy.arrays import Ints
-from roadworthy.language.constraint import Constraint
-from roadworthy.language.vocabulary import Vocabulary
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.core.arrays import Flags, Ints
+from roadworthy.core.constraint import Constraint
+from roadworthy.core.trace import COMMAND_WORDS, Trace
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.scoring import score
-from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
+from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.driving import Recorder, Replay
+from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import Road
-from roadworthy.simulation.trace import COMMAND_WORDS, EVERYTHING
 
 AFTERMATH = 5.0  # s after the violation that an escape must also get through, so that it is no mere delay
 MOST_BRANCHES = 12  # decisions at which a departure is tried: the last ones, and some spread over the rest
@@ -46,23 +48,19 @@ def find_escape(
     """`actions` lead up to the violation. An escape neither violates the constraint nor collides."""
     period = road.ticks_per_decision * road.tick_seconds
     road = replace(road, max_decisions=min(len(actions) + math.ceil(AFTERMATH / period), road.max_decisions))
-    score(sample := CompiledEngine(road).follow(seed, np.array([actions])), constraint, vocabulary)
-    # A project's own quantity may read more in other episodes than in this one.
-    engine = CompiledEngine(
-        road,
-        tuple(sorted(sample.channels_read))
-        if vocabulary.quantities.keys() == STANDARD.quantities.keys()
-        else EVERYTHING,
-    )
+    recorder = Recorder(make_engine(road), partial(_are_safe, constraint=constraint, vocabulary=vocabulary))
     for branch in _branches(len(actions)):
         manoeuvres = _manoeuvres(road, road.max_decisions - branch, period)
         plans = np.hstack([np.tile(np.array(actions[:branch], np.int64), (len(manoeuvres), 1)), manoeuvres])
-        trace = engine.follow(seed, plans)
-        safe = np.flatnonzero(~trace.collided & ~score(trace, constraint, vocabulary).violated)
+        safe = np.flatnonzero(recorder.run(Replay(plans), np.full(len(plans), seed)))
         if len(safe):
             words = [COMMAND_WORDS[road.commands[action]] for action, _ in groupby(manoeuvres[safe[0]].tolist())]
             return Escape(branch * period, ", then ".join(words), tuple(plans[safe[0]].tolist()))
     return None
+
+
+def _are_safe(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> Flags:
+    return ~trace.collided & ~score(trace, constraint, vocabulary).violated
 
 
 def describe(escape: Escape | None) -> str:

@@ -1,76 +1,49 @@
-"""A picture of where, over two ranges of a stage, the agent is safe."""
+"""Where, over two ranges, the agent violates a constraint."""
 
-import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
-from roadworthy.errors import RoadworthyError, suggestion
-from roadworthy.evidence.style import INK, VIOLATION, as_png, plotting
-from roadworthy.language.stage import UNITS, Stage
-from roadworthy.search.quarry import Failure, Quarry
-from roadworthy.simulation.casting import values_at
+from roadworthy.core.arrays import Flags
+from roadworthy.core.errors import RoadworthyError, suggestion
+from roadworthy.core.parameters import Range
+from roadworthy.search.problem import Failure, Problem
+from roadworthy.simulation.road import Road
 
 CELLS = 40  # along each range
-_SAFE = "#bfe3cb"
 
 
-def chosen_ranges(stage: Stage, names: list[str] | None) -> list[int]:
-    """Their places among the stage's ranges: those named, or else the first two of the first vehicle that has two."""
-    known = [variable.name.casefold() for variable in stage.ranges]
-    for name in names or []:
+@dataclass(frozen=True)
+class FailureMap:
+    across: Range
+    up: Range
+    violated: Flags  # [cell up, cell across]
+    values: dict[Range, float]  # of every range, at the point that the map passes through
+    through_failure: bool
+
+
+def chosen_ranges(road: Road, names: Sequence[str]) -> list[int]:
+    """Their places among the road's ranges: those named, or else the first two that are not the agent's."""
+    ranges = road.space.ranges
+    known = [one.name.casefold() for one in ranges]
+    for name in names:
         if name.casefold() not in known:
             raise RoadworthyError(f'There is no range "{name}". {suggestion(name, known)}', "--map")
-    measured = [place for place, variable in enumerate(stage.ranges) if variable.aspect != "lane"]
-    of_actors = [place for place in measured if stage.ranges[place].actor != stage.agent.name]
-    return (
-        [known.index(name.casefold()) for name in names]
-        if names
-        else (of_actors if len(of_actors) > 1 else measured)[:2]
-    )
+    if names:
+        return [known.index(name.casefold()) for name in names]
+    measured = [place for place, one in enumerate(ranges) if not one.whole]
+    of_others = [place for place in measured if ranges[place].name != "agent speed"]
+    return (of_others if len(of_others) > 1 else measured)[:2]
 
 
-def safety_map(quarry: Quarry, axes_ranges: list[int], through: Failure | None) -> bytes:
+def map_failures(problem: Problem, axes: list[int], through: Failure | None) -> FailureMap:
     """The other ranges stay where the failure `through` has them, or else in their middle."""
-    ranges = quarry.stage.ranges
-    centre = np.full(len(ranges), 0.5)
-    found = {variable[:2]: variable.span.low for variable in through.stage.numbers()} if through else {}
-    for place, variable in enumerate(ranges):
-        whole, (low, high) = variable.aspect == "lane", variable.span
-        centre[place] = (
-            (found[variable[:2]] + 0.5 * whole - low) / (high + whole - low) if variable[:2] in found else 0.5
-        )
+    ranges = problem.space.ranges
+    centre = np.array([one.share_at(through.values[one.name]) if through else 0.5 for one in ranges])
     grid = np.stack(np.meshgrid(*[(np.arange(CELLS) + 0.5) / CELLS] * 2), axis=-1).reshape(-1, 2)
     points = np.tile(centre, (len(grid), 1))
-    points[:, axes_ranges] = grid
-    violated = quarry.try_points(points).violated.reshape(CELLS, CELLS)
-    (across, up), values = (ranges[place] for place in axes_ranges), values_at(quarry.stage, centre[None])[0]
-    others = [
-        f"{one.name} {value:.3g} {UNITS[one.aspect]}".strip()
-        for one, value in zip(ranges, values, strict=True)
-        if one not in (across, up)
-    ]
-    with plotting():
-        figure = Figure((7, 5), layout="constrained")
-        axes = figure.subplots()
-        extent = (*across.span, *up.span)
-        axes.imshow(
-            violated, ListedColormap([_SAFE, VIOLATION]), vmin=0, vmax=1, origin="lower", extent=extent, aspect="auto"
-        )
-        legend: list[Artist] = [Patch(color=_SAFE, label="no violation"), Patch(color=VIOLATION, label="violation")]
-        if through:
-            legend += axes.plot(
-                *values[axes_ranges], "o", color=INK, label="a failure that the hunt found", clip_on=False
-            )
-        axes.set(
-            xlabel=f"{across.name} ({UNITS[across.aspect] or 'number'})",
-            ylabel=f"{up.name} ({UNITS[up.aspect] or 'number'})",
-        )
-        axes.set_title(
-            textwrap.fill(f"With {', '.join(others)}" if others else "Over both ranges", 95), loc="left", fontsize=9
-        )
-        figure.legend(handles=legend, loc="outside lower center", ncols=3)
-        return as_png(figure)
+    points[:, axes] = grid
+    values = dict(zip(ranges, problem.values_at(centre).values(), strict=True))
+    violated = problem.try_points(points).violated.reshape(CELLS, CELLS)
+    return FailureMap(ranges[axes[0]], ranges[axes[1]], violated, values, through is not None)

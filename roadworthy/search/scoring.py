@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.language.constraint import Constraint, Requirement
-from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.constraint import Constraint, Requirement
+from roadworthy.core.trace import Trace
 from roadworthy.monitoring.judging import episode_margins, find_triggers, judge
 from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import MET, VIOLATED
-from roadworthy.simulation.trace import Trace
 
 _NEVER = np.iinfo(np.int64).max
 _FAR = 1e3  # the margin of an episode that has none

@@ -10,7 +10,7 @@ import gymnasium
 from gymnasium.envs.registration import EnvSpec, load_env_creator
 from highway_env.envs.common.abstract import AbstractEnv
 
-from roadworthy.errors import RoadworthyError, suggestion
+from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.simulation.class_constants import Constants, OwnConstants, in_force
 
 HIGHWAYS = ("highway-v0", "highway-fast-v0")

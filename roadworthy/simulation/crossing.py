@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Floats
+from roadworthy.core.arrays import Floats
 from roadworthy.simulation.geometry import LaneMap, Way
 
 HORIZON = 10.0  # s, beyond which no collision is predicted

@@ -1,41 +1,59 @@
-"""What the two engines have in common, and what they ask of an agent."""
+"""The interface of an engine. Driving, replaying, filming and the cross-check use nothing else."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from numpy.typing import NDArray
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.policy import Actions
+from roadworthy.core.trace import Trace
 
-from roadworthy.arrays import Ints
-from roadworthy.simulation.trace import Trace
+if TYPE_CHECKING:
+    from roadworthy.simulation.road import Road
 
+AUTO = "auto"
 COMPILED = "compiled"
 HIGHWAY_ENV = "highway-env"
 AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 
-Observations = NDArray[Any] | dict[str, Any] | tuple[Any, ...]
+AfterTick = Callable[[], None]
 
 
-class Masked(NamedTuple):
-    """Observations, with the actions that are allowed in each."""
+class Transition(NamedTuple):
+    """With one entry for each row that was stepped, as highway-env's own `step` would give it."""
 
-    observations: Observations
-    allowed: NDArray[Any]
-
-
-def map_parts(function: Callable[[Any], Any], observation: Any) -> Any:
-    """Apply the function to each array of an observation, which may be a dict or tuple of them."""
-    if isinstance(observation, dict):
-        return {key: map_parts(function, part) for key, part in observation.items()}
-    if isinstance(observation, tuple):
-        return tuple(map_parts(function, part) for part in observation)
-    return function(observation)
+    observations: Any
+    rewards: Floats
+    terminated: Flags
+    truncated: Flags
+    crashed: Flags
+    speed: Floats  # m/s
 
 
-class Policy(Protocol):
-    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
-        """One action for each running episode. Row i of `observations` is from the episode of `seeds[i]`."""
+class Poses(NamedTuple):
+    """Of all the vehicles of one episode, in the order of highway-env's list."""
+
+    agent: int  # its identity
+    identity: Ints  # stays with a vehicle through the episode
+    x: Floats  # m
+    y: Floats
+    heading: Floats  # rad
+    speed: Floats  # m/s
+    lane: Floats
+    target_lane: Floats
+    crashed: Flags
+    push: Floats  # [vehicle, 2]: m by which a contact will move it on the next tick; NaN without one
 
 
 class Engine(Protocol):
-    def drive(self, policy: Policy, seeds: Ints) -> Trace:
-        """Run one whole episode for each seed."""
+    """Runs the episodes of a Trace, and records each in its row."""
+
+    road: "Road"
+    one_at_a_time: bool
+
+    def reset(self, trace: Trace, rows: Ints) -> Any:
+        """Start these rows from their seeds and parameters, and give their observations."""
+
+    def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
+        """One decision of each."""
+
+    def poses(self, row: int) -> Poses: ...

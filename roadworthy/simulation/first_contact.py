@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from roadworthy.jit import shared
+from roadworthy.core.jit import shared
 from roadworthy.simulation.clearance import LENGTH
 
 _STILL = 1e-9  # m/s

@@ -1,60 +1,88 @@
 """The reference engine: highway-env itself, watched after each of its physics steps."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
 
-from roadworthy.arrays import Ints
-from roadworthy.errors import RoadworthyError
-from roadworthy.simulation.casting import END_MARGIN
+from roadworthy.core.arrays import Ints
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import Actions, Masked, Observations, map_parts
+from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace
 from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
-from roadworthy.simulation.engine import Masked, Observations, Policy, map_parts
+from roadworthy.simulation.engine import AfterTick, Poses, Transition
 from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.geometry import LaneMap, Sighting, Way
+from roadworthy.simulation.initial_state import END_MARGIN
 from roadworthy.simulation.road import Road
-from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace
 
 
 class ReferenceEngine:
+    one_at_a_time = True
+
     def __init__(self, road: Road) -> None:
-        self._road = road
+        self.road = road
         self._env = road.make_env()
 
-    def drive(self, policy: Policy, seeds: Ints) -> Trace:
-        trace = self._road.blank_trace(seeds)
-        for row in range(len(seeds)):
-            episode = start_episode(self._road, self._env, trace, row)
-            while not episode.ended:
-                episode.step(
-                    policy.act(self._batch_of_one(episode.observation), seeds[row : row + 1], episode.decision)[0]
-                )
-        return trace.finished(self._road.commands)
+    def reset(self, trace: Trace, rows: Ints) -> Observations:
+        (row,) = rows.tolist()
+        drawn = self.road.space.columns(trace.parameters[rows])
+        observation, _ = self._env.reset(seed=int(trace.seeds[row]), options={"parameters": drawn} if drawn else None)
+        self._episode = Episode(self.road, self._env, trace, row)
+        return self._batch_of_one(observation)
+
+    def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
+        self._episode.after_tick = after_tick
+        observation, reward, terminated, truncated, _ = self._episode.step(actions[0])
+        agent = self._episode.world.vehicle
+        values = (reward, bool(terminated), bool(truncated), bool(agent.crashed), agent.speed)
+        return Transition(self._batch_of_one(observation), *(np.array([value]) for value in values))
+
+    def poses(self, row: int) -> Poses:
+        world, identity = self._episode.world, self._episode.identity
+        vehicles = world.road.vehicles
+        states = [
+            (*one.position, one.heading, one.speed, one.lane_index[2], _target_lane(one)[2] or 0) for one in vehicles
+        ]
+        x, y, heading, speed, lane, target_lane = np.array(states, np.float64).T
+        identities, crashed = np.array([identity(one) for one in vehicles]), np.array([one.crashed for one in vehicles])
+        pushes = np.array([(np.nan, np.nan) if one.impact is None else one.impact for one in vehicles])
+        return Poses(identity(world.vehicle), identities, x, y, heading, speed, lane, target_lane, crashed, pushes)
+
+    def take_pushes(self, poses: Poses, places: Ints) -> None:
+        """For the cross-check, where rounding alone has chosen between two."""
+        for place in places:
+            push = poses.push[place]
+            self._episode.world.road.vehicles[place].impact = None if np.isnan(push[0]) else push.copy()
+
+    def take_poses(self, poses: Poses) -> None:
+        """For the cross-check, where highway-env amplifies rounding."""
+        for place, vehicle in enumerate(self._episode.world.road.vehicles):
+            vehicle.position[:] = poses.x[place], poses.y[place]
+            vehicle.heading, vehicle.speed = poses.heading[place], poses.speed[place]
 
     def _batch_of_one(self, observation: Any) -> Observations:
         batch: Observations = map_parts(lambda part: np.asarray(part)[None], observation)
-        masks = self._road.action_masks
+        masks = self.road.action_masks
         return Masked(batch, np.asarray(masks(self._env), np.bool_)[None]) if masks else batch
 
 
-def start_episode(road: Road, env: Any, trace: Trace, row: int) -> "Episode":
-    return Episode(road, env, trace, row, env.reset(seed=int(trace.seeds[row]))[0])
+def _target_lane(vehicle: Any) -> Any:
+    return getattr(vehicle, "target_lane_index", vehicle.lane_index)
 
 
 class Episode:
     """One episode on an environment that has just been reset, written to one row of a trace as it is stepped."""
 
-    def __init__(self, road: Road, env: Any, trace: Trace, row: int, observation: Any) -> None:
-        self.observation = observation
+    def __init__(self, road: Road, env: Any, trace: Trace, row: int) -> None:
         self.decision = self.tick = 0
         self.ended = False
         self.world = env.unwrapped
         if road.self_driving:
             self._hand_over_to_driver_model()
-        self.after_tick: Callable[[], None] = lambda: None
+        self.after_tick: AfterTick | None = None
         self._road, self._env, self._trace, self._row = road, env, trace, row
         self._map = LaneMap(self.world.road.network)
         self._crossings = Crossings(self._map) if road.survey.has_junctions else None
@@ -68,18 +96,15 @@ class Episode:
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         trace, row = self._trace, self._row
-        self.observation, reward, terminated, truncated, info = self._env.step(
-            None if self._road.self_driving else action
-        )
-        trace.actions[row, self.decision] = action
-        trace.rewards[row, self.decision] = reward
+        observation, reward, terminated, truncated, info = self._env.step(None if self._road.self_driving else action)
+        trace.note(row, self.decision, action, action, reward)
         self.decision += 1
         if self.world.vehicle.crashed and not trace.closed[row]:  # some roads flag it only as they score the decision
             self._record_collision(self._first_contact(self._obstacles(), -trace.tick_seconds, 0))
         if self.tick != self.decision * trace.ticks_per_decision:
             raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
         self.ended = bool(terminated or truncated or trace.closed[row] or self.decision == self._road.max_decisions)
-        return self.observation, reward, terminated, truncated, info
+        return observation, reward, terminated, truncated, info
 
     def _hand_over_to_driver_model(self) -> None:
         """Swap the agent's vehicle for one of highway-env's own drivers. Given an action, it would decide twice."""
@@ -92,11 +117,11 @@ class Episode:
         self.tick += 1
         if not self._trace.closed[self._row]:
             self._record()
-        self.after_tick()
+        if self.after_tick:
+            self.after_tick()
 
     def _lane_and_target(self) -> tuple[Any, Any]:
-        agent = self.world.vehicle
-        return agent.lane_index, getattr(agent, "target_lane_index", agent.lane_index)
+        return self.world.vehicle.lane_index, _target_lane(self.world.vehicle)
 
     def _record(self) -> None:
         agent, trace = self.world.vehicle, self._trace

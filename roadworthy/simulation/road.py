@@ -10,18 +10,19 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from roadworthy.arrays import Ints
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import ROUNDING
-from roadworthy.language.stage import Stage
-from roadworthy.simulation.casting import check_stage
+from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.parameters import ParameterSpace
+from roadworthy.core.stage import Stage
+from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
 from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_road, make_env, step_limit
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.engine import AGENT_SETTINGS
+from roadworthy.simulation.initial_state import check_stage
 from roadworthy.simulation.settings import check_combination
 from roadworthy.simulation.staged_env import StagedEnv
 from roadworthy.simulation.survey import DRAWING, Survey, survey
-from roadworthy.simulation.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
 
 MAX_TICKS = 200_000  # in one episode
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
@@ -130,11 +131,22 @@ class Road:
             traffic["staged"] = self.stage.steps()
         return traffic
 
-    def blank_trace(self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING) -> Trace:
+    @property
+    def space(self) -> ParameterSpace:
+        return ParameterSpace(self.stage.ranges if self.stage else ())
+
+    def fixing(self, values: Mapping[str, float]) -> "Road":
+        """With these values in the place of their ranges."""
+        return replace(self, stage=self.stage and self.stage.fixing(values))
+
+    def blank_trace(
+        self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING, parameters: Floats | None = None
+    ) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
         trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels)
         return replace(
             trace,
+            parameters=self.space.draw(seeds) if parameters is None else parameters,
             may_repeat=self.may_repeat,
             follows_lanes=self.survey.follows_lanes,
             has_lanes=self.has_lanes,

@@ -11,7 +11,7 @@ from highway_env.envs.common import action, observation
 from highway_env.vehicle import kinematics
 from pydantic import ConfigDict, Field, StrictBool, TypeAdapter, ValidationError
 
-from roadworthy.errors import RoadworthyError, nearest, suggestion
+from roadworthy.core.errors import RoadworthyError, nearest, suggestion
 from roadworthy.simulation.catalogue import default_settings, road_ids
 from roadworthy.simulation.drivers import SHIPPED_DRIVERS
 

@@ -10,9 +10,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from roadworthy.core.trace import USUAL_TOP_SPEED, Command
 from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.geometry import has_junctions
-from roadworthy.simulation.trace import USUAL_TOP_SPEED, Command
 
 DRAWING = ("scaling", "centering_position", "show_trajectories")  # they shape the pictures that an agent sees
 _READ_WHILE_DRIVING = ("simulation_frequency", "policy_frequency", "manual_control")

@@ -7,10 +7,10 @@ from typing import Any, SupportsFloat
 import gymnasium
 import numpy as np
 
-from roadworthy.bdd.checking import read_scenarios
-from roadworthy.campaign.fitness import Dimensions, check_times, meaningless_phrase
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import Requirement
+from roadworthy.cli.checking import read_scenarios
+from roadworthy.core.constraint import Requirement
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.evaluation.applicability import Dimensions, check_times, meaningless_phrase
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.signals import signals_by_parameters
 from roadworthy.simulation.class_constants import OwnConstants
@@ -39,7 +39,7 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
         self._trace = self._road.blank_trace(np.zeros(1, np.int64))
-        self._episode = Episode(self._road, self.env, self._trace, 0, observation)
+        self._episode = Episode(self._road, self.env, self._trace, 0)
         return observation, info
 
     def step(self, action: Any) -> tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]:

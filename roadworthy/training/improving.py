@@ -15,30 +15,29 @@ from rich.console import Console
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule
 
-from roadworthy.campaign.campaign import Campaign, unwatched
-from roadworthy.campaign.crosscheck import check_engine
-from roadworthy.campaign.options import FRESH_SEEDS, Options
-from roadworthy.campaign.plan import Plan, make_plan
-from roadworthy.campaign.result import Result
-from roadworthy.errors import RoadworthyError
-from roadworthy.files import check_writable, file_digest, write_atomically, write_together
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.files import check_writable, file_digest, write_atomically, write_together
+from roadworthy.core.sources import Digests
+from roadworthy.core.versions import fingerprint
+from roadworthy.evaluation.evaluation import Evaluation, unwatched
+from roadworthy.evaluation.options import FRESH_SEEDS, Options
+from roadworthy.evaluation.plan import Plan, make_plan
+from roadworthy.evaluation.result import Result
 from roadworthy.language.scenario import Scenario
-from roadworthy.language.vocabulary import Vocabulary
 from roadworthy.monitoring.verdict import Verdict
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.reporting.console import print_findings, print_totals
+from roadworthy.reporting.rounds import Round, as_line, as_plot, as_table, describe_round
 from roadworthy.reporting.terminal import progress, say
-from roadworthy.simulation.compiled.engine import CompiledEngine
+from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.simulation.engine import COMPILED
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.sources import Digests
-from roadworthy.training.learner import Course, Learner
+from roadworthy.simulation.engines import make_engine
+from roadworthy.training.learner import Learner, TrainingRoad
 from roadworthy.training.ppo import new_model, save_agent
 from roadworthy.training.recipes import Recipe
-from roadworthy.training.rounds import Round, as_line, as_plot, as_table, describe_round
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
 from roadworthy.training.starting_point import take_weights
 from roadworthy.training.vec_env import training_env
-from roadworthy.versions import fingerprint
 
 ROUNDS = 20  # in a whole budget
 LAST_LEARNING_RATE = 0.03  # of the first
@@ -46,7 +45,7 @@ LEAST_EPISODES = 8  # on each road in an update
 
 
 @dataclass(frozen=True)
-class Assignment:
+class TrainingTask:
     scenarios: Sequence[Scenario]
     vocabulary: Vocabulary
     options: Options
@@ -77,13 +76,13 @@ class Assignment:
         return hashlib.sha256(repr((scenarios, training, judged_on, software)).encode()).hexdigest()
 
 
-def improve(task: Assignment, console: Console) -> bool:
+def improve(task: TrainingTask, console: Console) -> bool:
     """Saves the best round's agent, and returns whether it passed on seeds that nothing was chosen by."""
     return _Improvement(task, console).run()
 
 
 class _Improvement:
-    def __init__(self, task: Assignment, console: Console) -> None:
+    def __init__(self, task: TrainingTask, console: Console) -> None:
         self._task, self._console, self._settings = task, console, task.recipe.hyperparameters
         self._candidate, self._checkpoint = task.work / task.out.name, task.work / "checkpoint.pt"
         self._rounds: list[Round] = []
@@ -112,22 +111,21 @@ class _Improvement:
     def _learner(self) -> Learner:
         """The first scenario's road gets the recipe's episodes, and any others share as many again."""
         plan = self._plan(self._task.options)
-        if problem := next((check.problem for check in plan.checks if check.problem), None):
-            raise problem
-        courses: list[Course] = []
+        plan.insist()
+        roads: list[TrainingRoad] = []
         episodes = self._settings.n_envs
-        for one in plan.passes:
+        for one in plan.runs:
             if one.engine == COMPILED:
                 check_engine(one.road)
-            engine = CompiledEngine(one.road) if one.engine == COMPILED else ReferenceEngine(one.road)
-            courses.append(
-                Course(
+            engine = make_engine(one.road, one.engine)
+            roads.append(
+                TrainingRoad(
                     engine,
                     one.constraints,
-                    max(episodes // (len(plan.passes) - 1), LEAST_EPISODES) if courses else episodes,
+                    max(episodes // (len(plan.runs) - 1), LEAST_EPISODES) if roads else episodes,
                 )
             )
-        return Learner(self._model, courses, self._task.vocabulary, self._settings.seed, self._task.constrained)
+        return Learner(self._model, roads, self._task.vocabulary, self._settings.seed, self._task.constrained)
 
     def _plan(self, options: Options) -> Plan:
         """For the model as it is now, saved and loaded as any user's would be."""
@@ -141,9 +139,9 @@ class _Improvement:
     def _evaluate(self, options: Options, *, confirm: bool) -> list[Result]:
         plan = self._plan(options)
         with closing(
-            Campaign(options, self._task.vocabulary, progress if confirm else unwatched, replays=confirm)
-        ) as campaign:
-            results = [campaign.result(check) for check in plan.checks]
+            Evaluation(options, self._task.vocabulary, progress if confirm else unwatched, replays=confirm)
+        ) as evaluation:
+            results = [evaluation.result(check) for check in plan.checks]
         if broken := next((result for result in results if result.error), None):
             raise RoadworthyError(broken.error)
         return results
@@ -156,10 +154,10 @@ class _Improvement:
         model, budget, rate = self._model, self._settings.steps, self._settings.learning_rate
         model.lr_schedule = LinearSchedule(rate, rate * LAST_LEARNING_RATE, 1)
         goal = min(model.num_timesteps + max(budget // ROUNDS, 1), budget)
-        with progress(f"round {len(self._rounds) + 1}") as tell:
+        with progress(f"round {len(self._rounds) + 1}") as report_progress:
             while model.num_timesteps < goal and time.monotonic() < deadline:
                 learner.update(model.num_timesteps / budget)
-                tell("training", min(model.num_timesteps, budget), budget)
+                report_progress("training", min(model.num_timesteps, budget), budget)
 
     def _evaluate_round(self, learner: Learner) -> None:
         results = self._evaluate(replace(self._task.options, seed=CHOOSING_SEEDS), confirm=False)

@@ -10,24 +10,24 @@ import numpy as np
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
 
-from roadworthy.arrays import Floats, Ints
-from roadworthy.language.constraint import Constraint, Requirement
-from roadworthy.language.vocabulary import Vocabulary
+from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.signals import signals_by_parameters
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.engine import Engine
 from roadworthy.training.penalties import Penalty
 from roadworthy.training.rollouts import Experience, experience, explore, learn_from
 from roadworthy.training.seeds import training_seeds
 
-PRACTICE_SHARE = 0.25  # of the episodes of an update
+REPLAYED_SHARE = 0.25  # of the episodes of an update
 FAILURES_KEPT = 4_000
 RARE = 0.1  # a Then that fails in more of the episodes than this needs no seeds picked for it
 
 
 @dataclass
-class Course:
+class TrainingRoad:
     """One road, with the constraints that are judged on it."""
 
     engine: Engine
@@ -46,7 +46,7 @@ class Learner:
     """Without `constrained`, it is plain PPO on the road's reward."""
 
     model: PPO
-    courses: Sequence[Course]
+    roads: Sequence[TrainingRoad]
     vocabulary: Vocabulary
     run_seed: int
     constrained: bool = True
@@ -56,39 +56,37 @@ class Learner:
         """`progress` goes from 0 to 1 over the budget, and the learning rate falls with it."""
         set_random_seed((self.run_seed * 1_000_003 + self.seeds_used) % 2**32)  # so that a resumed run draws the same
         self.model._current_progress_remaining = 1 - progress
-        learn_from(self.model, [batch for course in self.courses for batch in self._practise(course)])
+        learn_from(self.model, [batch for road in self.roads for batch in self._collect(road)])
 
-    def _practise(self, course: Course) -> list[Experience]:
-        known = np.unique(np.array(course.failures, np.int64))
-        again = np.random.default_rng(self.seeds_used).permutation(known)[: int(PRACTICE_SHARE * course.episodes)]
-        count = course.episodes - len(again)
+    def _collect(self, road: TrainingRoad) -> list[Experience]:
+        known = np.unique(np.array(road.failures, np.int64))
+        again = np.random.default_rng(self.seeds_used).permutation(known)[: int(REPLAYED_SHARE * road.episodes)]
+        count = road.episodes - len(again)
         fresh = np.array(list(islice(training_seeds(self.run_seed, self.seeds_used), count)))
         self.seeds_used += count
-        return [self._drive(course, seeds, seeds is fresh) for seeds in (fresh, again) if len(seeds)]
+        return [self._drive(road, seeds, seeds is fresh) for seeds in (fresh, again) if len(seeds)]
 
-    def _drive(self, course: Course, seeds: Ints, fresh: bool) -> Experience:
-        rollout = explore(self.model, course.engine, seeds)
+    def _drive(self, road: TrainingRoad, seeds: Ints, fresh: bool) -> Experience:
+        rollout = explore(self.model, road.engine, seeds)
         trace, rewards = rollout.trace, rollout.trace.rewards
         if self.constrained:
-            signals = signals_by_parameters(trace, self.vocabulary, course.constraints)
-            found = [cost for one in course.constraints for cost in costs(one, signals[one.parameters])]
-            rewards = rewards - sum(
-                penalty.weight * cost for penalty, cost in zip(course.penalties, found, strict=True)
-            )
-            self._note_failures(course, seeds, found)
+            signals = signals_by_parameters(trace, self.vocabulary, road.constraints)
+            found = [cost for one in road.constraints for cost in costs(one, signals[one.parameters])]
+            rewards = rewards - sum(penalty.weight * cost for penalty, cost in zip(road.penalties, found, strict=True))
+            self._note_failures(road, seeds, found)
         if self.constrained and fresh:  # seeds that are known to be hard would overstate the rates
             tallies = [
-                then for one in tally_pass(trace, course.constraints, self.vocabulary).tallies for then in one.thens
+                then for one in tally_run(trace, road.constraints, self.vocabulary).tallies for then in one.thens
             ]
-            for penalty, then, tally in zip(course.penalties, course.thens, tallies, strict=True):
+            for penalty, then, tally in zip(road.penalties, road.thens, tallies, strict=True):
                 penalty.update(then, tally, len(seeds))
         return experience(self.model, rollout, rewards * (1 - self.model.gamma))
 
-    def _note_failures(self, course: Course, seeds: Ints, found: Sequence[Floats]) -> None:
-        for then, cost in zip(course.thens, found, strict=True):
+    def _note_failures(self, road: TrainingRoad, seeds: Ints, found: Sequence[Floats]) -> None:
+        for then, cost in zip(road.thens, found, strict=True):
             failed = seeds[cost.any(axis=1)]
             if isinstance(then, Requirement) and len(failed) <= RARE * len(seeds):
-                course.failures.extend(failed.tolist())
+                road.failures.extend(failed.tolist())
 
     def state(self) -> dict[str, Any]:
         """All that it takes to go on exactly as if there had been no stop. It loads with `weights_only`."""
@@ -97,13 +95,13 @@ class Learner:
             "optimiser": self.model.policy.optimizer.state_dict(),
             "steps": self.model.num_timesteps,
             "seeds_used": self.seeds_used,
-            "courses": [([vars(one) for one in course.penalties], list(course.failures)) for course in self.courses],
+            "courses": [([vars(one) for one in road.penalties], list(road.failures)) for road in self.roads],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
         self.model.policy.load_state_dict(state["policy"])
         self.model.policy.optimizer.load_state_dict(state["optimiser"])
         self.model.num_timesteps, self.seeds_used = state["steps"], state["seeds_used"]
-        for course, (penalties, failures) in zip(self.courses, state["courses"], strict=True):
-            course.penalties = [Penalty(**fields) for fields in penalties]
-            course.failures.extend(failures)
+        for road, (penalties, failures) in zip(self.roads, state["courses"], strict=True):
+            road.penalties = [Penalty(**fields) for fields in penalties]
+            road.failures.extend(failures)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from roadworthy.language.constraint import Exposure, Requirement, RunRequirement, Then
+from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Then
 from roadworthy.monitoring.tally import ThenTally
 
 STEP = 0.02  # of a weight's logarithm in one update

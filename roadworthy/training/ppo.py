@@ -14,12 +14,12 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecEnv
 
-from roadworthy.files import write_together
+from roadworthy.core.files import write_together
+from roadworthy.core.versions import versions
 from roadworthy.simulation.road import Road
 from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.vec_env import training_env
-from roadworthy.versions import versions
 
 
 def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
@@ -34,12 +34,12 @@ def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
         return PPO(policy, env, policy_kwargs=network, device="cpu", **arguments)
 
 
-def train(recipe: Recipe, folder: Path, tell: Callable[[int], None] = lambda steps: None) -> Path:
+def train(recipe: Recipe, folder: Path, report_progress: Callable[[int], None] = lambda steps: None) -> Path:
     settings = recipe.hyperparameters
     model = new_model(settings, training_env(recipe.road, settings.n_envs, training_seeds(settings.seed)))
 
     def on_step(*_: Any) -> bool:
-        tell(model.num_timesteps)
+        report_progress(model.num_timesteps)
         return True
 
     model.learn(settings.steps, on_step)

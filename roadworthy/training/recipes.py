@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from roadworthy.agents.network import ACTIVATIONS
-from roadworthy.errors import RoadworthyError, located, suggestion
-from roadworthy.files import read_yaml
+from roadworthy.core.errors import RoadworthyError, located, suggestion
+from roadworthy.core.files import read_yaml
 from roadworthy.simulation.road import Road, make_road
 from roadworthy.simulation.settings import check_settings
 from roadworthy.training.seeds import MAX_RUN_SEED

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 from stable_baselines3 import PPO
 from stable_baselines3.common.buffers import RolloutBuffer
 
-from roadworthy.arrays import Floats, Ints, Singles
-from roadworthy.simulation.engine import Engine, Observations
-from roadworthy.simulation.trace import Trace
+from roadworthy.core.arrays import Floats, Ints, Singles
+from roadworthy.core.policy import Actions, Observations, Turn
+from roadworthy.core.trace import Trace
+from roadworthy.simulation.driving import drive
+from roadworthy.simulation.engine import Engine
 
 
 @dataclass(frozen=True)
@@ -26,22 +28,23 @@ class Rollout:
 class _Explorer:
     """Samples the model's actions, and keeps what it saw and drew."""
 
-    def __init__(self, model: PPO, seeds: Ints) -> None:
-        self._model, self._rows = model, {seed: row for row, seed in enumerate(seeds.tolist())}
-        self.steps: list[tuple[list[int], int, Singles, NDArray[Any]]] = []
+    one_at_a_time = False
 
-    def act(self, observations: Observations, seeds: Ints, decision: int) -> NDArray[Any]:
+    def __init__(self, model: PPO) -> None:
+        self._model = model
+        self.steps: list[tuple[Ints, int, Singles, Actions]] = []
+
+    def act(self, observations: Observations, turn: Turn) -> Actions:
         seen = np.array(observations, np.float32)
         with torch.no_grad():
             drawn = self._model.policy.get_distribution(torch.from_numpy(seen)).sample().numpy()
-        self.steps.append(([self._rows[seed] for seed in seeds.tolist()], decision, seen, drawn))
+        self.steps.append((turn.rows, turn.decision, seen, drawn))
         return np.clip(drawn, -1, 1) if isinstance(self._model.action_space, spaces.Box) else drawn
 
 
 def explore(model: PPO, engine: Engine, seeds: Ints) -> Rollout:
-    """The seeds must all differ."""
-    explorer = _Explorer(model, seeds)
-    trace = engine.drive(explorer, seeds)
+    explorer = _Explorer(model)
+    trace = drive(engine, explorer, seeds)
     observations = np.zeros((*trace.rewards.shape, *(model.observation_space.shape or ())), np.float32)
     actions = np.zeros_like(trace.actions)
     for rows, decision, seen, drawn in explorer.steps:
@@ -73,10 +76,10 @@ def experience(model: PPO, rollout: Rollout, rewards: Floats) -> Experience:
     # Where only the time ran out, driving would have gone on much as it was.
     ran_out = np.flatnonzero((trace.decisions == trace.limits.decisions) & ~trace.collided)
     values[ran_out, -1] = values[ran_out, -2]
-    surprises = (rewards + model.gamma * values[:, 1:] - values[:, :-1]) * taken
+    td_errors = (rewards + model.gamma * values[:, 1:] - values[:, :-1]) * taken
     for decision in reversed(range(taken.shape[1] - 1)):
-        surprises[:, decision] += model.gamma * model.gae_lambda * surprises[:, decision + 1]
-    advantages, values = surprises[taken], values[:, :-1][taken]
+        td_errors[:, decision] += model.gamma * model.gae_lambda * td_errors[:, decision + 1]
+    advantages, values = td_errors[taken], values[:, :-1][taken]
     return Experience(observations, actions, values, log_probs.numpy(), advantages, advantages + values)
 
 

@@ -8,7 +8,7 @@ from stable_baselines3 import PPO
 
 from roadworthy.agents.agent import load_agent
 from roadworthy.agents.archive import read_archive
-from roadworthy.errors import RoadworthyError, located
+from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import check_settings
 from roadworthy.training.recipes import Recipe

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import DummyVecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from roadworthy.arrays import Singles
+from roadworthy.core.arrays import Singles
 from roadworthy.simulation.compiled.engine import uncovered
 from roadworthy.simulation.road import Road
 from roadworthy.training.stream import EpisodeStream
@@ -41,7 +41,7 @@ class HighwayVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated = self.stream.step(self._actions)
+        observations, rewards, terminated, truncated, *_ = self.stream.step(self._actions)
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         ended = np.flatnonzero(dones)

@@ -9,9 +9,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from roadworthy.arrays import Flags, Floats, Singles
-from roadworthy.campaign.crosscheck import check_engine
-from roadworthy.errors import RoadworthyError, suggestion
+from roadworthy.core.arrays import Flags, Floats, Singles
+from roadworthy.core.errors import RoadworthyError, suggestion
+from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import check_settings
 from roadworthy.training.seeds import training_seeds
@@ -78,7 +78,7 @@ class HighwayVectorEnv(VectorEnv[Any, Any, Any]):
         return self._stream.restart(self._stream.rows), {}
 
     def step(self, actions: ArrayLike) -> tuple[Singles, Floats, Flags, Flags, dict[str, Any]]:
-        observations, rewards, terminated, truncated = self._stream.step(actions)
+        observations, rewards, terminated, truncated, *_ = self._stream.step(actions)
         ended = self._ended
         if len(ended):
             observations[ended], rewards[ended] = self._stream.restart(ended), 0

@@ -11,11 +11,12 @@ from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from roadworthy.agents.agent import load_agent
-from roadworthy.agents.statistics import read_statistics
-from roadworthy.errors import RoadworthyError
+from roadworthy.agents.vec_normalize import read_statistics
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import Turn
 from roadworthy.simulation.catalogue import make_env
-from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
-from roadworthy.simulation.reference import ReferenceEngine
+from roadworthy.simulation.driving import drive
+from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import make_road
 from tests.agents.test_loading import Touch
 from tests.models import save, untrained
@@ -32,7 +33,7 @@ SEEDS = np.arange(3)
 def assert_drives_like(model, path, vec_env, road):
     """`vec_env` holds one environment, wrapped as in training."""
     policy, road = load_agent(path, "agent").on(road)
-    trace = (ReferenceEngine if uncovered(road) else CompiledEngine)(road).drive(policy, SEEDS)
+    trace = drive(make_engine(road), policy, SEEDS)
     taken = []
     for row, seed in enumerate(SEEDS):
         vec_env.seed(int(seed))
@@ -140,8 +141,8 @@ def test_sampled_actions_are_seeded_and_follow_the_models_distribution(tmp_path,
     model.exploration_rate = 0.3
     policy, _ = load_agent(save(model, tmp_path / "a.zip"), "a").on(make_road("highway-fast-v0", config), sampled=True)
     observations, seeds = np.full((4000, 5, 5), 0.3, np.float32), np.arange(4000)
-    ours = policy.act(observations, seeds, 2)
-    np.testing.assert_allclose(policy.act(observations[7:9], seeds[7:9], 2), ours[7:9], atol=1e-5)
+    ours = policy.act(observations, Turn(seeds, seeds, 2))
+    np.testing.assert_allclose(policy.act(observations[7:9], Turn(np.arange(2), seeds[7:9], 2)), ours[7:9], atol=1e-5)
     batches = np.split(observations, 2000 if algorithm is DQN else 1)  # DQN explores with a whole batch or not at all
     theirs = np.concatenate([model.predict(batch, deterministic=False)[0] for batch in batches])
     np.testing.assert_allclose([ours.mean(0), ours.std(0)], [theirs.mean(0), theirs.std(0)], atol=0.1)

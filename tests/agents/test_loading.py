@@ -12,9 +12,10 @@ from stable_baselines3 import A2C, DQN, PPO
 
 from roadworthy.agents import archive
 from roadworthy.agents.agent import load_agent
-from roadworthy.agents.finding import agent_names, find_agents
+from roadworthy.agents.discovery import agent_names, find_agents
 from roadworthy.agents.network import ACTIVATIONS
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import Turn
 from roadworthy.simulation.road import make_road
 from tests.models import rewrite, save, untrained
 from tests.projects import SPEED_LIMIT
@@ -24,7 +25,7 @@ OBSERVATIONS = np.random.default_rng(0).uniform(-1, 1, (300, 5, 5)).astype(np.fl
 
 def actions_of(path, observations=OBSERVATIONS):
     policy, _ = load_agent(path, "agent").on(make_road("highway-fast-v0"))
-    return policy.act(observations, np.arange(len(observations)), 0)
+    return policy.act(observations, Turn(*[np.arange(len(observations))] * 2, 0))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_a_near_tie_is_decided_the_same_in_any_batch(tmp_path):
         head.bias[:] = 0
     path = save(model, tmp_path / "agent.zip")
     policy, _ = load_agent(path, "agent").on(make_road("highway-fast-v0"))
-    alone = [policy.act(observation[None], np.arange(1), 0)[0] for observation in OBSERVATIONS]
+    alone = [policy.act(observation[None], Turn(np.arange(1), np.arange(1), 0))[0] for observation in OBSERVATIONS]
     assert len(set(alone)) > 1
     np.testing.assert_array_equal(actions_of(path), alone)
 

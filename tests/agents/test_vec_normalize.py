@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 
 from roadworthy.agents.agent import load_agent
 from roadworthy.agents.card import statistics_beside
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.catalogue import make_env
 from tests.agents.test_algorithms import CONTINUOUS, PARKING, PICTURES, SHORT, one_env
 from tests.agents.test_loading import Touch

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.language.constraint import Exposure, Holds, Not, Requirement, Tolerance
-from roadworthy.language.units import read_count, read_number
+from roadworthy.core.constraint import Exposure, Holds, Not, Requirement, Tolerance
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.units import read_count, read_number
 from tests.scenes import GRAMMAR, constraint, scenario
 
 

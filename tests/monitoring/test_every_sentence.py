@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.monitoring.verdict import find
 from tests.scenes import scenario, scene, vehicle
@@ -92,7 +92,7 @@ def sentences(kind):
 
 def verdicts(kind, trace):
     understood, _ = sentences(kind)
-    counted = tally_pass(trace, list(understood.values()), STANDARD)
+    counted = tally_run(trace, list(understood.values()), STANDARD)
     pairs = zip(understood.items(), counted.tallies, strict=True)
     return {words: find(rule, tally, counted.totals)[0].verdict for (words, rule), tally in pairs}
 

@@ -4,7 +4,7 @@ from math import inf
 
 import pytest
 
-from roadworthy.language.units import Dimension
+from roadworthy.core.units import Dimension
 from roadworthy.monitoring.terms import STANDARD
 from tests.scenes import measure, scene, vehicle, violations
 

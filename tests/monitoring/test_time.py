@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from roadworthy.simulation.trace import Limits, Own, blank_trace
+from roadworthy.core.trace import Limits, Own, blank_trace
 from tests.scenes import scene, tally, vehicle
 
 FAST = "the speed is above 15 m/s"

@@ -4,12 +4,13 @@ from scipy.stats import binomtest
 
 from roadworthy.agents.baselines import Random
 from roadworthy.monitoring.bounds import Ranges, Ratio, clopper_pearson
-from roadworthy.monitoring.counting import tally_pass
+from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Totals
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.monitoring.verdict import find
 from roadworthy.simulation.compiled.engine import CompiledEngine
+from roadworthy.simulation.driving import drive
 from roadworthy.simulation.road import make_road
 from tests import coverage
 from tests.scenes import constraint, scene, tally
@@ -142,8 +143,8 @@ def test_tallies_merge_to_the_same_whatever_the_cut():
     constraints = [constraint("Given another vehicle is near; Then the time headway is above 1 s within 2 s")]
 
     def of(*seeds):
-        trace = CompiledEngine(road).drive(Random(road.action_space), np.arange(*seeds))
-        return tally_pass(trace, constraints, STANDARD).tallies[0]
+        trace = drive(CompiledEngine(road), Random(road.action_space), np.arange(*seeds))
+        return tally_run(trace, constraints, STANDARD).tallies[0]
 
     a, b, c = of(0, 70), of(70, 75), of(75, 300)
     whole = of(0, 300)

@@ -213,3 +213,21 @@ def test_the_page_is_built_from_what_is_on_disk_now(rated):
 def test_make_report_ends_with_the_acceptance():
     recipe = subprocess.run(["make", "-n", "report"], cwd=ROOT, capture_output=True, text=True, check=True).stdout
     assert 'roadworthy accept "reports" || status=1' in recipe
+
+
+def test_a_harmless_scenario_does_not_meet_a_target_for_another(rated):
+    rated.write("hazards/hara.csv", HARA.replace("id\n", "id,target rate\n").replace("SC-1", "SC-1,1%"))
+    stage = (
+        " @SC-1\n Scenario: Lead\n  Given the agent starts in lane 1 at 25 m/s\n  And the traffic:\n"
+        "   | vehicle | lane | gap | speed | behaviour |\n   | lead | 1 | 40 to 60 m | {} m/s | holds speed |\n"
+        "  Then the agent does not collide in at least 60% of episodes\n"
+    )
+    outcome = rated.run("Feature: F\n" + stage.format(26) + stage.format("23 to 30"), "-D", "episodes=400")
+    assert outcome.status == 0
+    assert "beyond its target" in reasons(rated, outcome, "always-idle")
+
+
+def test_no_tolerance_accepts_an_agent_that_mostly_collides(rated):
+    outcome = rated.run(SAFE.replace("90%", "0.999%"), "-D", "episodes=400")
+    assert outcome.status == 0
+    assert "collided in most episodes" in reasons(rated, outcome, "always-idle")

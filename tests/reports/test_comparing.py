@@ -8,8 +8,8 @@ import pytest
 from rich.console import Console
 from scipy.stats import binomtest
 
-from roadworthy.comparing import command
-from roadworthy.comparing.paired import Difference, gate
+from roadworthy.assurance.comparison import Difference, gate
+from roadworthy.cli import comparing as command
 from tests.projects import NO_COLLISION, SPEED_LIMIT
 
 

@@ -10,9 +10,10 @@ import openpyxl
 import pytest
 from openpyxl.styles import Font
 
-from roadworthy.errors import RoadworthyError
-from roadworthy.hazards.ratings import asil
-from roadworthy.hazards.table import Analysis, Target, hazard_files, read_analysis
+from roadworthy.assurance.analysis import Analysis, hazard_files, read_analysis
+from roadworthy.assurance.tables.ratings import asil
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.hazards import Target
 
 HARA = """hazard id,hazard,S,E,C,constraint id,constraint
 H-1,과속,S3,E4,C2,SC-1,Keep the limit
@@ -512,6 +513,7 @@ def test_the_strictest_target_wins_for_each_unit(tmp_path):
 @pytest.mark.parametrize(
     "cell",
     [
+        *["zero", "none allowed", "No collisions"],
         *["0", "0%", "5", "99.9%", "> 1e-4", "1e-3 per year", "1e-3\nper year", "1 per 0 km", "1-2%", "-1e-4"],
         *["no collision in 10,000 km", "1 in 500 lane changes", "about 1e-7/h at night", "twice per day"],
     ],

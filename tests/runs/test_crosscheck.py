@@ -31,9 +31,9 @@ def test_an_engine_that_hides_collisions_is_caught(project):
 
         advance = kernels.advance
 
-        def forgetful(scenes, rows, highway, speeds, tape, commands, ticks):
-            advance(scenes, rows, highway, speeds, tape, commands, ticks)
-            scenes["crashed"], tape.collided[:] = 0, False
+        def forgetful(scenes, rows, highway, speeds, buffers, commands, ticks):
+            advance(scenes, rows, highway, speeds, buffers, commands, ticks)
+            scenes["crashed"], buffers.collided[:] = 0, False
 
         kernels.advance = forgetful
 
@@ -42,16 +42,15 @@ def test_an_engine_that_hides_collisions_is_caught(project):
 
 def test_an_error_that_only_the_counterexample_shows_is_caught_in_its_replay(project):
     def plant():
-        from roadworthy.simulation.compiled.batch import Batch
+        from roadworthy.simulation.compiled import kernels
 
-        reset = Batch.reset
+        start = kernels.start
 
-        def faster_from_seed_500(self, rows, seeds, *more):
-            observations = reset(self, rows, seeds, *more)
-            self.scenes["speed"][rows[seeds >= 500], 0] += 0.01
-            return observations
+        def faster_from_seed_500(scenes, rows, *more):
+            start(scenes, rows, *more)
+            scenes["speed"][rows[more[-1] >= 500], 0] += 0.01
 
-        Batch.reset = faster_from_seed_500
+        kernels.start = faster_from_seed_500
 
     outcome = project.run(NO_COLLISION, before=plant)
     assert outcome.verdicts == ["failed"], outcome.output
@@ -60,7 +59,7 @@ def test_an_error_that_only_the_counterexample_shows_is_caught_in_its_replay(pro
 
 def test_a_check_that_passed_is_remembered(project):
     def without_highway_env():
-        from roadworthy.campaign import crosscheck
+        from roadworthy.simulation import crosscheck
 
         crosscheck.run_in_lockstep = None
 

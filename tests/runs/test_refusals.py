@@ -26,6 +26,11 @@ BAD_FEATURES = [
     ("Feature: F\n Scenario: S\n  When the agent decides", ":2: ", "no Then"),
     (f"Feature: F\n Scenario Outline: S\n  {THEN}\n  Examples:\n   | a |", ":4: ", "no rows of Examples"),
     (f"Feature: F\n Scenario Outline: S\n  {THEN}", ":2: ", "no rows of Examples"),
+    *[
+        (f"Feature: F\n Scenario: S\n  {mark} {THEN}\n  {THEN}", ":3: ", "without the mark")
+        for mark in ("-", "1.", "•")
+    ],
+    (f"Feature: F\n Scenario Outline: On <n>\n  {THEN}\n  Examples:\n   | n |\n   | 2 |", ":5: ", 'No step has "<n>"'),
     ("Feature: F", ":1: ", "has no scenario"),
     ("", ": ", 'no "Feature:"'),
     (f"# language: xx\nFeature: F\n Scenario: S\n  {THEN}", ":1: ", "not a Gherkin language"),

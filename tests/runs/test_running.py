@@ -187,7 +187,7 @@ def test_jobs_is_honoured_as_workers(project, jobs):
     project.write("features/test.feature", SPEED_LIMIT)
 
     def announce_workers():
-        from roadworthy.campaign.workers import Workers
+        from roadworthy.evaluation.workers import Workers
 
         start = Workers.__init__
         Workers.__init__ = lambda self, count, *rest: print(f"{count} workers") or start(self, count, *rest)

@@ -19,9 +19,9 @@ def at_chunk(number, act):
     """Makes the main process do something as it merges that chunk."""
 
     def install():
-        from roadworthy.campaign.campaign import Campaign
+        from roadworthy.evaluation.evaluation import Evaluation
 
-        run_chunks = Campaign._run_chunks
+        run_chunks = Evaluation._run_chunks
 
         def watched(self, *arguments):
             for place, tally in enumerate(run_chunks(self, *arguments)):
@@ -29,7 +29,7 @@ def at_chunk(number, act):
                     act(self)
                 yield tally
 
-        Campaign._run_chunks = watched
+        Evaluation._run_chunks = watched
 
     return install
 
@@ -84,7 +84,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_summary_of_a_local_run(project,
 
 def test_a_worker_with_other_versions_is_refused(project, tmp_path_factory):
     preload = project.write(
-        "older.py", "from roadworthy.versions import fingerprint\nfingerprint()['highway-env'] = '1.8.2'"
+        "older.py", "from roadworthy.core.versions import fingerprint\nfingerprint()['highway-env'] = '1.8.2'"
     )
     with cluster(tmp_path_factory.mktemp("cluster"), 1, preload) as (address, _):
         project.run(SPEED_LIMIT, "-D", f"scheduler={address}").assert_refused("A worker has highway-env 1.8.2")
@@ -92,7 +92,7 @@ def test_a_worker_with_other_versions_is_refused(project, tmp_path_factory):
 
 def test_a_local_worker_that_dies_is_retried(project):
     whole = project.run(NO_COLLISION, *LONG).summary
-    kill = at_chunk(3, lambda campaign: os.kill(next(iter(campaign.workers._pool._processes)), signal.SIGKILL))
+    kill = at_chunk(3, lambda evaluation: os.kill(next(iter(evaluation.workers._pool._processes)), signal.SIGKILL))
     assert project.run(NO_COLLISION, *LONG, "-D", "workers=2", before=kill).summary == whole
 
 
@@ -104,14 +104,14 @@ def test_episodes_that_kill_every_worker_are_reported(project):
 
 
 def stop_with(sign):
-    def stop(campaign):
+    def stop(evaluation):
         time.sleep(0.3)
         os.kill(os.getpid(), sign)
 
     def install():
-        from roadworthy.campaign import savings
+        from roadworthy.evaluation import checkpoints
 
-        savings.EVERY_SECONDS = 0
+        checkpoints.EVERY_SECONDS = 0
         at_chunk(20, stop)()
 
     return install

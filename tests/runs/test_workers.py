@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from roadworthy.campaign import workers
+from roadworthy.evaluation import workers
 
 
 @pytest.mark.parametrize(

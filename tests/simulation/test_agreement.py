@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from roadworthy.agents.baselines import Constant, Random
-from roadworthy.simulation.compiled.batch import Batch
 from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
+from roadworthy.simulation.driving import drive
 from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import make_road
@@ -50,19 +50,19 @@ def test_the_driver_model_agrees():
 @pytest.mark.parametrize("seed", [0, 42, 2**32, 2**62 + 5])
 def test_reset_gives_the_vehicles_of_a_plain_gymnasium_reset(seed):
     road = make_road("highway-v0")
-    env, batch = gymnasium.make("highway-v0"), Batch(road, 1)
+    env, engine = gymnasium.make("highway-v0"), CompiledEngine(road)
     expected, _ = env.reset(seed=seed)
-    observed = batch.reset(np.array([0]), np.array([seed]))[0]
+    observed = engine.reset(road.blank_trace(np.array([seed])), np.array([0]))[0]
     vehicles = env.unwrapped.road.vehicles
     np.testing.assert_array_equal(observed, expected)
-    np.testing.assert_allclose(batch.scenes["x"][0, :51], [v.position[0] for v in vehicles], rtol=1e-15)
-    np.testing.assert_allclose(batch.scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15)
+    np.testing.assert_allclose(engine.poses(0).x, [v.position[0] for v in vehicles], rtol=1e-15)
+    np.testing.assert_allclose(engine._scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15)
 
 
 def test_both_engines_give_one_trace_for_a_batch():
     road = make_road("highway-fast-v0", {"policy_frequency": 2, "duration": 8, "vehicles_count": 8})
     seeds, policy = np.arange(10, 16), Random(road.action_space)
-    ours, theirs = CompiledEngine(road).drive(policy, seeds), ReferenceEngine(road).drive(policy, seeds)
+    ours, theirs = drive(CompiledEngine(road), policy, seeds), drive(ReferenceEngine(road), policy, seeds)
     assert 0 < ours.collided.sum() < len(seeds)
     for name in ("values", "last_tick", "collided", "contact", "closed", "actions", "commands", "rewards"):
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-6, err_msg=name)
@@ -71,13 +71,13 @@ def test_both_engines_give_one_trace_for_a_batch():
 def test_an_episode_does_not_depend_on_its_batch():
     road = make_road("highway-v0")
     engine, policy = CompiledEngine(road), Random(road.action_space)
-    together, alone = engine.drive(policy, np.arange(9)), engine.drive(policy, np.array([5]))
+    together, alone = drive(engine, policy, np.arange(9)), drive(engine, policy, np.array([5]))
     np.testing.assert_array_equal(together.values[:, 5, : alone.values.shape[-1]], alone.values[:, 0])
 
 
 def test_time_is_counted_in_ticks_when_the_frequencies_do_not_divide():
     road = make_road("highway-fast-v0", {"policy_frequency": 2, "duration": 10, "vehicles_count": 0})
-    trace = CompiledEngine(road).drive(Constant(np.array(1)), np.arange(1))
+    trace = drive(CompiledEngine(road), Constant(np.array(1)), np.arange(1))
     assert (trace.decisions[0], trace.last_tick[0] * trace.tick_seconds) == (20, 8.0)
 
 

@@ -9,8 +9,9 @@ from highway_env.vehicle.behavior import IDMVehicle
 from highway_env.vehicle.kinematics import Vehicle
 
 from roadworthy.agents.baselines import Constant
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.drivers import SHIPPED_DRIVERS
+from roadworthy.simulation.driving import drive
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import check_settings
@@ -29,13 +30,13 @@ def test_no_vehicle_class_of_highway_env_is_left_out():
 @pytest.mark.parametrize("road_id", ["highway-fast-v0", "roundabout-v0"])
 def test_every_driver_drives(road_id, driver):
     road = make_road(road_id, check_settings(road_id, {"other_vehicles_type": driver, "duration": 2}))
-    assert ReferenceEngine(road).drive(Constant(np.array(1)), np.arange(1)).decisions[0] == 2
+    assert drive(ReferenceEngine(road), Constant(np.array(1)), np.arange(1)).decisions[0] == 2
 
 
 def test_a_plain_vehicle_runs_where_the_road_can_use_one():
     settings = {"other_vehicles_type": "highway_env.vehicle.kinematics.Vehicle"}
     road = make_road("merge-v0", check_settings("merge-v0", settings))
-    assert ReferenceEngine(road).drive(Constant(np.array(1)), np.arange(1)).decisions[0] > 0
+    assert drive(ReferenceEngine(road), Constant(np.array(1)), np.arange(1)).decisions[0] > 0
     with pytest.raises(RoadworthyError, match="highway-env cannot run highway-v0"):
         make_road("highway-v0", check_settings("highway-v0", settings))
 

@@ -8,20 +8,21 @@ from highway_env.vehicle.behavior import IDMVehicle
 from highway_env.vehicle.controller import ControlledVehicle
 
 from roadworthy.agents.baselines import Constant, Random
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.trace import Own
 from roadworthy.simulation.catalogue import make_env, road_ids
 from roadworthy.simulation.crossing import Crossings
+from roadworthy.simulation.driving import drive
 from roadworthy.simulation.geometry import LaneMap
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import check_settings
-from roadworthy.simulation.trace import Own
 from tests.scenes import tally
 
 
 def assert_like_gymnasium(road_id, settings):
     road = replace(make_road(road_id, check_settings(road_id, settings)), max_decisions=2)
-    trace = ReferenceEngine(road).drive(Random(road.action_space), np.array([1]))
+    trace = drive(ReferenceEngine(road), Random(road.action_space), np.array([1]))
     env = make_env(road_id, settings)
     env.reset(seed=1)
     rewards = [env.step(action)[1] for action in trace.actions[0]]
@@ -99,7 +100,7 @@ def test_oncoming_traffic_is_ahead_in_the_lane_that_it_uses():
 )
 def test_a_new_segment_is_no_lane_change(road_id, action):
     road = make_road(road_id, {"simulation_frequency": 5})
-    trace = ReferenceEngine(road).drive(Constant(np.array(action)), np.arange(1))
+    trace = drive(ReferenceEngine(road), Constant(np.array(action)), np.arange(1))
     assert not trace[Own.TARGET_MOVE].any()
 
 
@@ -137,6 +138,6 @@ def test_oncoming_leading_and_departed_vehicles_do_not_cross(other):
 )
 def test_a_continuous_agent_is_judged_by_its_motion(action, happens, does_not):
     settings = {"action": {"type": "ContinuousAction"}, "vehicles_count": 0, "duration": 6, "initial_lane_id": 0}
-    trace = ReferenceEngine(make_road("highway-fast-v0", settings)).drive(Constant(np.array(action)), np.arange(1))
+    trace = drive(ReferenceEngine(make_road("highway-fast-v0", settings)), Constant(np.array(action)), np.arange(1))
     assert tally(f"When the agent {happens}; Then the agent does not collide", trace).when > 0
     assert tally(f"When the agent {does_not}; Then the agent does not collide", trace).when == 0

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from roadworthy.agents.baselines import Constant, Random
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.simulation.driving import drive
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import OPEN_ENDED_SECONDS, make_road
 from roadworthy.simulation.settings import check_settings
@@ -58,15 +59,15 @@ def test_only_roads_of_highway_env_can_be_named(road_id):
 def test_an_intersection_made_earlier_does_not_change_highway_episodes():
     road = make_road("highway-fast-v0", {"duration": 5})
     engine, policy, seeds = ReferenceEngine(road), Random(road.action_space), np.arange(1)
-    before = engine.drive(policy, seeds)
+    before = drive(engine, policy, seeds)
     gymnasium.make(gymnasium.spec("intersection-v0"))
-    np.testing.assert_array_equal(engine.drive(policy, seeds).values, before.values)
+    np.testing.assert_array_equal(drive(engine, policy, seeds).values, before.values)
 
 
 def test_a_road_that_never_truncates_ends_at_the_stated_cap():
     action = {"type": "DiscreteMetaAction", "target_speeds": [0, 100]}
     road = make_road("merge-v0", {"action": action, "simulation_frequency": 2})
-    trace = ReferenceEngine(road).drive(Constant(np.array(4)), np.arange(1))
+    trace = drive(ReferenceEngine(road), Constant(np.array(4)), np.arange(1))
     assert trace.last_tick[0] * trace.tick_seconds == OPEN_ENDED_SECONDS
 
 
@@ -82,4 +83,4 @@ def test_gymnasiums_time_limit_is_the_length_of_an_episode(road_id, settings, ow
 
 def test_an_occupancy_grid_as_an_image_runs():
     road = make_road("highway-fast-v0", {"observation": {"type": "OccupancyGrid", "as_image": True}, "duration": 1})
-    assert ReferenceEngine(road).drive(Random(road.action_space), np.arange(1)).decisions.tolist() == [1]
+    assert drive(ReferenceEngine(road), Random(road.action_space), np.arange(1)).decisions.tolist() == [1]

@@ -6,13 +6,14 @@ from stable_baselines3 import PPO
 
 import roadworthy
 from roadworthy.agents.baselines import Random
-from roadworthy.bdd.checking import read_scenarios
-from roadworthy.campaign.options import FRESH_SEEDS, MAX_EPISODES
+from roadworthy.cli.checking import read_scenarios
+from roadworthy.evaluation.options import FRESH_SEEDS, MAX_EPISODES
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.tally import Counts, ThenTally
 from roadworthy.monitoring.terms import STANDARD
+from roadworthy.simulation.driving import drive
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import make_road
 from roadworthy.training.penalties import Penalty
@@ -130,7 +131,7 @@ def test_a_penalty_grows_while_its_tolerance_is_missed_and_shrinks_while_it_has_
 @pytest.mark.parametrize("road_id", ["highway-fast-v0", "roundabout-v0"])
 def test_the_wrapper_gives_the_costs_of_whole_episodes_step_by_step(road_id):
     road, (scenarios, _) = make_road(road_id), read_scenarios([str(ROOT / "features")])
-    trace = ReferenceEngine(road).drive(Random(road.action_space), np.arange(3))
+    trace = drive(ReferenceEngine(road), Random(road.action_space), np.arange(3))
     expected = {one.text.title: sum(costs(one.constraint, Signals(trace, STANDARD))) for one in scenarios}
     env, total = roadworthy.CostWrapper(gymnasium.make(gymnasium.spec(road_id)), ROOT / "features"), 0
     for seed in range(3):

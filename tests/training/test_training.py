@@ -3,7 +3,7 @@ import pytest
 import yaml
 from stable_baselines3 import PPO
 
-from roadworthy.campaign.options import MAX_EPISODES, MAX_SEED
+from roadworthy.evaluation.options import MAX_EPISODES, MAX_SEED
 from roadworthy.training.recipes import Hyperparameters, read_recipes
 from roadworthy.training.seeds import training_seeds
 from tests.projects import ROOT, SPEED_LIMIT, STUDY

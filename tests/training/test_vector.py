@@ -7,7 +7,7 @@ from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 import roadworthy
-from roadworthy.errors import RoadworthyError
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.road import make_road
 from roadworthy.training.vec_env import _Seeded
 

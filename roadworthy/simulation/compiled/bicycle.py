@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from roadworthy.jit import formula, routine
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.lanes import moves_over
 from roadworthy.simulation.compiled.marks import queue_marked

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from roadworthy.jit import formula, routine
-from roadworthy.simulation.casting import ROAD_LENGTH
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH
 from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, Highway, Scene
+from roadworthy.simulation.initial_state import ROAD_LENGTH
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
 _LEEWAY = 0.9  # m; a vehicle in the middle of its lane has 1 m to the line on either side

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from roadworthy.arrays import Floats
-from roadworthy.jit import formula, routine
+from roadworthy.core.arrays import Floats
+from roadworthy.core.jit import formula, routine
+from roadworthy.core.trace import Command
 from roadworthy.simulation.compiled.lanes import reachable
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
-from roadworthy.simulation.trace import Command
 
 SPEED_GAIN = 1 / 0.6  # 1/s
 

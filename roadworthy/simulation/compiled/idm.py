@@ -2,7 +2,7 @@
 
 import math
 
-from roadworthy.jit import formula, routine
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import clip, exponential, log_ratio, not_zero
 from roadworthy.simulation.compiled.scene import SPEED_LIMIT, Highway, Scene

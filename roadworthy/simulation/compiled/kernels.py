@@ -4,8 +4,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Flags, Floats, Ints, Singles
-from roadworthy.jit import kernel, routine
+from roadworthy.core.arrays import Flags, Floats, Ints, Singles
+from roadworthy.core.jit import kernel, routine
 from roadworthy.simulation.compiled.bicycle import move
 from roadworthy.simulation.compiled.contact import collide
 from roadworthy.simulation.compiled.control import hold_target_speed, obey
@@ -15,10 +15,10 @@ from roadworthy.simulation.compiled.mobil import change_lanes
 from roadworthy.simulation.compiled.observation import Kinematics, observe
 from roadworthy.simulation.compiled.placement import place_vehicles
 from roadworthy.simulation.compiled.randomness import seed_generator
-from roadworthy.simulation.compiled.recording import Tape, record
+from roadworthy.simulation.compiled.recording import TraceBuffers, record
 from roadworthy.simulation.compiled.reward import Scoring, score
-from roadworthy.simulation.compiled.scene import Highway, Scene
-from roadworthy.simulation.compiled.scripts import follow_scripts, take_cues
+from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
+from roadworthy.simulation.compiled.scripts import begin_manoeuvres, follow_scripts
 
 
 @routine
@@ -30,35 +30,43 @@ def _tick(scene: Scene, highway: Highway) -> None:
     follow_scripts(scene, highway)
     move(scene, highway)
     scene.ticks += 1
-    take_cues(scene, highway)
+    begin_manoeuvres(scene, highway)
     sort_along_road(scene, highway)
     watch_leaders(scene, highway)
     collide(scene, highway)
 
 
 @kernel
-def start(scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, tape: Tape, seeds: Ints) -> None:
+def start(
+    scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, buffers: TraceBuffers, seeds: Ints
+) -> None:
     for index, row in enumerate(rows):
         seed_generator(scenes[row].generator, seeds[index])
         place_vehicles(scenes[row], highway, target_speeds)
-        take_cues(scenes[row], highway)
+        begin_manoeuvres(scenes[row], highway)
         sort_along_road(scenes[row], highway)
         watch_leaders(scenes[row], highway)
-        if len(tape.collided):
-            record(scenes[row], highway, tape, row, 0)
+        if len(buffers.channels):
+            record(scenes[row], highway, buffers, row, 0)
 
 
 @kernel
 def advance(
-    scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, tape: Tape, commands: Ints, ticks: int
+    scenes: NDArray[Any],
+    rows: Ints,
+    highway: Highway,
+    target_speeds: Floats,
+    buffers: TraceBuffers,
+    commands: Ints,
+    ticks: int,
 ) -> None:
     for index, row in enumerate(rows):
         scene = scenes[row]
         obey(scene, highway, target_speeds, commands[index])
         for _ in range(ticks):
             _tick(scene, highway)
-            if len(tape.collided) and not tape.closed[row]:
-                record(scene, highway, tape, row, tape.last_tick[row] + 1)
+            if len(buffers.channels) and not buffers.closed[row]:
+                record(scene, highway, buffers, row, buffers.last_tick[row] + 1)
 
 
 @kernel
@@ -71,7 +79,11 @@ def assess(
     observations: Singles,
     rewards: Floats,
     terminated: Flags,
+    crashed: Flags,
+    speed: Floats,
 ) -> None:
     for index, row in enumerate(rows):
         observe(scenes[row], highway, view, observations[index])
         rewards[index], terminated[index] = score(scenes[row], highway, rules)
+        agent = scenes[row].slot_of[AGENT]
+        crashed[index], speed[index] = scenes[row].crashed[agent], scenes[row].speed[agent]

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from roadworthy.jit import formula, routine
-from roadworthy.simulation.casting import ROAD_LENGTH
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import LANE_WIDTH, Highway, Scene
+from roadworthy.simulation.initial_state import ROAD_LENGTH
 
 _NOTICED = LANE_WIDTH / 2 + 1.0  # m from a lane's centre, within which its drivers reckon with a vehicle
 

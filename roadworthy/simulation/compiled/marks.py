@@ -3,7 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from roadworthy.jit import formula
+from roadworthy.core.jit import formula
 from roadworthy.simulation.compiled.scene import Highway, Scene
 
 _WORD = 64

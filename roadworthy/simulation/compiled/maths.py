@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from roadworthy.jit import formula, series
+from roadworthy.core.jit import formula, series
 
 _LN2 = math.log(2)
 _MANTISSA_BITS = 52

@@ -1,6 +1,6 @@
 """Lane changes by MOBIL (Kesting, Treiber and Helbing, 2007), with highway-env's politeness of zero."""
 
-from roadworthy.jit import formula, routine
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.compiled.idm import braking_behind, desired_distance, free_acceleration, limited
 from roadworthy.simulation.compiled.lanes import follower_in, leader_in, reachable
 from roadworthy.simulation.compiled.marks import queue_marked

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Floats, Ints, Singles
-from roadworthy.jit import formula, routine
+from roadworthy.core.arrays import Floats, Ints, Singles
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import clip, wrap_angle
 from roadworthy.simulation.compiled.randomness import shuffle_partner

@@ -2,13 +2,13 @@
 
 import math
 
-from roadworthy.arrays import Floats
-from roadworthy.jit import formula, routine
-from roadworthy.simulation.casting import Role
+from roadworthy.core.arrays import Floats
+from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.compiled.control import target_speed_near
 from roadworthy.simulation.compiled.mobil import DELAY
 from roadworthy.simulation.compiled.randomness import choice, uniform
 from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, VECTOR, Highway, Scene
+from roadworthy.simulation.initial_state import Start
 
 AGENT_SPEED = 25.0  # m/s
 SPACING_AT_REST = 12.0  # m, and one more for each m/s
@@ -54,9 +54,9 @@ def _stage(scene: Scene, highway: Highway) -> None:
     """The random traffic moves on to begin beyond the furthest staged vehicle."""
     drawn_x, furthest = scene.x[AGENT], 0.0
     for slot in range(highway.staged):
-        role = scene.roles[slot]
-        _put(scene, slot, role[Role.X.value], int(role[Role.LANE.value]), role[Role.SPEED.value])
-        scene.steered[slot], furthest = role[Role.SCRIPTED.value], max(furthest, role[Role.X.value])
+        start = scene.starts[slot]
+        _put(scene, slot, start[Start.X.value], int(start[Start.LANE.value]), start[Start.SPEED.value])
+        scene.steered[slot], furthest = start[Start.SCRIPTED.value], max(furthest, start[Start.X.value])
     for slot in range(highway.staged, highway.vehicles):
         scene.x[slot] += furthest - drawn_x
 

@@ -7,7 +7,7 @@ placing all the vehicles, and so does making one.
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.jit import formula, routine
+from roadworthy.core.jit import formula, routine
 
 State = NDArray[np.uint64]
 _HIGH, _LOW, _STEP_HIGH, _STEP_LOW, _HAS_SPARE, _SPARE = range(6)

@@ -5,21 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.arrays import Flags, Floats, Ints
-from roadworthy.jit import formula, routine
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.jit import formula, routine
+from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace, neighbour_channel
 from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.compiled.lanes import on_road
 from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, Highway, Scene
 from roadworthy.simulation.first_contact import Body, Contact, first_contact, touched_unflagged
-from roadworthy.simulation.trace import NOBODY, Lane, Own, Side, Trace, neighbour_channel
 
 _OWN_CHANNELS, _SIDES, _FIELDS, _PLACES = len(Own), len(Side), len(NOBODY), len(Lane) * len(Side)
 _DIAGONAL = math.hypot(LENGTH, WIDTH)
 _clearance = formula(clearance)
 
 
-class Tape(NamedTuple):
-    """The parts of a Trace that are written on each tick. With no rows, nothing is recorded."""
+class TraceBuffers(NamedTuple):
+    """The parts of a Trace that are written on each tick. With no channels, nothing is recorded."""
 
     values: Floats
     channels: Ints
@@ -31,28 +31,29 @@ class Tape(NamedTuple):
     closed: Flags
 
 
-def tape_of(trace: Trace) -> Tape:
+def buffers_of(trace: Trace) -> TraceBuffers:
     first = neighbour_channel(Lane.LEFT, Side.AHEAD)
     places = {(channel - first) // _FIELDS for channel in trace.channels if channel >= first}
     wanted = np.array(trace.channels, np.int64), sum(1 << place for place in places), Own.CLEARANCE in trace.channels
-    return Tape(trace.values, *wanted, trace.last_tick, trace.collided, trace.contact, trace.closed)
+    return TraceBuffers(trace.values, *wanted, trace.last_tick, trace.collided, trace.contact, trace.closed)
 
 
 @formula
-def record(scene: Scene, highway: Highway, tape: Tape, row: int, tick: int) -> None:
-    _read(scene, highway, tape.places, tape.wants_clearance, tick > 0)
+def record(scene: Scene, highway: Highway, buffers: TraceBuffers, row: int, tick: int) -> None:
+    _read(scene, highway, buffers.places, buffers.wants_clearance, tick > 0)
     agent = scene.slot_of[AGENT]
     if tick == 0:
         scene.foreseen[0] = math.nan
+        buffers.collided[row] = buffers.closed[row] = False
     elif _collides(scene, highway):
         scene.reading[Own.CLEARANCE.value] = 0.0
-        tape.collided[row] = tape.closed[row] = True
-        _, _, tape.contact[row, 0], tape.contact[row, 1] = scene.foreseen
+        buffers.collided[row] = buffers.closed[row] = True
+        _, _, buffers.contact[row, 0], buffers.contact[row, 1] = scene.foreseen
     elif scene.x[agent] + scene.vx[agent] * highway.tick_seconds >= highway.end:
-        tape.closed[row] = on_road(scene, agent)
-    for place in range(len(tape.channels)):
-        tape.values[place, np.uint64(row), np.uint64(tick)] = scene.reading[np.uint64(tape.channels[place])]
-    tape.last_tick[row] = tick
+        buffers.closed[row] = on_road(scene, agent)
+    for place in range(len(buffers.channels)):
+        buffers.values[place, np.uint64(row), np.uint64(tick)] = scene.reading[np.uint64(buffers.channels[place])]
+    buffers.last_tick[row] = tick
 
 
 @routine

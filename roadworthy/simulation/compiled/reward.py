@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from roadworthy.jit import routine
+from roadworthy.core.jit import routine
 from roadworthy.simulation.compiled.lanes import on_road
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene

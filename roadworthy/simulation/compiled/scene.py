@@ -13,13 +13,13 @@ from typing import Any, NamedTuple, Protocol, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.arrays import Floats, Ints
-from roadworthy.jit import formula
-from roadworthy.language.stage import MAX_ACTORS
-from roadworthy.simulation.casting import Role
+from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.jit import formula
+from roadworthy.core.stage import MAX_ACTORS
+from roadworthy.core.trace import CHANNELS
 from roadworthy.simulation.first_contact import Contact
+from roadworthy.simulation.initial_state import Start
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
-from roadworthy.simulation.trace import CHANNELS
 
 AGENT = 0
 MAX_SPEED = 40.0  # m/s
@@ -96,7 +96,7 @@ class Scene(Vehicles, Workings, Turns, Protocol):
     nearest: Slots  # by 1 + lane
     generator: NDArray[np.uint64]  # see randomness.py
     reading: Floats  # the latest value of each channel of a Trace
-    roles: Floats  # [identity, Role], of the staged vehicles
+    starts: Floats  # [identity, Role], of the staged vehicles
     foreseen: Floats  # the Contact for which the agent will be flagged on the next tick, if it is about to be
     top_speed: float  # m/s, at least that of any vehicle
     ticks: int  # so far
@@ -141,7 +141,7 @@ def _layout(capacity: int) -> np.dtype[Any]:
     formats: dict[str, Any] = {name: np.dtype((types[kind], (capacity,))) for name, kind in columns.items()}
     formats["nearest"], formats["generator"] = np.dtype((np.uint32, (MAX_LANES + 2,))), np.dtype((np.uint64, (6,)))
     formats["reading"], formats["lanes_changed"] = np.dtype((np.float64, (CHANNELS,))), np.dtype(np.bool_)
-    formats["roles"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Role)))), np.dtype(np.int64)
+    formats["starts"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Start)))), np.dtype(np.int64)
     formats["foreseen"], formats["top_speed"] = np.dtype((np.float64, (len(Contact._fields),))), np.dtype(np.float64)
     *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
     formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))

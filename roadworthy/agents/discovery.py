@@ -1,0 +1,97 @@
+"""From what the user typed to model files and baselines, and the names under which they are reported."""
+
+import glob
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from roadworthy.agents.baselines import BASELINES
+from roadworthy.agents.card import agent_stem
+from roadworthy.agents.function import Function
+from roadworthy.core.errors import RoadworthyError, nearest
+from roadworthy.core.files import short_path
+
+Source = Path | Function | str  # a model file, a function, or the name of a baseline
+
+
+def find_agents(text: str, folders: Sequence[Path] = (Path(),)) -> list[Source]:
+    """Comma-separated files, folders, globs and baseline names. A relative path is tried in each folder."""
+    whole = [text.strip()] if any((folder / text.strip()).exists() for folder in folders) else text.split(",")
+    entries = [entry.strip() for entry in whole if entry.strip()]
+    if not entries:
+        raise RoadworthyError("No agent is named, so nothing would be checked. Give one with -D agents=MODEL.zip.")
+    return list(dict.fromkeys(source for entry in entries for source in _find(entry, folders)))
+
+
+def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
+    if entry.casefold() in BASELINES:
+        return [entry.casefold()]
+    for folder in folders:
+        if found := _models_at(folder / Path(entry).expanduser()):
+            return [path.absolute().parent.resolve() / path.name for path in found]
+    if function := Function.parse(entry):
+        return [_beside(function, folders)]
+    path = Path(entry).expanduser()
+    if path.is_dir():
+        raise RoadworthyError(f'The folder "{entry}" holds no model. Put a Stable-Baselines3 .zip file in it.')
+    beside = [str(other) for other in path.parent.glob("*.zip")]
+    match = nearest(entry, [*beside, *BASELINES])
+    advice = f'Did you mean "{match}"?' if match else f"Name a model file, a folder, or one of: {', '.join(BASELINES)}."
+    raise RoadworthyError(f'There is no agent "{entry}". {advice}')
+
+
+def _beside(function: Function, folders: Sequence[Path]) -> Function:
+    """With its file as found in the first folder that has it, and in one spelling however it was named."""
+    for folder in folders:
+        file = folder / Path(function.module).expanduser()
+        if file.suffix == ".py" and file.is_file():
+            return Function(short_path(file.absolute().parent.resolve() / file.name), function.name)
+    return function
+
+
+def _models_at(path: Path) -> list[Path]:
+    if path.is_dir():
+        return _models_among(path.iterdir()) or _models_among(path.rglob("*"))
+    for file in (path, path.with_name(f"{path.name}.zip")):
+        if file.is_file():
+            return [file]
+    matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207 (may be absolute)
+    return _models_among(file for match in matches for file in (match.iterdir() if match.is_dir() else [match]))
+
+
+def _models_among(paths: Iterable[Path]) -> list[Path]:
+    """A damaged .zip counts, so that it is refused and not passed over."""
+    files = (path for path in paths if path.is_file() and not path.name.startswith("."))
+    return sorted(path for path in files if path.suffix.lower() == ".zip" or _is_unmarked_model(path))
+
+
+def _is_unmarked_model(path: Path) -> bool:
+    if path.suffix.lower() in (".yaml", ".yml", ".py"):
+        return False
+    if path.with_name(f"{path.name}.yaml").exists():
+        return True
+    return zipfile.is_zipfile(path) and zipfile.Path(path, "policy.pth").exists()
+
+
+def agent_names(sources: Iterable[Source]) -> dict[Source, str]:
+    """The file's name without .zip, with as many folders as it takes to tell it from the others."""
+    depths = dict.fromkeys(sources, 0)
+    while True:
+        names = {source: _name(source, depth) for source, depth in depths.items()}
+        uses = Counter(names.values())
+        clashing = [source for source, name in names.items() if uses[name] > 1 and isinstance(source, Path)]
+        if not clashing and len(uses) < len(names):
+            raise RoadworthyError(f'Two functions are called "{uses.most_common(1)[0][0]}". Rename one of the files.')
+        if not clashing:
+            return names
+        for source in clashing:
+            depths[source] += 1
+
+
+def _name(source: Source, depth: int) -> str:
+    if not isinstance(source, Path):
+        return str(source)
+    if depth >= len(source.parts):  # "model" and "model.zip" in one folder
+        return f"{source.parent.name}/{source.name}"
+    return "/".join([*source.parent.parts[len(source.parent.parts) - depth :], agent_stem(source)])

@@ -1,0 +1,1 @@
+"""From results to a decision: hazards, traceability, acceptance and comparison."""

@@ -1,0 +1,62 @@
+"""Whether the scenarios that passed for a constraint have a bound behind them, and meet the hazard's target."""
+
+from collections.abc import Sequence
+
+from roadworthy.core.hazards import Hazard, Target
+from roadworthy.core.wording import figure, percent
+from roadworthy.evaluation.stored import Row
+from roadworthy.monitoring.bounds import Interval
+
+ENOUGH_TRIGGERED = 300  # distinct episodes without a violation, which bound its rate at 1%
+_RATES = {"km": ("violating_episodes_per_1000_km", 1e-3), "hour": ("violating_episodes_per_hour", 1.0)}
+
+
+def lack_of_evidence(hazard: Hazard, rows: Sequence[Row]) -> str | None:
+    """`rows` are the passed ones of one agent for one of the hazard's constraints."""
+    if hazard.rating.level > 0 and not any(_fewest_episodes(row) >= ENOUGH_TRIGGERED for row in rows):
+        most = max(map(_fewest_episodes, rows))
+        return (
+            f"passed with no bound behind it: that takes a tolerance, an average, or {ENOUGH_TRIGGERED} distinct "
+            f"triggered episodes, and it had {most:,}"
+        )
+    return next(filter(None, (_short_of(target, rows) for target in hazard.targets)), None)
+
+
+def _fewest_episodes(row: Row) -> int:
+    """Behind any Then of the scenario. One that is statistical has passed on its bound."""
+    plain = [then["distinct_measured_episodes"] for then in row["thens"] if not then["statistical"]]
+    return min(plain, default=ENOUGH_TRIGGERED)
+
+
+def _short_of(target: Target, rows: Sequence[Row]) -> str | None:
+    """Every scenario of ordinary driving must show the target. Without one, every stage must, where it is per episode.
+
+    A stage says nothing of how often its situation arises, so it cannot show a rate per km or hour.
+    """
+    counting = [(row, found) for row in rows if (found := _bounds(row, target))]
+    bounds = [found for row, found in counting if "staged" not in row["traffic"]]
+    if not bounds and target.per == "episode":
+        bounds = [found for row, found in counting if not row["fixed_point"]]
+    if not bounds:
+        return f'has no scenario that counts violations in ordinary driving, as its target of "{target.text}" needs'
+    if (lower := max(found.lower for found in bounds)) > target.rate:
+        return f'is violated in at least {_shown(lower, target)}, beyond its target of "{target.text}"'
+    if (upper := max(found.upper for found in bounds)) > target.rate:
+        return f'is bounded only at {_shown(upper, target)}, and its target is "{target.text}". Run more episodes'
+    return None
+
+
+def _bounds(row: Row, target: Target) -> Interval | None:
+    if row["violating_episodes_per_hour"] is None:  # it has only averages
+        return None
+    if target.per == "episode":
+        return Interval(**row["sequential_rate"] or {"lower": row["rate_lower"], "upper": row["rate_upper"]})
+    key, scale = _RATES[target.per]
+    lower, upper = row[key]["lower"], row[key]["upper"]
+    return Interval((lower or 0) * scale, float("inf") if upper is None else upper * scale)
+
+
+def _shown(rate: float, target: Target) -> str:
+    if target.per == "episode":
+        return f"{percent(rate)} of episodes"
+    return f"one episode in {figure(1 / rate)} {'km' if target.per == 'km' else 'hours'}"

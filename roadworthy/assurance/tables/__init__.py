@@ -1,0 +1,1 @@
+"""Reads hazard tables as people save them."""

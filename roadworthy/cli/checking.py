@@ -1,0 +1,104 @@
+"""Feature files read without running behave, for the commands that need no more than their text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from behave.configuration import Configuration
+
+from roadworthy.assurance.analysis import read_analysis
+from roadworthy.assurance.freshness import changes_since
+from roadworthy.assurance.traceability import Listed, Traceability
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.evaluation.applicability import (
+    Dimensions,
+    check_times,
+    episodes_asked,
+    lacking_lane,
+    unbounded,
+    unsettleable,
+)
+from roadworthy.evaluation.options import FROM_CARD, Options, read_options
+from roadworthy.evaluation.stored import SUMMARY, read_summary
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.project import hazard_tables, load_steps, project_folder
+from roadworthy.language.scenario import Scenario
+from roadworthy.language.suite import read_suite
+from roadworthy.monitoring.vocabulary import Vocabulary
+
+
+def behave_configuration(paths: list[str], defines: list[str]) -> Any:
+    """As behave would have it for these arguments, behave.ini included."""
+    return Configuration([*(f"--define={define}" for define in defines), "--", *paths])
+
+
+def check_features(paths: list[str], defines: list[str]) -> tuple[int, list[RoadworthyError]]:
+    """The number of scenarios, and their problems."""
+    config = behave_configuration(paths, defines)
+    options = read_options(config.userdata)
+    vocabulary = load_steps(project_folder(paths[0]))
+    suite = read_suite(config, Grammar(vocabulary))
+    problems = list(suite.problems)
+    for scenario in suite.selected.values():
+        try:
+            problems += _further_problems(scenario, options, vocabulary)
+        except RoadworthyError as error:
+            problems.append(error)
+    return len(suite.selected), problems
+
+
+def read_scenarios(paths: list[str]) -> tuple[list[Scenario], Vocabulary]:
+    """For whatever uses feature files without behave. Raises their first problem."""
+    vocabulary = load_steps(project_folder(paths[0]))
+    suite = read_suite(behave_configuration(paths, []), Grammar(vocabulary))
+    if suite.problems:
+        raise suite.problems[0]
+    return list(suite.selected.values()), vocabulary
+
+
+def trace_hazards(paths: list[str], defines: list[str]) -> tuple[Traceability, list[str]]:
+    """With the verdicts of the last run, if there was one; and what was skipped in the tables."""
+    config = behave_configuration(paths, defines)
+    options, project = read_options(config.userdata), project_folder(paths[0])
+    tables = hazard_tables(project, options)
+    analysis = read_analysis(tables)
+    if not analysis.hazards:
+        raise RoadworthyError(
+            " ".join(
+                ["There is no hazard table. Put a CSV or xlsx file here; docs/hazards.md shows how.", *analysis.skipped]
+            ),
+            str(tables),
+        )
+    suite = read_suite(config, Grammar(load_steps(project)))
+    of_steps = [problem for scenario in suite.selected.values() for problem in scenario.problems]
+    if unreadable := [problem for problem in suite.problems if problem not in of_steps and problem.where.count(":")]:
+        raise unreadable[0]
+    scenarios = [Listed.of_text(scenario.text) for scenario in [*suite.selected.values(), *suite.deselected]]
+    if not (options.out / SUMMARY).exists():
+        return Traceability(analysis.hazards, scenarios, []), analysis.skipped
+    summary = read_summary(options.out)
+    rows, not_run, changes = summary["results"], summary.get("not_run", []), changes_since(summary, options.out)
+    return Traceability(analysis.hazards, scenarios, rows, not_run, changes), analysis.skipped
+
+
+def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabulary) -> Iterator[RoadworthyError]:
+    named = scenario.stated("road")
+    road_id = named.value if named else options.road
+    least, road = episodes_asked(scenario), Dimensions()
+    if road_id == FROM_CARD:  # nothing is known of it without the agent
+        return
+    if road_id != road.id or scenario.named("setting") or scenario.stage:
+        # highway-env takes over a second to import, so only features that say something about the road wait for it.
+        from roadworthy.evaluation.stated_road import stated_road
+        from roadworthy.simulation.catalogue import kind_of_road
+
+        options.code.load()
+        with located(named.where if named else f"-D road={road_id}"):
+            kind_of_road(road_id)
+        road = Dimensions.of(stated_road(scenario, road_id, {}, scenario.text.where).at_full_length())
+    check_times(scenario, road)
+    if problem := lacking_lane(scenario, road, vocabulary):
+        yield problem
+    if scenario.stage and scenario.stage.is_fixed and not options.sampled:
+        yield from unbounded(scenario)
+    else:
+        yield from unsettleable(scenario, options, least, road, vocabulary)

@@ -1,1 +1,0 @@
-"""Agents side by side, from the rows of summaries: rankings, figures and paired tests."""

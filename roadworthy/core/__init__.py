@@ -1,0 +1,1 @@
+"""Plain data, protocols and plumbing, which every other package may use."""

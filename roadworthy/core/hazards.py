@@ -1,0 +1,32 @@
+"""A hazard of the analysis, as plain data."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Per = Literal["episode", "km", "hour"]
+
+
+@dataclass(frozen=True, order=True)
+class Rating:
+    """Ordered by gravity."""
+
+    level: int  # from 0 to 4. 0 is QM, the only level that needs no scenario
+    label: str = field(compare=False)
+    basis: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Target:
+    rate: float
+    per: Per
+    text: str  # as written
+
+
+@dataclass
+class Hazard:
+    id: str
+    description: str
+    rating: Rating
+    where: str
+    constraints: dict[str, str] = field(default_factory=dict)  # their wording by their id
+    targets: tuple[Target, ...] = ()  # the strictest for each unit

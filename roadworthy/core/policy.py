@@ -1,0 +1,43 @@
+"""What the engines ask of an agent."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from numpy.typing import NDArray
+
+from roadworthy.core.arrays import Ints
+
+Observations = NDArray[Any] | dict[str, Any] | tuple[Any, ...]  # each array has a row for each episode
+Actions = NDArray[Any]
+
+
+class Masked(NamedTuple):
+    """Observations, with the actions that are allowed in each."""
+
+    observations: Observations
+    allowed: NDArray[Any]
+
+
+class Turn(NamedTuple):
+    """Which episodes are to decide, in the order of their observations."""
+
+    rows: Ints  # ascending. An episode keeps its row until it ends, so a policy's memory goes by it
+    seeds: Ints  # for the policy's random numbers; two episodes may share one
+    decision: int  # 0 starts them
+
+
+class Policy(Protocol):
+    @property
+    def one_at_a_time(self) -> bool:
+        """Whether it must see each episode to its end before the next begins."""
+
+    def act(self, observations: Observations, turn: Turn) -> Actions: ...
+
+
+def map_parts(function: Callable[[Any], Any], observation: Any) -> Any:
+    """Apply the function to each array of an observation, which may be a dict or tuple of them."""
+    if isinstance(observation, dict):
+        return {key: map_parts(function, part) for key, part in observation.items()}
+    if isinstance(observation, tuple):
+        return tuple(map_parts(function, part) for part in observation)
+    return function(observation)

@@ -1,0 +1,71 @@
+"""The work that a worker does: one chunk of seeds through an engine and the monitors."""
+
+import pickle
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+
+import cloudpickle
+import numpy as np
+
+from roadworthy.core.constraint import Constraint
+from roadworthy.core.isolation import single_threaded_torch
+from roadworthy.core.policy import Policy
+from roadworthy.monitoring.counting import tally_run
+from roadworthy.monitoring.tally import RunTally
+from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.simulation.driving import Recorder
+from roadworthy.simulation.engine import COMPILED
+from roadworthy.simulation.engines import make_engine
+from roadworthy.simulation.road import Road
+
+_MOST_EPISODES = 125  # in a chunk: enough to keep the network's matrix products efficient
+_MOST_TICKS = 200_000  # in a chunk, which keeps its trace under 100 MB
+
+
+@dataclass(frozen=True)
+class Job:
+    road: Road
+    engine: str
+    policy: Policy
+    constraints: tuple[Constraint, ...]
+    vocabulary: Vocabulary
+
+    def chunks(self, seeds: range) -> Iterator[range]:
+        """They depend on the road alone, so that no result depends on the number of workers."""
+        ticks = self.road.max_decisions * self.road.ticks_per_decision
+        size = max(1, min(_MOST_EPISODES, _MOST_TICKS // ticks)) if self.engine == COMPILED else 1
+        return (seeds[start : start + size] for start in range(0, len(seeds), size))
+
+    def run(self, seeds: range) -> RunTally:
+        with single_threaded_torch():
+            return self._recorder.run(self.policy, np.arange(seeds.start, seeds.stop))
+
+    def packed(self) -> bytes:
+        """By cloudpickle, which can also send the functions that a project defines under steps/."""
+        return bytes(cloudpickle.dumps(replace(self)))
+
+    @cached_property
+    def _recorder(self) -> Recorder[RunTally]:
+        read = partial(tally_run, constraints=self.constraints, vocabulary=self.vocabulary)
+        return Recorder(make_engine(self.road, self.engine), read)
+
+
+@lru_cache(maxsize=2)
+def _unpacked(packed_job: bytes) -> Job:
+    job: Job = pickle.loads(packed_job)
+    return job
+
+
+def run_chunk(packed_job: bytes, seeds: range) -> RunTally:
+    return _unpacked(packed_job).run(seeds)
+
+
+def is_deterministic(packed_job: bytes, seeds: range) -> bool:
+    """For a function on a fixed stage: its episodes are alike, and it draws from neither generator that is seeded."""
+    job = _unpacked(packed_job)
+    road = job.road.fixing({one.name: one.span.low for one in job.road.space.ranges})
+    alike = replace(job, road=road).run(seeds).totals.driven.distinct == 1
+    untouched = random.Random(seeds[-1]).random(), np.random.RandomState(seeds[-1] % 2**32).random_sample()
+    return alike and (random.random(), np.random.random()) == untouched  # noqa: NPY002

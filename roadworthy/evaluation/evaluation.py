@@ -1,0 +1,174 @@
+"""Carries out a plan: each agent's run is driven when its first result is asked for."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from itertools import islice
+
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.evaluation.checkpoints import Checkpoints, Progress
+from roadworthy.evaluation.chunks import Job, is_deterministic, run_chunk
+from roadworthy.evaluation.cluster import Cluster
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.plan import AgentRun, Check
+from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.workers import Workers
+from roadworthy.monitoring.tally import RunTally
+from roadworthy.monitoring.verdict import find, is_statistical
+from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.simulation.crosscheck import Sample, check_engine, confirm, is_confirmed
+from roadworthy.simulation.engine import COMPILED
+from roadworthy.simulation.lockstep import Disagreement
+from roadworthy.simulation.road import Road
+
+ALIKE = 20  # episodes without a difference, from which on they are taken for one
+
+ReportProgress = Callable[[str, int, int], None]  # what is going on, how many are done, and how many planned
+Watcher = Callable[[str], AbstractContextManager[ReportProgress]]
+
+
+def unwatched(_: str) -> AbstractContextManager[ReportProgress]:
+    return nullcontext(lambda stage, done, planned: None)
+
+
+class Evaluation:
+    def __init__(
+        self,
+        options: Options,
+        vocabulary: Vocabulary,
+        watch: Watcher = unwatched,
+        checkpoints: Checkpoints | None = None,
+        cluster: Cluster | None = None,
+        replays: bool = True,
+    ) -> None:
+        """Without `replays`, counterexamples are not confirmed on highway-env, and must not be shown."""
+        self._replays = replays
+        self._checkpoints, self._cluster = checkpoints, cluster
+        self._options, self._vocabulary, self._watch = options, vocabulary, watch
+        self.workers = Workers(options.workers, options.code)
+        self._outcomes: dict[AgentRun, RunTally | RoadworthyError] = {}
+        self._seconds: dict[AgentRun, float] = {}
+        self._probed: set[Road] = set()
+
+    def result(self, check: Check) -> Result:
+        run, constraint = check.run, check.scenario.constraint
+        result = unjudged(check)
+        outcome = check.problem or self._outcome(run)
+        if isinstance(outcome, RoadworthyError):
+            return replace(result, error=str(outcome), disagreed=isinstance(outcome, Disagreement))
+        tally = outcome.tallies[run.constraints.index(constraint)]
+        analyses = len(self._options.analyses(run.least_episodes))
+        findings = find(constraint, tally, outcome.totals, analyses)
+        return replace(
+            result,
+            totals=outcome.totals,
+            tally=tally,
+            findings=tuple(findings),
+            analyses=analyses,
+            seconds=self._seconds[run] / len(run.constraints),
+        )
+
+    def close(self) -> None:
+        self.workers.close()
+        if self._cluster:
+            self._cluster.close()
+
+    def _outcome(self, run: AgentRun) -> RunTally | RoadworthyError:
+        """One agent's failure to drive does not cost the others their results."""
+        if run not in self._outcomes:
+            started = time.monotonic()
+            try:
+                with self._watch(run.agent.name) as report_progress:
+                    self._outcomes[run] = self._run(run, report_progress)
+            except RoadworthyError as error:
+                self._outcomes[run] = error
+            except Exception as error:
+                self._outcomes[run] = RoadworthyError(
+                    f"{run.agent.name} could not be driven on {run.road.id} ({type(error).__name__}: {error})."
+                )
+            self._seconds[run] = time.monotonic() - started
+        return self._outcomes[run]
+
+    def _run(self, run: AgentRun, report_progress: ReportProgress) -> RunTally:
+        analyses = self._options.analyses(run.least_episodes)
+        if run.engine == COMPILED and run.road not in self._probed:
+            report_progress("compiling and cross-checking", 0, analyses[0])
+            check_engine(run.road)
+            self._probed.add(run.road)
+        job = Job(run.road, run.engine, run.policy, tuple(run.constraints), self._vocabulary)
+        tally = None if self._is_fixed(run, job) else self._drive(run, job, analyses, report_progress)
+        if tally is None or (tally.totals.driven.distinct == 1 and tally.totals.episodes >= ALIKE):
+            report_progress("driving", 0, 1)
+            (tally,) = self._run_chunks(job.packed(), job.chunks(range(self._options.seed, self._options.seed + 1)))
+            tally = replace(tally, totals=replace(tally.totals, fixed=True))
+        if run.engine == COMPILED and self._replays:
+            report_progress("replaying on highway-env", tally.totals.episodes, tally.totals.episodes)
+            self._confirm_counterexamples(run.road, tally)
+        return tally
+
+    def _is_fixed(self, run: AgentRun, job: Job) -> bool:
+        if run.fixed and run.agent.runs_own_code:
+            seeds = range(self._options.seed, self._options.seed + ALIKE)
+            return all(self.workers.map(is_deterministic, [(job.packed(), seeds)]))
+        return run.fixed
+
+    def _drive(self, run: AgentRun, job: Job, analyses: list[int], report_progress: ReportProgress) -> RunTally:
+        packed, first = job.packed(), self._options.seed
+        opening: RunTally | None = None
+        total = None
+        if self._checkpoints and (saved := self._checkpoints.load(run)):
+            # The user's code can read anything, so the saved work counts only if it still begins the same.
+            (opening,) = self._run_chunks(packed, islice(job.chunks(range(first, first + analyses[0])), 1))
+            total = saved.total if opening == saved.opening else None
+        stage = f"driving on from {total.totals.episodes:,} saved episodes" if total else "driving"
+        try:
+            for size in analyses:
+                done = total.totals.episodes if total else 0
+                report_progress(stage, done, size)
+                for tally in self._run_chunks(packed, job.chunks(range(first + done, first + size))):
+                    opening, total = opening or tally, total + tally if total else tally
+                    report_progress(stage, total.totals.episodes, size)
+                    self._save(run, opening, total, now=False)
+                if (
+                    total
+                    and total.totals.episodes == size
+                    and (size == analyses[-1] or _is_settled(run, total, len(analyses)))
+                ):
+                    break
+        finally:
+            self._save(run, opening, total, now=True)
+        assert total is not None
+        if self._checkpoints:
+            self._checkpoints.complete(run)
+        return total
+
+    def _run_chunks(self, packed_job: bytes, chunks: Iterator[range]) -> Iterator[RunTally]:
+        if self._cluster:
+            return self._cluster.run_chunks(packed_job, chunks)
+        return self.workers.map(run_chunk, ((packed_job, seeds) for seeds in chunks))
+
+    def _save(self, run: AgentRun, opening: RunTally | None, total: RunTally | None, *, now: bool) -> None:
+        if self._checkpoints and opening and total:
+            self._checkpoints.save(run, Progress(opening, total), now=now)
+
+    def _confirm_counterexamples(self, road: Road, tally: RunTally) -> None:
+        """One replay for each seed, as far as the latest violation shown from it."""
+        examples = [then.counterexample for one in tally.tallies for then in one.thens if then.counterexample]
+        latest = {example.seed: example for example in sorted(examples)}
+        replays = [Sample(road, seed, example.actions) for seed, example in latest.items()]
+        longest_first = sorted(replays, key=lambda replay: -len(replay.actions))
+        list(self.workers.map(confirm, [replay for replay in longest_first if not is_confirmed(*replay)]))
+
+
+def unjudged(check: Check) -> Result:
+    run = check.run
+    return Result(check.scenario, run.agent.name, run.agent.digests, run.agent.files, run.road, run.engine)
+
+
+def _is_settled(run: AgentRun, tally: RunTally, analyses: int) -> bool:
+    return not any(
+        is_statistical(then) and finding.doubt is not None and finding.doubt.may_lift
+        for constraint, one in zip(run.constraints, tally.tallies, strict=True)
+        for then, finding in zip(constraint.thens, find(constraint, one, tally.totals, analyses), strict=True)
+    )

@@ -1,0 +1,49 @@
+"""Short names for scenarios and roads, for the columns of tables and the axes of plots."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from roadworthy.core.wording import counted
+
+if TYPE_CHECKING:
+    from roadworthy.simulation.road import Road
+
+Key = TypeVar("Key")
+
+_LEADING_ID = re.compile(r"[A-Za-z]{1,5}-?\d[\w.-]{0,4}\b")
+
+
+def short_labels(titles: Mapping[Key, str]) -> dict[Key, str]:
+    """The id that a title starts with, such as SC-1, or else its number."""
+    ids = {key: match[0] if (match := _LEADING_ID.match(title)) else "" for key, title in titles.items()}
+    uses = Counter(ids.values())
+    return {key: name if name and uses[name] == 1 else f"#{n}" for n, (key, name) in enumerate(ids.items(), 1)}
+
+
+def road_label(road_id: str, traffic: Mapping[str, Any]) -> str:
+    """With its settings, and the names of any staged vehicles."""
+    details = [f"{name} {value}" for name, value in traffic.items() if name != "staged"]
+    if "staged" in traffic:
+        rows = [line for line in traffic["staged"] if line.startswith("|")][1:]
+        details.append(f"staged with {', '.join(row.split('|')[1].strip() for row in rows) or 'the agent'}")
+    return f"{road_id} ({', '.join(details)})" if details else road_id
+
+
+def scope_of(road: "Road") -> str:
+    """What a verdict on this road holds for, in words."""
+    config, traffic = road.config, road.traffic
+    words = [counted(config.get("lanes_count", road.survey.lanes), "lane")] if road.has_lanes else []
+    if road.stage:
+        names = ", ".join(actor.name for actor in road.stage.actors) or "the agent"
+        words.append(f"{'a fixed' if road.stage.is_fixed else 'a'} stage with {names}")
+    if config.get("vehicles_count") and "vehicles_density" in config:
+        words.append(f"{counted(config['vehicles_count'], 'other vehicle')} at density {config['vehicles_density']:g}")
+    elif "vehicles_count" in config:
+        words += [] if road.stage else [counted(config["vehicles_count"], "other vehicle")]
+    else:
+        words.append("its own traffic")
+    told = ("lanes_count", "vehicles_count", "vehicles_density", "duration", "staged")
+    words += [f"{name} {value}" for name, value in traffic.items() if name not in told]
+    return f"{road.id} with {', '.join(words)}, in episodes of up to {road.extent.seconds:.4g} s"

@@ -1,0 +1,56 @@
+"""What a run found for one scenario and one agent."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from roadworthy.core.constraint import Requirement
+from roadworthy.core.sources import Digests
+from roadworthy.language.scenario import Scenario
+from roadworthy.monitoring.tally import Counterexample, Tally, Totals
+from roadworthy.monitoring.verdict import Finding, Verdict, worst
+
+if TYPE_CHECKING:
+    from roadworthy.simulation.road import Road
+
+AVOIDABILITY = "Whether it could have been avoided"
+
+
+class Attachment(NamedTuple):
+    name: str
+    suffix: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Result:
+    scenario: Scenario
+    agent: str = ""
+    digests: tuple[tuple[str, str], ...] = ()  # of the agent's files, by name
+    files: Digests = field(default_factory=dict)  # the same by path
+    road: "Road | None" = None
+    engine: str = ""
+    totals: Totals = field(default_factory=Totals)
+    tally: Tally = field(default_factory=Tally)
+    findings: tuple[Finding, ...] = ()  # one for each Then
+    analyses: int = 1  # at the tallies, among which the chance of an error is shared
+    error: str = ""  # why there are none
+    disagreed: bool = False  # that error is a failed cross-check
+    seconds: float = 0.0  # its share of the time that its pass took
+    attachments: tuple[Attachment, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.ERROR if self.error or not self.findings else worst([item.verdict for item in self.findings])
+
+    @property
+    def shown_failure(self) -> tuple[Requirement, Counterexample] | None:
+        """The shortest counterexample, of a Then that failed if there is one, and else of a tolerated violation."""
+        options = [
+            (finding.verdict is not Verdict.FAILED, tally.counterexample, then)
+            for then, tally, finding in zip(
+                self.scenario.constraint.thens, self.tally.thens, self.findings, strict=False
+            )
+            if tally.counterexample and isinstance(then, Requirement)
+        ]
+        best = min(options, key=lambda option: option[:2], default=None)
+        return (best[2], best[1]) if best else None

@@ -1,0 +1,61 @@
+"""The road as a scenario states it, with each problem reported where it stands."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.stage import Stage
+from roadworthy.language.scenario import Scenario
+from roadworthy.simulation.catalogue import default_settings
+from roadworthy.simulation.road import Road, make_road
+from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.survey import DRAWING
+
+
+def stated_settings(scenario: Scenario, road_id: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for name, stated in scenario.named("setting").items():
+        with located(stated.where):
+            settings |= check_settings(road_id, {name: stated.value})
+    return settings
+
+
+def stated_road(scenario: Scenario, road_id: str, inherited: Mapping[str, Any], where: str) -> Road:
+    """`inherited` are the settings from the agent's card, and `where` is to blame if the scenario states nothing."""
+    settings = {**inherited, **stated_settings(scenario, road_id)}
+    with located(next((stated.where for stated in reversed(scenario.named("setting").values())), where)):
+        road = make_road(road_id, settings)
+    if scenario.stage:
+        with located(next(reversed(scenario.named("stage").values())).where):
+            road = make_road(road_id, settings, scenario.stage)
+    _refuse_idle_settings(scenario, road)
+    return road
+
+
+def overridden_by(stage: Stage) -> dict[str, str]:
+    """The settings that have no effect beside this stage, each with what to do instead."""
+    overridden = dict.fromkeys(("initial_lane_id", "ego_spacing"), "The stage places the agent. Leave this out.")
+    if not stage.random_traffic:
+        advice = 'A stage replaces the random traffic. Add "And random traffic as well", or leave this out.'
+        overridden |= dict.fromkeys(("vehicles_count", "vehicles_density", "other_vehicles_type"), advice)
+    return overridden
+
+
+def _refuse_idle_settings(scenario: Scenario, road: Road) -> None:
+    """The report would state them as tested."""
+    overridden, defaults = overridden_by(road.stage) if road.stage else {}, default_settings(road.id)
+    for name, stated in scenario.named("setting").items():
+        if name in overridden and (name, stated.value) != ("vehicles_count", 0):
+            advice = overridden[name]
+        elif name in road.survey.effective_settings or stated.value == defaults.get(name):
+            continue
+        elif name in ("vehicles_density", "other_vehicles_type") and road.config.get("vehicles_count") == 0:
+            advice = "There are no other vehicles. Add some, or leave this out."
+        elif name in DRAWING:
+            advice = "It shapes only the pictures of a GrayscaleObservation. Leave it out."
+        else:
+            advice = f"{road.id} never reads it. Leave it out."
+        raise RoadworthyError(f'The setting "{name}" would have no effect. {advice}', stated.where)
+    asked = scenario.named("stage").get("random traffic")
+    if asked and asked.value and not road.config["vehicles_count"]:
+        raise RoadworthyError("There would be no random traffic, since the road has 0 other vehicles.", asked.where)

@@ -1,1 +1,0 @@
-"""Pictures of what happened: replays, timelines and distributions."""

@@ -1,0 +1,70 @@
+"""A failure as a feature file that fails under plain behave."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+
+from roadworthy.core.constraint import Requirement
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.evaluation.stated_road import overridden_by
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.scenario import Scenario
+from roadworthy.search.escapes import describe
+from roadworthy.search.problem import Failure
+from roadworthy.simulation.engine import AGENT_SETTINGS
+from roadworthy.simulation.survey import DRAWING
+
+
+def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Grammar) -> str:
+    road, own = failure.road, scenario.named("setting")
+    left_out = {*AGENT_SETTINGS, *DRAWING} - own.keys() | overridden_by(failure.stage).keys()
+    settings = {
+        name: value
+        for name, value in json.loads(road.changes).items()
+        if name not in left_out and name in road.survey.effective_settings
+    }
+    givens = [f'the agent "{agent}"', f'the road "{road.id}"']
+    if settings:
+        givens += ["the road settings:", "| setting | value |"]
+    givens += [f"| {name} | {json.dumps(value)} |" for name, value in settings.items()]
+    givens += failure.stage.steps()
+    givens += [
+        f"{name} is {value:.15g} {grammar.vocabulary.parameters[name].dimension.si.symbol}"
+        for name, value in scenario.constraint.parameters
+        if name not in scenario.idle_parameters(grammar.vocabulary)
+    ]
+    steps = [("given", text) for text in givens] + [(step.clause, step.text) for step in scenario.trigger_steps]
+    for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):
+        steps += [("then", _without_tolerance(step.text, then, grammar))] if isinstance(then, Requirement) else []
+    lines, clause = [], ""
+    for own_clause, text in steps:
+        keyword = "And" if own_clause == clause else own_clause.capitalize()
+        lines.append(f"      {text}" if text.startswith("|") else f"    {keyword} {text}")
+        clause = own_clause
+    tags = [f"@{tag}" for tag in scenario.text.tags]
+    head = ["Feature: Found by a hunt", "  It was searched for, so it says nothing of how often this happens.", ""]
+    if tags:
+        head.append(f"  {' '.join(tags)}")
+    head.append(f"  Scenario: {scenario.text.title} ({title_of(failure)})")
+    return "\n".join([*head, f"    # {describe(failure.escape)}", *lines, ""])
+
+
+def title_of(failure: Failure) -> str:
+    *others, last = [actor.name for actor in failure.stage.actors] or ["no staged vehicle"]
+    vehicles = f"{', '.join(others)} and {last}" if others else last
+    return f"{'avoidable' if failure.escape else 'no escape found'}, with {vehicles}"
+
+
+def _without_tolerance(text: str, then: Requirement, grammar: Grammar) -> str:
+    """The step with the fewest words left out that says the same but for its tolerance."""
+    words, strict = text.split(), replace(then, tolerance=None)
+    cuts = sorted(combinations(range(len(words) + 1), 2), key=lambda cut: cut[1] - cut[0])
+    for start, stop in [(0, 0), *cuts]:
+        for lead in ("", "not "):  # "collides at most once per ..." names the violation
+            shorter = lead + " ".join(words[:start] + words[stop:]).rstrip(",")
+            if grammar.understands(shorter):
+                with suppress(RoadworthyError):
+                    if grammar.then(shorter) == strict:
+                        return shorter
+    raise RoadworthyError(f'"{text}" cannot be written without its tolerance. Reword it.')

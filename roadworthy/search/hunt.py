@@ -1,0 +1,185 @@
+"""A hunt: each scenario searched for violations, and the distinct ones written down as features."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from roadworthy.core.constraint import Requirement
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.isolation import single_threaded_torch
+from roadworthy.core.parameters import Span
+from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
+from roadworthy.core.wording import counted
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.plan import Check, make_plan
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.scenario import Scenario
+from roadworthy.monitoring.verdict import Verdict
+from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.search.escapes import can_search, describe
+from roadworthy.search.feature_writing import feature_text, title_of
+from roadworthy.search.mapping import FailureMap, chosen_ranges, map_failures
+from roadworthy.search.optimising import SearchResult, search
+from roadworthy.search.problem import Failure, Problem
+from roadworthy.search.shrinking import distinct
+from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.crosscheck import check_engine, confirm
+from roadworthy.simulation.engine import COMPILED
+from roadworthy.simulation.film import Film, film
+from roadworthy.simulation.road import Road, make_road
+
+DEFAULT_SECONDS = 12  # of an episode in the default space
+
+
+def default_space(lanes: int) -> Stage:
+    """A leader that may brake, a neighbour that may cut in, one that blocks the other side, and a follower."""
+    own, speeds = min(1, lanes - 1), Span(18, 28)
+
+    def lane(shift: int) -> Span:
+        return Span(own + shift, own + shift)
+
+    actors = [
+        Actor("lead", lane(0), speeds, Span(20, 80), Behaviour.BRAKES, time=Span(0, 5), braking=Span(0, 5)),
+        Actor("left", lane(-1), speeds, Span(5, 60), Behaviour.CUTS_IN, time=Span(0, 12)),
+        Actor("right", lane(1), speeds, Span(-30, 40), Behaviour.HOLDS_SPEED),
+        Actor("follower", lane(0), speeds, Span(-60, -20)),
+    ]
+    return Stage(Actor(AGENT, lane(0), Span(20, 28)), tuple(one for one in actors if 0 <= one.lane.low < lanes))
+
+
+@dataclass
+class DistinctFailure:
+    """One distinct failure, as the report shows it."""
+
+    title: str
+    alike: int
+    verdict: str
+    feature: str
+    file_name: str
+    film: Film
+    tick: int  # of the violation
+
+
+@dataclass
+class Outcome:
+    scenario: str
+    space: list[str]
+    budget: int
+    searched: SearchResult
+    thens: list[str]  # as written, without the averages
+    distinct: list[DistinctFailure] = field(default_factory=list)
+    failure_map: FailureMap | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        """Of the search: passing means only that it put every Then to the test, and found nothing."""
+        if self.searched.violating:
+            return Verdict.FAILED
+        return Verdict.PASSED if self.searched.judged.all() else Verdict.INCONCLUSIVE
+
+    @property
+    def sentence(self) -> str:
+        searched = self.searched
+        used = f"{searched.episodes:,} of a budget of {counted(self.budget, 'episode')}"
+        if self.verdict is Verdict.INCONCLUSIVE and not searched.triggered:
+            return (
+                f"Inconclusive: its Given and When never occurred in {used}, so nothing was tested. "
+                "Stage a situation in which they do."
+            )
+        if self.verdict is Verdict.INCONCLUSIVE:
+            return (
+                f'Inconclusive: "{self.thens[searched.judged.argmin()]}" never reached an outcome in {used}, though '
+                f"Given and When occurred in {searched.triggered:,}. Lengthen the episodes, or stage the situation "
+                "sooner."
+            )
+        if not searched.violating:
+            return (
+                f"Nothing was found in {used}. That is no proof that there is nothing to find. "
+                f"It was put to the test in {searched.judged.min():,} of them."
+            )
+        unavoidable = len(searched.failures) - len(searched.avoidable)
+        return (
+            f"{searched.violating:,} violated, in {used}. Of the {len(searched.failures)} examined, "
+            f"{len(searched.avoidable)} were avoidable, and for {unavoidable} no escape was found."
+        )
+
+
+def is_searchable(scenario: Scenario) -> bool:
+    """An average has no single episode that violates it."""
+    return any(isinstance(then, Requirement) for then in scenario.constraint.thens)
+
+
+class Hunt:
+    """The scenarios share the budget. `mapped` names the two ranges of the maps, if the user has chosen them."""
+
+    def __init__(
+        self,
+        scenarios: Sequence[Scenario],
+        vocabulary: Vocabulary,
+        options: Options,
+        budget: int,
+        mapped: Sequence[str],
+    ) -> None:
+        searchable = [one.for_any_agent() for one in scenarios if is_searchable(one)]
+        if not 0 < len(searchable) <= budget:
+            raise RoadworthyError(
+                "There is no scenario to hunt, or less than an episode for each. Add one, or raise --budget."
+            )
+        plan = make_plan(searchable, options, vocabulary)
+        plan.insist()
+        if len(plan.checks) > len(searchable):
+            raise RoadworthyError("A hunt is for one agent. Name one file.", f"--agent {options.agents}")
+        self.agent = plan.checks[0].run.agent
+        self._checks, self._share = plan.checks, budget // len(searchable)
+        self._problems = [_problem(check, vocabulary, options.seed) for check in plan.checks]
+        self._axes = [chosen_ranges(problem.road, mapped) for problem in self._problems]
+
+    def outcomes(self) -> Iterator[Outcome]:
+        with threadpool_limits(1), single_threaded_torch():
+            for check, problem, axes in zip(self._checks, self._problems, self._axes, strict=True):
+                yield _hunt_one(check, problem, self._share, axes)
+
+
+def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
+    road = check.run.road
+    with located(check.scenario.text.where):
+        if not can_search(road):
+            lacking = uncovered(road) or ("an agent without actions" if road.self_driving else "episodes this large")
+            raise RoadworthyError(f"A hunt runs on the compiled engine, and cannot cover {lacking}.")
+        road = road if road.stage else _with_default_space(road, check.scenario)
+        check_engine(road)
+    return Problem(road, check.run.policy, check.scenario.constraint, vocabulary, seed)
+
+
+def _with_default_space(road: Road, scenario: Scenario) -> Road:
+    duration = {} if "duration" in scenario.named("setting") else {"duration": DEFAULT_SECONDS}
+    staged = make_road(road.id, json.loads(road.changes) | duration, default_space(road.config["lanes_count"]))
+    return staged.at_full_length()
+
+
+def _hunt_one(check: Check, problem: Problem, budget: int, axes: list[int]) -> Outcome:
+    searched = search(problem, budget, np.random.default_rng(problem.seed))
+    steps = zip(check.scenario.then_steps, problem.constraint.thens, strict=True)
+    thens = [step.text for step, then in steps if isinstance(then, Requirement)]
+    outcome = Outcome(check.scenario.text.title, problem.road.traffic["staged"], budget, searched, thens)
+    outcome.distinct = [_written(check, problem, *alike) for alike in distinct(problem, searched.failures)]
+    if len(axes) == 2 and outcome.verdict is not Verdict.INCONCLUSIVE:  # or it would be green for want of a test
+        outcome.failure_map = map_failures(problem, axes, next(iter(searched.avoidable or searched.failures), None))
+    return outcome
+
+
+def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> DistinctFailure:
+    """Both the failure and its escape are confirmed on highway-env."""
+    confirm(failure.road, problem.seed, failure.actions)
+    if failure.escape:
+        confirm(failure.road, problem.seed, failure.escape.actions)
+    text = feature_text(failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary))
+    words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
+    name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
+    shot = film(failure.road, COMPILED, problem.seed, failure.actions)
+    return DistinctFailure(title_of(failure), alike, describe(failure.escape), text, name, shot, failure.tick)

@@ -28,13 +28,14 @@ test: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/pytest -n auto --maxprocesses 4 -q
 
 # The tests on the lowest versions that pyproject.toml allows, with a cache of their own. ARGS go to pytest.
 test-lowest:
 	$(PYTHON) -m venv --clear "$(LOWEST)/venv"
 	$(PYTHON) tests/lowest.py > "$(LOWEST)/requirements.txt"
-	"$(LOWEST)/venv/bin/pip" install --quiet -r "$(LOWEST)/requirements.txt" -e . hatchling hypothesis playwright pytest sb3-contrib
+	"$(LOWEST)/venv/bin/pip" install --quiet -r "$(LOWEST)/requirements.txt" -e . hatchling hypothesis onnx onnxruntime onnxscript playwright pytest sb3-contrib
 	ROADWORTHY_CACHE="$$(cd "$(LOWEST)" && pwd)/cache" "$(LOWEST)/venv/bin/pytest" -q $(ARGS)
 
 agents: install

@@ -1,7 +1,6 @@
 """The release agent beside plain PPO, also in traffic that neither trained in: python -m benchmarks.gain PLAIN.zip"""
 
 import sys
-from contextlib import closing
 
 from roadworthy.evaluation.evaluation import Evaluation
 from roadworthy.evaluation.options import Options
@@ -18,8 +17,8 @@ HEADWAY = "Then the time headway is at least 1 s after the first 3 s 98% of the 
 def main(plain):
     options = Options(agents=f"models/release.zip,{plain}", episodes=EPISODES, seed=5_000_000)
     plan = make_plan([scenario(f"Given {traffic}; {HEADWAY}") for traffic in TRAFFIC], options, STANDARD)
-    with closing(Evaluation(options, STANDARD, replays=False)) as evaluation:
-        for result in map(evaluation.result, plan.checks):
+    with Evaluation(plan, confirm=False) as evaluation:
+        for result in evaluation.results():
             totals = result.totals
             lower, upper = clopper_pearson(totals.collisions, totals.episodes)
             print(

@@ -11,10 +11,10 @@ from statistics import median
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from roadworthy.cli.checking import read_scenarios
 from roadworthy.core.parameters import Span
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import make_plan
+from roadworthy.language.project import read_features
 from roadworthy.search.optimising import search
 from roadworthy.search.problem import Problem
 
@@ -67,7 +67,8 @@ def uniform(problem, rng):
 
 
 def main():
-    scenarios, vocabulary = read_scenarios(["situations"])
+    features = read_features("situations")
+    scenarios, vocabulary = features.scenarios, features.vocabulary
     for check in make_plan(scenarios, Options(agents=AGENTS), vocabulary).checks:
         run, rng = check.run, np.random.default_rng(0)
         pair = f"{Path(check.scenario.text.file).stem}, {run.agent.name}"

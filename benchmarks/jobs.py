@@ -2,8 +2,6 @@
 
 import re
 import time
-from contextlib import closing
-from dataclasses import replace
 
 from roadworthy.evaluation.evaluation import Evaluation
 from roadworthy.evaluation.options import Options
@@ -39,13 +37,13 @@ def variations(count):
 
 def whole_job(texts, episodes, workers=1, **options):
     """Decisions per second, from the plan to the verdicts. A first run leaves the cross-checks remembered."""
-    options = replace(Options(agents=AGENT, episodes=episodes, workers=workers), **options)
+    options = Options(agents=AGENT, episodes=episodes, workers=workers).but(**options)
     plan = make_plan([scenario(text) for text in texts], options, STANDARD)
     assert not plan.problems, plan.problems
     for _ in range(1 if options.engine == "highway-env" else 2):
-        with closing(Evaluation(options, STANDARD)) as evaluation:
+        with Evaluation(plan) as evaluation:
             started = time.perf_counter()
-            results = [evaluation.result(check) for check in plan.checks]
+            results = evaluation.results()
             seconds = time.perf_counter() - started
     assert all(result.findings for result in results), results[0].error
     return results[0].totals.decisions / seconds

@@ -130,19 +130,19 @@ def main():
         one, fifty = whole_job(TEN[:1], 4_000), whole_job(variations(50), 4_000)
         plain, statistical = plain_loop(4), pydsmc_job(1)
     both, reference = whole_job(TEN, 8_000, workers=2), whole_job(TEN, 4, workers=2, engine="highway-env")
-    table = Table("work", "decisions/s", "against", "decisions/s", "ratio", "target")
-    for work, speed, against, other, ratio, target in [
-        ("stepping highway-v0", ours, "EnvPool's stepping", pool, None, "50"),
-        ("the whole job", job, "EnvPool's stepping", pool, None, "25"),
-        ("stepping highway-fast-v0", ours_fast, "EnvPool's stepping", pool_fast, None, "15"),
-        ("the whole job, two cores", both, "one core", job, None, "1.8"),
-        ("500 vehicles: time per vehicle", crowded, "50 vehicles", ours, (ours * 51) / (crowded * 501), "at most 1.3"),
-        ("fifty scenarios: time", fifty, "one scenario", one, one / fifty, "at most 1.5"),
-        ("the whole job", job, "a plain loop on highway-env", plain, None, ""),
-        ("the whole job", job, "PyDSMC on highway-env", statistical, None, ""),
-        ("engine=highway-env, two cores", reference, "a plain loop on highway-env", plain, None, "1.7"),
+    table = Table("work", "decisions/s", "against", "decisions/s", "ratio")
+    for work, speed, against, other, ratio in [
+        ("stepping highway-v0", ours, "EnvPool's stepping", pool, None),
+        ("the whole job", job, "EnvPool's stepping", pool, None),
+        ("stepping highway-fast-v0", ours_fast, "EnvPool's stepping", pool_fast, None),
+        ("the whole job, two cores", both, "one core", job, None),
+        ("500 vehicles: time per vehicle", crowded, "50 vehicles", ours, (ours * 51) / (crowded * 501)),
+        ("fifty scenarios: time", fifty, "one scenario", one, one / fifty),
+        ("the whole job", job, "a plain loop on highway-env", plain, None),
+        ("the whole job", job, "PyDSMC on highway-env", statistical, None),
+        ("engine=highway-env, two cores", reference, "a plain loop on highway-env", plain, None),
     ]:
-        table.add_row(work, f"{speed:,.1f}", against, f"{other:,.1f}", f"{ratio or speed / other:,.2f}", target)
+        table.add_row(work, f"{speed:,.1f}", against, f"{other:,.1f}", f"{ratio or speed / other:,.2f}")
     Console(width=130).print(table)
 
 

@@ -69,7 +69,7 @@ def sequential_errors(rate, cap, repeats, ending="of episodes", choosing=None):
     With `choosing`, the scenario is @may-not-occur, and its When occurs in that share of the episodes. The rate is
     then of all episodes.
     """
-    rng, analyses = np.random.default_rng(0), Options(episodes=None, max_episodes=cap).analyses()
+    rng, analyses = np.random.default_rng(0), Options(episodes="auto", max_episodes=cap).analyses()
     then = f"Then the agent does not collide in at least {100 - 100 * rate:.6f}% {ending}"
     rule = constraint(f"When the agent brakes; {then}", ["may-not-occur"] if choosing else [])
     endings = []

@@ -2,7 +2,7 @@
 
 import pytest
 
-from roadworthy.cli.checking import read_scenarios
+from roadworthy.language.project import read_features
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.terms import STANDARD
 from tests.projects import ROOT
@@ -33,5 +33,5 @@ def passing(speed, own_speed):
     ],
 )
 def test_a_rule_excuses_what_its_source_does(rule, trace, violated):
-    (constraint,) = (one.constraint for one in read_scenarios([str(ROOT / "rules")])[0] if rule in one.text.tags)
+    (constraint,) = (one.constraint for one in read_features(ROOT / "rules").scenarios if rule in one.text.tags)
     assert bool(tally_run(trace, [constraint], STANDARD).tallies[0].counts.violations) == violated

@@ -19,7 +19,7 @@ class Unmet(AssertionError):
     """A Then that did not pass."""
 
     def __init__(self, verdict: Verdict, message: str) -> None:
-        super().__init__(INCONCLUSIVE * (verdict is Verdict.INCONCLUSIVE) + message)
+        super().__init__(INCONCLUSIVE + message if verdict is Verdict.INCONCLUSIVE else message)
         self.verdict = verdict
 
 

@@ -24,7 +24,7 @@ app = typer.Typer(
 )
 
 Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A setting, as for behave.")]
-Features = Annotated[list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")]
+FeaturePaths = Annotated[list[str] | None, typer.Argument(help="Feature files or folders.", show_default="features")]
 Out = Annotated[Path, typer.Argument(help="The folder that behave wrote to.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files that exist.")]
 
@@ -50,19 +50,19 @@ def _options(defines: list[str] | None) -> "Options":
 
 @app.command()
 def check(
-    paths: Features = None,
+    paths: FeaturePaths = None,
     defines: Defines = None,
 ) -> None:
     """Find every problem in feature files, without simulating anything."""
-    from roadworthy.cli.checking import check_features
+    from roadworthy.cli.checking import all_problems, configured
     from roadworthy.core.wording import counted
 
     with _talking() as console:
-        scenarios, problems = check_features(paths or ["features"], defines or [])
-        messages = list(dict.fromkeys(map(str, problems)))
-        for message in messages:
-            say(console, message, "red")
-        say(console, f"{counted(scenarios, 'scenario')}, {counted(len(messages), 'problem')}.")
+        features, options = configured(paths, defines)
+        problems = all_problems(features, options)
+        for problem in problems:
+            say(console, str(problem), "red")
+        say(console, f"{counted(len(features.scenarios), 'scenario')}, {counted(len(problems), 'problem')}.")
     raise typer.Exit(bool(problems))
 
 
@@ -102,7 +102,7 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to make it.")]) -> N
 
 @app.command()
 def card(
-    model: Annotated[Path, typer.Argument(help="A Stable-Baselines3 file.")],
+    model: Annotated[Path, typer.Argument(help="A Stable-Baselines3, PyTorch or ONNX file.")],
     road: Annotated[str | None, typer.Option(help="The road to draft for or check against.")] = None,
     defines: Defines = None,
 ) -> None:
@@ -116,17 +116,17 @@ def card(
 
 @app.command()
 def hazards(
-    paths: Features = None,
+    paths: FeaturePaths = None,
     draft: Annotated[Path | None, typer.Option(help="Save the drafts as this new feature file.")] = None,
     defines: Defines = None,
 ) -> None:
     """Print the traceability matrix, name its gaps, and draft the scenarios that are missing."""
-    from roadworthy.cli.checking import trace_hazards
+    from roadworthy.cli.checking import configured, trace_hazards
     from roadworthy.core.files import write_atomically
     from roadworthy.reporting.matrix import print_matrix
 
     with _talking() as console:
-        traced, skipped = trace_hazards(paths or ["features"], defines or [])
+        traced, skipped = trace_hazards(*configured(paths, defines))
         print_matrix(console, traced)
         for note in skipped:
             say(console, f"Note: {note}", "dim")
@@ -276,15 +276,15 @@ def train(
 
 @app.command()
 def improve(
-    paths: Features = None,
+    paths: FeaturePaths = None,
     out: Annotated[Path, typer.Option(help="Where to save the agent.")] = Path("models/improved.zip"),
     steps: Annotated[
         int | None, typer.Option(min=1, help="The budget, in decisions.", show_default="the recipe's")
     ] = None,
     minutes: Annotated[float | None, typer.Option(min=0, help="Also stop training after this long.")] = None,
-    start: Annotated[Path | None, typer.Option(help="Go on from this agent, with its senses and network.")] = None,
+    start: Annotated[Path | None, typer.Option(help="Go on from this agent, with its observation and network.")] = None,
     recipe: Annotated[
-        Path | None, typer.Option(help="A YAML file with the agent's senses and hyper-parameters.")
+        Path | None, typer.Option(help="A YAML file with the agent's observation, actions and hyper-parameters.")
     ] = None,
     final_episodes: Annotated[
         int | None, typer.Option(min=1, help="For the verdict.", show_default="-D episodes")
@@ -295,46 +295,28 @@ def improve(
     defines: Defines = None,
 ) -> None:
     """Train PPO against feature files until it passes them. After an interruption, the same command resumes."""
-    from roadworthy.cli.checking import read_scenarios
-    from roadworthy.core.sources import digests, noting_sources
+    from roadworthy.cli.checking import configured
 
     with _talking() as console:
-        options, out = _options(defines), out if out.suffix == ".zip" else out.with_name(f"{out.name}.zip")
-        code: set[Path] = set()
-        with noting_sources(code):
-            scenarios, vocabulary = read_scenarios(paths or ["features"])
-            options.code.load()
-        code = {path for path in code if path.suffix not in (".feature", ".ini", ".toml")}
-
-        from roadworthy.training.improving import TrainingTask, improve
+        features, options = configured(paths, defines)
+        features.insist()
+        from roadworthy.cli.improving import run_improvement
+        from roadworthy.training.improving import TrainingTask
         from roadworthy.training.parallel import refuse_to_overwrite
         from roadworthy.training.recipes import DEFAULT_RECIPE, read_recipes
-        from roadworthy.training.starting_point import recipe_from
 
+        out = out if out.suffix == ".zip" else out.with_name(f"{out.name}.zip")
         if not overwrite:
             refuse_to_overwrite(out)
         chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].for_steps(steps)
-        chosen = recipe_from(start, chosen) if start else chosen
-        task = TrainingTask(
-            scenarios,
-            vocabulary,
-            options,
-            chosen,
-            out,
-            start,
-            minutes,
-            final_episodes,
-            whole_budget,
-            not plain,
-            digests(code),
-        )
-        passed = improve(task, console)
+        task = TrainingTask(features, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain)
+        passed = run_improvement(task, console)
     raise typer.Exit(not passed)
 
 
 @app.command()
 def hunt(
-    paths: Features = None,
+    paths: FeaturePaths = None,
     agent: Annotated[
         str | None, typer.Option(help="A model file or baseline.", show_default="as in behave.ini")
     ] = None,
@@ -351,16 +333,13 @@ def hunt(
 
     Exits 1 if it finds any, or else 3 if a scenario was never put to the test.
     """
-    from dataclasses import replace
-
-    from roadworthy.cli.checking import read_scenarios
+    from roadworthy.cli.checking import configured
 
     with _talking() as console:
-        scenarios, vocabulary = read_scenarios(paths or ["features"])
-        options = _options(defines)
-
+        features, options = configured(paths, defines)
+        features.insist()
         from roadworthy.cli.hunting import run_hunt
 
-        options = replace(options, agents=agent or options.agents)
-        verdict = run_hunt(scenarios, vocabulary, options, budget, out, map_over or (), console)
+        options = options.but(agents=agent or options.agents)
+        verdict = run_hunt(features.scenarios, features.vocabulary, options, budget, out, map_over or (), console)
     raise typer.Exit(_EXIT_STATUS[verdict])

@@ -5,10 +5,11 @@ from typing import Any
 
 from behave.configuration import Configuration
 
+from roadworthy.api.session import hazard_tables
 from roadworthy.assurance.analysis import read_analysis
 from roadworthy.assurance.freshness import changes_since
 from roadworthy.assurance.traceability import Listed, Traceability
-from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.errors import Problems, RoadworthyError, located
 from roadworthy.evaluation.applicability import (
     Dimensions,
     check_times,
@@ -19,10 +20,8 @@ from roadworthy.evaluation.applicability import (
 )
 from roadworthy.evaluation.options import FROM_CARD, Options, read_options
 from roadworthy.evaluation.stored import SUMMARY, read_summary
-from roadworthy.language.grammar import Grammar
-from roadworthy.language.project import hazard_tables, load_steps, project_folder
+from roadworthy.language.project import FEATURES, Features, open_features, project_folder
 from roadworthy.language.scenario import Scenario
-from roadworthy.language.suite import read_suite
 from roadworthy.monitoring.vocabulary import Vocabulary
 
 
@@ -31,35 +30,27 @@ def behave_configuration(paths: list[str], defines: list[str]) -> Any:
     return Configuration([*(f"--define={define}" for define in defines), "--", *paths])
 
 
-def check_features(paths: list[str], defines: list[str]) -> tuple[int, list[RoadworthyError]]:
-    """The number of scenarios, and their problems."""
-    config = behave_configuration(paths, defines)
+def configured(paths: list[str] | None, defines: list[str] | None) -> tuple[Features, Options]:
+    """The features that behave.ini selects, with their problems left in the suite, and its settings."""
+    config = behave_configuration(paths or [FEATURES], defines or [])
     options = read_options(config.userdata)
-    vocabulary = load_steps(project_folder(paths[0]))
-    suite = read_suite(config, Grammar(vocabulary))
-    problems = list(suite.problems)
-    for scenario in suite.selected.values():
+    return open_features(config.paths, project_folder(config.paths[0]), config), options
+
+
+def all_problems(features: Features, options: Options) -> list[RoadworthyError]:
+    problems = list(features.suite.problems)
+    for scenario in features.scenarios:
         try:
-            problems += _further_problems(scenario, options, vocabulary)
+            problems += _further_problems(scenario, options, features.vocabulary)
         except RoadworthyError as error:
             problems.append(error)
-    return len(suite.selected), problems
+    return Problems(problems).problems
 
 
-def read_scenarios(paths: list[str]) -> tuple[list[Scenario], Vocabulary]:
-    """For whatever uses feature files without behave. Raises their first problem."""
-    vocabulary = load_steps(project_folder(paths[0]))
-    suite = read_suite(behave_configuration(paths, []), Grammar(vocabulary))
-    if suite.problems:
-        raise suite.problems[0]
-    return list(suite.selected.values()), vocabulary
-
-
-def trace_hazards(paths: list[str], defines: list[str]) -> tuple[Traceability, list[str]]:
+def trace_hazards(features: Features, options: Options) -> tuple[Traceability, list[str]]:
     """With the verdicts of the last run, if there was one; and what was skipped in the tables."""
-    config = behave_configuration(paths, defines)
-    options, project = read_options(config.userdata), project_folder(paths[0])
-    tables = hazard_tables(project, options)
+    tables, suite = hazard_tables(features.project, options), features.suite
+    assert tables
     analysis = read_analysis(tables)
     if not analysis.hazards:
         raise RoadworthyError(
@@ -68,7 +59,6 @@ def trace_hazards(paths: list[str], defines: list[str]) -> tuple[Traceability, l
             ),
             str(tables),
         )
-    suite = read_suite(config, Grammar(load_steps(project)))
     of_steps = [problem for scenario in suite.selected.values() for problem in scenario.problems]
     if unreadable := [problem for problem in suite.problems if problem not in of_steps and problem.where.count(":")]:
         raise unreadable[0]

@@ -52,3 +52,12 @@ def python_problem(error: Exception, file: Path | None) -> RoadworthyError:
     line = lines[-1] if lines else getattr(error, "lineno", None)
     cause = str(error) if isinstance(error, RoadworthyError) else f"{type(error).__name__}: {error}. Fix the code."
     return RoadworthyError(cause, f"{os.path.relpath(file)}:{line or 1}" if file else "")
+
+
+class Problems(RoadworthyError):
+    """All that was found wrong before anything ran."""
+
+    def __init__(self, problems: Iterable[RoadworthyError]) -> None:
+        self.problems = list({str(problem): problem for problem in problems}.values())
+        super().__init__("\n".join(map(str, self.problems)))
+        self.args = (self.problems,)

@@ -116,10 +116,13 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def as_cell(value: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+
+
 def as_csv(rows: Iterable[Sequence[Any]]) -> bytes:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula; the mark tells Excel it is UTF-8."""
+    """With the mark that tells Excel it is UTF-8."""
     buffer = io.StringIO()
-    for row in rows:
-        risky = (isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) for cell in row)
-        csv.writer(buffer).writerow([f"'{cell}" if flagged else cell for cell, flagged in zip(row, risky, strict=True)])
+    csv.writer(buffer).writerows(map(as_cell, row) for row in rows)
     return buffer.getvalue().encode("utf-8-sig")

@@ -5,7 +5,6 @@ import io
 import pickle
 import time
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +23,7 @@ FOLDER = "unfinished"
 EVERY_SECONDS = 2.0
 
 _FRESH_SEED = "fresh-seed"
-_PLAIN_DATA = ("monitoring.tally", "monitoring.bounds", "monitoring.repeats", "language.constraint", "language.units")
+_PLAIN_DATA = ("monitoring.tally", "monitoring.bounds", "monitoring.repeats", "core.constraint", "core.units")
 _CONTAINERS = {("collections", "Counter"), ("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}
 
 
@@ -50,7 +49,7 @@ def with_unfinished_seed(options: Options) -> Options:
     """An interrupted run with seed=fresh goes on with the seed that it drew, whose results nobody has seen."""
     with suppress(OSError, ValueError):
         if options.fresh_seed:
-            return replace(options, seed=int((options.out / FOLDER / _FRESH_SEED).read_text()))
+            return options.but(seed=int((options.out / FOLDER / _FRESH_SEED).read_text()))
     return options
 
 
@@ -70,7 +69,7 @@ class Checkpoints:
 
     def save(self, run: "AgentRun", progress: Progress, *, now: bool = False) -> None:
         # A function can load anything, so nothing tells whether it would still be the same agent.
-        if run.agent.runs_own_code:
+        if run.agent.runs_own_code or not run.agent.is_stored:
             return
         if now or time.monotonic() - self._saved_at >= EVERY_SECONDS:
             self._saved_at = time.monotonic()
@@ -84,8 +83,10 @@ class Checkpoints:
 
     def discard(self) -> None:
         """Once the results are written. What is unfinished stays, for its own command to resume."""
-        for path in [*self._complete, *[self._folder / _FRESH_SEED] * self._options.fresh_seed]:
+        for path in self._complete:
             path.unlink(missing_ok=True)
+        if self._options.fresh_seed:
+            (self._folder / _FRESH_SEED).unlink(missing_ok=True)
         with suppress(OSError):
             self._folder.rmdir()
 

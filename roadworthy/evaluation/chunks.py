@@ -3,8 +3,11 @@
 import pickle
 import random
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -12,7 +15,9 @@ import numpy as np
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.isolation import single_threaded_torch
 from roadworthy.core.policy import Policy
-from roadworthy.monitoring.counting import tally_run
+from roadworthy.core.sources import noting_sources
+from roadworthy.monitoring.counting import monitor
+from roadworthy.monitoring.episodes import EpisodeRecords
 from roadworthy.monitoring.tally import RunTally
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.driving import Recorder
@@ -24,6 +29,12 @@ _MOST_EPISODES = 125  # in a chunk: enough to keep the network's matrix products
 _MOST_TICKS = 200_000  # in a chunk, which keeps its trace under 100 MB
 
 
+class ChunkResult(NamedTuple):
+    tally: RunTally
+    episodes: EpisodeRecords
+    files: set[Path]  # the user's own, which their code read while it drove
+
+
 @dataclass(frozen=True)
 class Job:
     road: Road
@@ -31,6 +42,7 @@ class Job:
     policy: Policy
     constraints: tuple[Constraint, ...]
     vocabulary: Vocabulary
+    runs_own_code: bool = False
 
     def chunks(self, seeds: range) -> Iterator[range]:
         """They depend on the road alone, so that no result depends on the number of workers."""
@@ -38,17 +50,19 @@ class Job:
         size = max(1, min(_MOST_EPISODES, _MOST_TICKS // ticks)) if self.engine == COMPILED else 1
         return (seeds[start : start + size] for start in range(0, len(seeds), size))
 
-    def run(self, seeds: range) -> RunTally:
-        with single_threaded_torch():
-            return self._recorder.run(self.policy, np.arange(seeds.start, seeds.stop))
+    def run(self, seeds: range) -> ChunkResult:
+        files: set[Path] = set()
+        with single_threaded_torch(), noting_sources(files) if self.runs_own_code else nullcontext():
+            tally, episodes = self._recorder.run(self.policy, np.arange(seeds.start, seeds.stop))
+        return ChunkResult(tally, episodes, files)
 
     def packed(self) -> bytes:
         """By cloudpickle, which can also send the functions that a project defines under steps/."""
         return bytes(cloudpickle.dumps(replace(self)))
 
     @cached_property
-    def _recorder(self) -> Recorder[RunTally]:
-        read = partial(tally_run, constraints=self.constraints, vocabulary=self.vocabulary)
+    def _recorder(self) -> Recorder[tuple[RunTally, EpisodeRecords]]:
+        read = partial(monitor, constraints=self.constraints, vocabulary=self.vocabulary)
         return Recorder(make_engine(self.road, self.engine), read)
 
 
@@ -58,7 +72,7 @@ def _unpacked(packed_job: bytes) -> Job:
     return job
 
 
-def run_chunk(packed_job: bytes, seeds: range) -> RunTally:
+def run_chunk(packed_job: bytes, seeds: range) -> ChunkResult:
     return _unpacked(packed_job).run(seeds)
 
 
@@ -66,6 +80,6 @@ def is_deterministic(packed_job: bytes, seeds: range) -> bool:
     """For a function on a fixed stage: its episodes are alike, and it draws from neither generator that is seeded."""
     job = _unpacked(packed_job)
     road = job.road.fixing({one.name: one.span.low for one in job.road.space.ranges})
-    alike = replace(job, road=road).run(seeds).totals.driven.distinct == 1
+    alike = replace(job, road=road).run(seeds).tally.totals.driven.distinct == 1
     untouched = random.Random(seeds[-1]).random(), np.random.RandomState(seeds[-1] % 2**32).random_sample()
     return alike and (random.random(), np.random.random()) == untouched  # noqa: NPY002

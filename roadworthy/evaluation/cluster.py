@@ -9,9 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.versions import fingerprint
-from roadworthy.evaluation.chunks import run_chunk
+from roadworthy.evaluation.chunks import ChunkResult, run_chunk
 from roadworthy.evaluation.workers import QUEUED_PER_WORKER, Call, in_order
-from roadworthy.monitoring.tally import RunTally
 
 PATIENCE = 30  # s to wait for the scheduler, or for it to have a worker
 _POLL = 2  # s
@@ -28,7 +27,7 @@ def refuse_other_versions(expected: dict[str, str]) -> None:
             )
 
 
-def _run_checked(expected: dict[str, str], packed_job: bytes, seeds: range) -> RunTally:
+def _run_checked(expected: dict[str, str], packed_job: bytes, seeds: range) -> ChunkResult:
     refuse_other_versions(expected)  # it may have joined after the run began
     with _ONE_AT_A_TIME, threadpool_limits(1):
         return run_chunk(packed_job, seeds)
@@ -48,7 +47,7 @@ class Cluster:
                 self.close()
                 raise
 
-    def run_chunks(self, packed_job: bytes, chunks: Iterable[range]) -> Iterator[RunTally]:
+    def run_chunks(self, packed_job: bytes, chunks: Iterable[range]) -> Iterator[ChunkResult]:
         """Dask gives the chunks of a worker that dies to another."""
         job = self._client.submit(bytes, packed_job)  # sent once, and fetched again if its worker dies
 
@@ -60,14 +59,14 @@ class Cluster:
     def close(self) -> None:
         self._client.close()
 
-    def _finish(self, _: Call, future: Any) -> RunTally:
+    def _finish(self, _: Call, future: Any) -> ChunkResult:
         from distributed import KilledWorker
 
         with located(self._where):
             while True:
                 try:
-                    tally: RunTally = future.result(timeout=_POLL)
-                    return tally
+                    result: ChunkResult = future.result(timeout=_POLL)
+                    return result
                 except TimeoutError:
                     self._wait_for_a_worker()
                 except KilledWorker:

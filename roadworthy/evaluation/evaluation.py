@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
+from typing import Self
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.checkpoints import Checkpoints, Progress
-from roadworthy.evaluation.chunks import Job, is_deterministic, run_chunk
+from roadworthy.evaluation.chunks import ChunkResult, Job, is_deterministic, run_chunk
 from roadworthy.evaluation.cluster import Cluster
-from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import AgentRun, Check
+from roadworthy.evaluation.episode_table import EpisodeTable
+from roadworthy.evaluation.plan import AgentRun, Check, Plan
 from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.workers import Workers
 from roadworthy.monitoring.tally import RunTally
 from roadworthy.monitoring.verdict import find, is_statistical
-from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.crosscheck import Sample, check_engine, confirm, is_confirmed
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.lockstep import Disagreement
@@ -33,23 +34,40 @@ def unwatched(_: str) -> AbstractContextManager[ReportProgress]:
 
 
 class Evaluation:
+    """The one way from a plan to results, for behave, the commands and Python alike. Use it in a `with`."""
+
     def __init__(
         self,
-        options: Options,
-        vocabulary: Vocabulary,
+        plan: Plan,
         watch: Watcher = unwatched,
         checkpoints: Checkpoints | None = None,
-        cluster: Cluster | None = None,
-        replays: bool = True,
+        *,
+        keep_episodes: bool = False,
+        confirm: bool = True,
     ) -> None:
-        """Without `replays`, counterexamples are not confirmed on highway-env, and must not be shown."""
-        self._replays = replays
-        self._checkpoints, self._cluster = checkpoints, cluster
-        self._options, self._vocabulary, self._watch = options, vocabulary, watch
-        self.workers = Workers(options.workers, options.code)
+        """Without `confirm`, counterexamples are not replayed on highway-env, and must not be shown."""
+        self._plan, self._options, self._watch, self._confirm = plan, plan.options, watch, confirm
+        self._cluster = Cluster(plan.options.scheduler, plan.code_files()) if plan.options.scheduler else None
+        self.workers = Workers(plan.options.workers, plan.options.code)
+        self.episodes = EpisodeTable(plan) if keep_episodes or plan.options.episode_table else None
+        self.files_read: set[Path] = set()  # by the user's own code, while it drove
+        self._checkpoints = None if self.episodes else checkpoints  # they hold no single episodes
         self._outcomes: dict[AgentRun, RunTally | RoadworthyError] = {}
         self._seconds: dict[AgentRun, float] = {}
         self._probed: set[Road] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self.workers.close()
+        if self._cluster:
+            self._cluster.close()
+        if self.episodes:
+            self.episodes.close(complete=error is None)
+
+    def results(self) -> list[Result]:
+        return [self.result(check) for check in self._plan.checks]
 
     def result(self, check: Check) -> Result:
         run, constraint = check.run, check.scenario.constraint
@@ -68,11 +86,6 @@ class Evaluation:
             analyses=analyses,
             seconds=self._seconds[run] / len(run.constraints),
         )
-
-    def close(self) -> None:
-        self.workers.close()
-        if self._cluster:
-            self._cluster.close()
 
     def _outcome(self, run: AgentRun) -> RunTally | RoadworthyError:
         """One agent's failure to drive does not cost the others their results."""
@@ -96,13 +109,15 @@ class Evaluation:
             report_progress("compiling and cross-checking", 0, analyses[0])
             check_engine(run.road)
             self._probed.add(run.road)
-        job = Job(run.road, run.engine, run.policy, tuple(run.constraints), self._vocabulary)
+        own_code = run.agent.runs_own_code or bool(self._options.code.entries)
+        job = Job(run.road, run.engine, run.policy, tuple(run.constraints), self._plan.vocabulary, own_code)
         tally = None if self._is_fixed(run, job) else self._drive(run, job, analyses, report_progress)
         if tally is None or (tally.totals.driven.distinct == 1 and tally.totals.episodes >= ALIKE):
             report_progress("driving", 0, 1)
-            (tally,) = self._run_chunks(job.packed(), job.chunks(range(self._options.seed, self._options.seed + 1)))
-            tally = replace(tally, totals=replace(tally.totals, fixed=True))
-        if run.engine == COMPILED and self._replays:
+            (chunk,) = self._run_chunks(job.packed(), job.chunks(range(self._options.seed, self._options.seed + 1)))
+            one = self._take(run, chunk) if tally is None else chunk.tally
+            tally = replace(one, totals=replace(one.totals, fixed=True))
+        if run.engine == COMPILED and self._confirm:
             report_progress("replaying on highway-env", tally.totals.episodes, tally.totals.episodes)
             self._confirm_counterexamples(run.road, tally)
         return tally
@@ -119,14 +134,16 @@ class Evaluation:
         total = None
         if self._checkpoints and (saved := self._checkpoints.load(run)):
             # The user's code can read anything, so the saved work counts only if it still begins the same.
-            (opening,) = self._run_chunks(packed, islice(job.chunks(range(first, first + analyses[0])), 1))
+            (chunk,) = self._run_chunks(packed, islice(job.chunks(range(first, first + analyses[0])), 1))
+            opening = self._take(run, chunk)
             total = saved.total if opening == saved.opening else None
         stage = f"driving on from {total.totals.episodes:,} saved episodes" if total else "driving"
         try:
             for size in analyses:
                 done = total.totals.episodes if total else 0
                 report_progress(stage, done, size)
-                for tally in self._run_chunks(packed, job.chunks(range(first + done, first + size))):
+                for chunk in self._run_chunks(packed, job.chunks(range(first + done, first + size))):
+                    tally = self._take(run, chunk)
                     opening, total = opening or tally, total + tally if total else tally
                     report_progress(stage, total.totals.episodes, size)
                     self._save(run, opening, total, now=False)
@@ -143,10 +160,16 @@ class Evaluation:
             self._checkpoints.complete(run)
         return total
 
-    def _run_chunks(self, packed_job: bytes, chunks: Iterator[range]) -> Iterator[RunTally]:
+    def _run_chunks(self, packed_job: bytes, chunks: Iterator[range]) -> Iterator[ChunkResult]:
         if self._cluster:
             return self._cluster.run_chunks(packed_job, chunks)
         return self.workers.map(run_chunk, ((packed_job, seeds) for seeds in chunks))
+
+    def _take(self, run: AgentRun, chunk: ChunkResult) -> RunTally:
+        self.files_read |= chunk.files
+        if self.episodes:
+            self.episodes.add(run, chunk.episodes)
+        return chunk.tally
 
     def _save(self, run: AgentRun, opening: RunTally | None, total: RunTally | None, *, now: bool) -> None:
         if self._checkpoints and opening and total:
@@ -163,7 +186,8 @@ class Evaluation:
 
 def unjudged(check: Check) -> Result:
     run = check.run
-    return Result(check.scenario, run.agent.name, run.agent.digests, run.agent.files, run.road, run.engine)
+    agent = run.agent
+    return Result(check.scenario, agent.name, agent.digests, agent.files, run.road, run.engine, stored=agent.is_stored)
 
 
 def _is_settled(run: AgentRun, tally: RunTally, analyses: int) -> bool:

@@ -1,20 +1,31 @@
-"""The settings of a run, as given with -D or in behave.ini."""
+"""The settings of a run, as given with -D, in behave.ini or to `evaluate`."""
 
 import os
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    WrapValidator,
+)
 
 from roadworthy.agents.code import Code
-from roadworthy.core.errors import RoadworthyError, located, suggestion
+from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.core.units import read_count
 from roadworthy.simulation.engine import AUTO, COMPILED, HIGHWAY_ENV
 
 FROM_CARD = "card"
+DEFAULT_OUT = Path("reports")
 MAX_EPISODES = 1_000_000_000
 MAX_WORKERS = 1_024
 MAX_SEED = 2**53 - MAX_EPISODES  # so that every seed is exact in any JSON reader
@@ -26,25 +37,80 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@dataclass(frozen=True)
-class Options:
+def _whole(low: int, high: int, otherwise: str = "") -> BeforeValidator:
+    def read(value: object) -> int:
+        with suppress(RoadworthyError):
+            if low <= (number := read_count(re.sub(r"(?<=\d)_(?=\d)", "", str(value)))) <= high:
+                return number
+        raise ValueError(f"It must be a whole number from {low} to {high:,}{otherwise}.")
+
+    return BeforeValidator(read)
+
+
+def _one_of(problem: str, *choices: str) -> BeforeValidator:
+    def read(value: object) -> str:
+        if (word := str(value).casefold()) not in choices:
+            raise ValueError(f"{problem} {suggestion(word, choices)}")
+        return word
+
+    return BeforeValidator(read)
+
+
+def _unless_auto(value: object, read: Callable[[object], int]) -> int | None:
+    return None if str(value).casefold() == AUTO else read(value)
+
+
+def _code(value: Any) -> Code:
+    if isinstance(value, Code):
+        return value
+    entries = str(value).split(",") if isinstance(value, str | os.PathLike) else map(str, value)
+    return Code(tuple(entry.strip() for entry in entries if entry.strip()))
+
+
+def _csv(path: Path) -> Path:
+    if path.suffix.casefold() != ".csv":
+        raise ValueError('The table is CSV, so its name must end in ".csv".')
+    return path
+
+
+_Path = Annotated[Path, AfterValidator(Path.expanduser)]
+
+
+class Options(BaseModel):
+    """Each field but `fresh_seed` is a setting of that name."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
     agents: str = ""
-    episodes: int | None = 1_000  # None runs until the tolerances are settled
-    max_episodes: int = 1_000_000
-    seed: int = 0
+    # None runs until the tolerances are settled.
+    episodes: Annotated[int | None, _whole(1, MAX_EPISODES, ', or "auto"'), WrapValidator(_unless_auto)] = 1_000
+    max_episodes: Annotated[int, _whole(1, MAX_EPISODES)] = 1_000_000
+    seed: Annotated[int, _whole(0, MAX_SEED, ', or "fresh"')] = 0
     fresh_seed: bool = False
-    road: str = "highway-v0"
-    engine: str = AUTO
-    sampled: bool = False  # actions are drawn from the policy, not its best
-    code: Code = field(default_factory=Code)
-    workers: int = field(default_factory=available_cores)
-    out: Path = Path("reports")
-    hazards: Path | None = None  # None is the project's hazards/
+    road: Annotated[str, AfterValidator(lambda name: FROM_CARD if name.casefold() == FROM_CARD else name)] = (
+        "highway-v0"
+    )
+    engine: Annotated[str, _one_of("There is no such engine.", AUTO, COMPILED, HIGHWAY_ENV)] = AUTO
+    actions: Annotated[str, _one_of("Actions cannot be chosen like that.", "greedy", "sampled")] = "greedy"
+    code: Annotated[Code, PlainValidator(_code)] = Code()
+    workers: Annotated[int, _whole(1, MAX_WORKERS)] = Field(default_factory=available_cores)
+    out: _Path = DEFAULT_OUT
+    hazards: _Path | None = None  # None is the project's hazards/
+    episode_table: Annotated[_Path, AfterValidator(_csv)] | None = None
     scheduler: str = ""  # the address of a Dask cluster
     evidence: bool = True  # replays and plots
 
+    @property
+    def sampled(self) -> bool:
+        """Actions are drawn from the policy, and are not its best."""
+        return self.actions == "sampled"
+
+    def but(self, **changes: Any) -> "Options":
+        """Unchecked, so that training can reach seeds that a user cannot."""
+        return self.model_copy(update=changes)
+
     def analyses(self, least: int = 0) -> list[int]:
-        """The numbers of episodes at which a pass may end. A scenario can ask for at `least` so many."""
+        """The numbers of episodes at which a run may end. A scenario can ask for at `least` so many."""
         if self.episodes is not None:
             return [max(self.episodes, least)]
         analyses = [max(min(FIRST_ANALYSIS, self.max_episodes), least)]
@@ -53,74 +119,26 @@ class Options:
         return analyses
 
 
-_SWITCH = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
-_ACTIONS = ("greedy", "sampled")
-_NAMES = (
-    "agents",
-    "episodes",
-    "max_episodes",
-    "seed",
-    "road",
-    "engine",
-    "actions",
-    "code",
-    "workers",
-    "out",
-    "hazards",
-    "evidence",
-    "scheduler",
-)
-
-
-def read_options(userdata: Mapping[str, str]) -> Options:
-    """Names with a dot in them belong to behave and its formatters."""
-    values = {name.strip().casefold(): text.strip() for name, text in userdata.items() if "." not in name}
-    options: dict[str, Any] = {}
-    for name, text in values.items():
-        with located(f"-D {name}={text}"):
-            if name not in _NAMES:
-                raise RoadworthyError(f'There is no setting "{name}". {suggestion(name, _NAMES)}')
-            options |= _read(name, text)
-    return Options(**options)
-
-
-def _read(name: str, text: str) -> dict[str, Any]:
-    word = text.casefold()
-    if not text and name not in ("agents", "code"):
-        raise RoadworthyError("The setting has no value. Give one, or leave it out.")
-    match name, word:
-        case "episodes", "auto":
-            return {name: None}
-        case "seed", "fresh":
-            return {name: secrets.choice(FRESH_SEEDS), "fresh_seed": True}
-        case "episodes" | "max_episodes", _:
-            return {name: _whole(text, 1, MAX_EPISODES, ', or "auto"' * (name == "episodes"))}
-        case "seed", _:
-            return {name: _whole(text, 0, MAX_SEED, ', or "fresh"')}
-        case "workers", _:
-            return {name: _whole(text, 1, MAX_WORKERS)}
-        case "engine", _ if word not in (AUTO, COMPILED, HIGHWAY_ENV):
-            raise RoadworthyError(f"There is no such engine. {suggestion(word, (AUTO, COMPILED, HIGHWAY_ENV))}")
-        case ("engine", _) | ("road", "card"):
-            return {name: word}
-        case "actions", _:
-            if word not in _ACTIONS:
-                raise RoadworthyError(f"Actions cannot be chosen like that. {suggestion(word, _ACTIONS)}")
-            return {"sampled": word == "sampled"}
-        case "code", _:
-            return {name: Code(tuple(entry.strip() for entry in text.split(",") if entry.strip()))}
-        case "evidence", _:
-            if word not in _SWITCH:
-                raise RoadworthyError('It must be "on" or "off".')
-            return {name: _SWITCH[word]}
-        case "out" | "hazards", _:
-            return {name: Path(text).expanduser()}
-        case _:
-            return {name: text}
-
-
-def _whole(text: str, low: int, high: int, otherwise: str = "") -> int:
-    with suppress(RoadworthyError):
-        if low <= (number := read_count(re.sub(r"(?<=\d)_(?=\d)", "", text))) <= high:
-            return number
-    raise RoadworthyError(f"It must be a whole number from {low} to {high:,}{otherwise}.")
+def read_options(settings: Mapping[str, object], mark: str = "-D ") -> Options:
+    """Names with a dot in them belong to behave and its formatters. `mark` stands before a setting in a message."""
+    given = {
+        name.strip().casefold(): value.strip() if isinstance(value, str) else value
+        for name, value in settings.items()
+        if "." not in name
+    }
+    names = Options.model_fields.keys() - {"fresh_seed"}
+    for name, value in given.items():
+        if name not in names:
+            raise RoadworthyError(f'There is no setting "{name}". {suggestion(name, names)}', f"{mark}{name}={value}")
+        if value == "" and name not in ("agents", "code"):
+            raise RoadworthyError("The setting has no value. Give one, or leave it out.", f"{mark}{name}=")
+    if str(given.get("seed")).casefold() == "fresh":
+        given |= {"seed": secrets.choice(FRESH_SEEDS), "fresh_seed": True}
+    try:
+        return Options.model_validate(given)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, cause = str(problem["loc"][0]), str(problem.get("ctx", {}).get("error", f"{problem['msg']}."))
+        raise RoadworthyError(
+            'It must be "on" or "off".' if name == "evidence" else cause, f"{mark}{name}={given[name]}"
+        ) from None

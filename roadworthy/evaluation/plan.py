@@ -10,7 +10,7 @@ from roadworthy.agents.card import statistics_beside
 from roadworthy.agents.discovery import Source, agent_names, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.core.constraint import Constraint
-from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.errors import Problems, RoadworthyError, located
 from roadworthy.core.policy import Policy
 from roadworthy.core.sources import noting_sources, with_imports
 from roadworthy.evaluation.applicability import (
@@ -55,6 +55,8 @@ class Check:
 
 @dataclass
 class Plan:
+    options: Options
+    vocabulary: Vocabulary
     checks: list[Check] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the user should know, though it stops nothing
     problems: list[RoadworthyError] = field(default_factory=list)  # any one of them stops the run
@@ -65,18 +67,20 @@ class Plan:
         return list(dict.fromkeys(check.run for check in self.checks))
 
     def insist(self) -> None:
-        """Raises the first problem, even one that concerns a single check."""
-        if problem := next(filter(None, [*self.problems, *(check.problem for check in self.checks)]), None):
-            raise problem
+        """Raises the problems, even those that concern a single check."""
+        if problems := [*self.problems, *(check.problem for check in self.checks if check.problem)]:
+            raise Problems(problems)
 
-    def code_files(self, options: Options) -> list[Path]:
+    def code_files(self) -> list[Path]:
         """The user's own files that driving needs."""
         functions = [one.agent.source.module for one in self.runs if isinstance(one.agent.source, Function)]
-        return [Path(entry) for entry in dict.fromkeys([*options.code.entries, *functions]) if entry.endswith(".py")]
+        return [
+            Path(entry) for entry in dict.fromkeys([*self.options.code.entries, *functions]) if entry.endswith(".py")
+        ]
 
-    def outline(self, options: Options) -> str:
+    def outline(self) -> str:
         """One line on what is about to run."""
-        runs = self.runs
+        runs, options = self.runs, self.options
         scenarios, agents = (len({id(check.scenario) for check in self.checks}), len({one.agent for one in runs}))
         roads = ", ".join(dict.fromkeys(one.road.id for one in runs))
         engines = " and ".join(dict.fromkeys(one.engine for one in runs))
@@ -92,8 +96,8 @@ class Plan:
     def not_run_for(self, scenario: Scenario) -> list[str]:
         """The agents that it applies to, and that this plan does not check it for."""
         agents = dict.fromkeys(one.agent for one in self.runs)
-        checked = {check.run.agent for check in self.checks if check.scenario is scenario}
-        applies: Container[Source] = [agent.source for agent in agents]
+        checked = {check.run.agent for check in self.checks if check.scenario.text is scenario.text}
+        applies: Container[Source | None] = [agent.source for agent in agents]
         if scenario.stated("agent"):
             with suppress(RoadworthyError):  # if it names none that exists, it may have meant any
                 applies = _sources(scenario, Options())
@@ -112,30 +116,22 @@ class Plan:
                 self.problems.append(error)
 
 
-def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocabulary) -> Plan:
-    plan = Plan()
+def make_plan(
+    scenarios: Sequence[Scenario], options: Options, vocabulary: Vocabulary, agents: Sequence[Agent] = ()
+) -> Plan:
+    """`agents` that are already loaded take the place of those that the options and the scenarios name."""
+    plan = Plan(options, vocabulary)
     with noting_sources(plan.code):
         options.code.load()
     plan.code |= with_imports(options.code.files())
-    sources: list[list[Source]] = []
-    for scenario in scenarios:
-        with plan.collecting():
-            sources.append(_sources(scenario, options))
-    agents: dict[Source, Agent] = {}
-    for source, name in agent_names(source for found in sources for source in found).items():
-        with plan.collecting():
-            if isinstance(source, Function):
-                with noting_sources(plan.code):
-                    source.load()
-                plan.code |= with_imports([source.file])
-            agents[source] = load_agent(source, name)
-            if unstated := _unstated_statistics(agents[source]):
-                plan.notify(f"{unstated} lies beside {name}, but is not used: its card states no vec_normalize.")
+    drivers = [agents] * len(scenarios) if agents else _named_agents(scenarios, plan)
     if plan.problems:
         return plan
     runs: dict[tuple[Agent, Road], AgentRun] = {}
-    for scenario, found in zip(scenarios, sources, strict=True):
-        for agent in map(agents.__getitem__, found):
+    for scenario, found in zip(scenarios, drivers, strict=True):
+        for agent in found:
+            if unstated := _unstated_statistics(agent):
+                plan.notify(f"{unstated} lies beside {agent.name}, but is not used: its card states no vec_normalize.")
             with plan.collecting():
                 road = choose_road(scenario, agent, options.road, plan.notify)
                 if (agent, road) not in runs:
@@ -147,6 +143,23 @@ def make_plan(scenarios: Sequence[Scenario], options: Options, vocabulary: Vocab
         for warning in unbounded(scenario) if run.fixed else too_few:
             plan.notify(str(warning))
     return plan
+
+
+def _named_agents(scenarios: Sequence[Scenario], plan: Plan) -> list[Sequence[Agent]]:
+    """For each scenario."""
+    sources: list[list[Source]] = []
+    for scenario in scenarios:
+        with plan.collecting():
+            sources.append(_sources(scenario, plan.options))
+    agents: dict[Source, Agent] = {}
+    for source, name in agent_names(source for found in sources for source in found).items():
+        with plan.collecting():
+            if isinstance(source, Function):
+                with noting_sources(plan.code):
+                    source.load()
+                plan.code |= with_imports([source.file])
+            agents[source] = load_agent(source, name)
+    return [] if plan.problems else [[agents[source] for source in found] for found in sources]
 
 
 def _unstated_statistics(agent: Agent) -> str | None:

@@ -21,6 +21,8 @@ Call = tuple[Any, ...]
 
 QUEUED_PER_WORKER = 4
 RETRIES = 2  # of a call during which a worker died
+# A forked worker starts at once, with the imports and compiled code in place. Only Linux forks safely.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 MOST_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more there
 
 
@@ -83,8 +85,7 @@ class Workers:
         )
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        # A forked worker starts at once, with the imports and compiled code in place. Only Linux forks safely.
-        context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context = multiprocessing.get_context(START_METHOD)
         self._pool = self._pool or ProcessPoolExecutor(self._count, context, _prepare_worker, (self._code,))
         try:
             return self._pool.submit(function, *arguments)

@@ -60,18 +60,20 @@ class _CarefulParser(Parser):
         return [word.strip() for kind in kinds for word in self.keywords[kind] if word.strip() != "*"]
 
 
-def read_feature(filename: str, language: str | None, grammar: Grammar) -> tuple[Any, list[RoadworthyError]]:
+def read_feature(
+    filename: str, language: str | None, grammar: Grammar, text: str | None = None
+) -> tuple[Any, list[RoadworthyError]]:
     """behave's Feature, or None if the file does not parse, and what is wrong with the file's structure."""
     parser = _CarefulParser(language)
     try:
-        feature = _parse(parser, filename)
+        feature = _parse(parser, filename, read_text(Path(filename)) if text is None else text)
     except RoadworthyError as error:
         return None, [error]
     return feature, [*_lost_lines(parser, filename, grammar), *_hollow_parts(feature, filename)]
 
 
-def _parse(parser: _CarefulParser, filename: str) -> Any:
-    text = _INVISIBLE.sub("", _ODD_SPACES.sub(" ", read_text(Path(filename))))
+def _parse(parser: _CarefulParser, filename: str, text: str) -> Any:
+    text = _INVISIBLE.sub("", _ODD_SPACES.sub(" ", text))
     try:
         feature = parser.parse(text, filename)
     except RoadworthyError as error:

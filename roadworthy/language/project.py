@@ -1,32 +1,105 @@
-"""A project's own files: where its steps/ folder is, and the quantities defined there."""
+"""A project's own files: its features, and the quantities that its steps/ folder defines."""
 
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from behave.runner_util import PathManager, exec_file
-from behave.step_registry import setup_step_decorators
+from behave.step_registry import registry, setup_step_decorators
 
-from roadworthy.core.errors import RoadworthyError, located, python_problem
+from roadworthy.core.errors import Problems, RoadworthyError, located, python_problem
 from roadworthy.core.files import short_path
-from roadworthy.evaluation.options import Options
+from roadworthy.core.sources import noting_sources, with_imports
+from roadworthy.language.grammar import Grammar
 from roadworthy.language.own_quantities import with_quantity
+from roadworthy.language.scenario import Scenario
+from roadworthy.language.suite import Suite, is_gherkin, read_suite
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.monitoring.vocabulary import Quantity, Vocabulary
 
 STEPS, FEATURES = "steps", "features"
 
 
+FeatureSource = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]  # files, folders or Gherkin text
+
+
+@dataclass(frozen=True)
+class Features:
+    """What was read, and where from."""
+
+    suite: Suite
+    grammar: Grammar
+    project: Path | None
+    code: set[Path]  # the user's files that loading the steps took
+    language: str | None = None  # of files that state none
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        return list(self.suite.selected.values())
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.grammar.vocabulary
+
+    def insist(self) -> "Features":
+        if self.suite.problems:
+            raise Problems(self.suite.problems)
+        return self
+
+
+def read_features(features: FeatureSource, quantities: Iterable[Quantity] = ()) -> Features:
+    """All their scenarios, with the quantities of the project that they lie in, if they do. Raises their problems."""
+    given = [features] if isinstance(features, str | os.PathLike) else features
+    sources = [os.fspath(source) for source in given]
+    first = next((source for source in sources if not is_gherkin(source)), ".")
+    project = next(filter(_is_project, [*_folders_above(first), Path.cwd()]), None)
+    with _own_step_registry():
+        return open_features(sources, project, quantities=quantities).insist()
+
+
+def open_features(
+    sources: Sequence[str], project: Path | None, config: Any = None, quantities: Iterable[Quantity] = ()
+) -> Features:
+    """Their problems are left in the suite. `config` is behave's, from a front end."""
+    code: set[Path] = set()
+    vocabulary = STANDARD
+    if project:
+        with noting_sources(code):
+            vocabulary = load_steps(project)
+        code |= with_imports((project / STEPS).glob("*.py"))
+    for added in quantities:
+        if not isinstance(added, Quantity):
+            raise RoadworthyError(f"{added!r:.60} is not a quantity. Decorate the function with @roadworthy.quantity.")
+        vocabulary = with_quantity(vocabulary, added)
+    grammar = Grammar(vocabulary)
+    return Features(read_suite(sources, grammar, config), grammar, project, code, config and config.lang)
+
+
 def project_folder(first_path: str) -> Path:
     """The nearest folder above the features that has steps/; for features kept elsewhere, the current one."""
-    start = Path(first_path).absolute()
-    return next((folder for folder in (start, *start.parents) if (folder / STEPS).is_dir()), Path.cwd())
+    return next((folder for folder in _folders_above(first_path) if (folder / STEPS).is_dir()), Path.cwd())
 
 
-def hazard_tables(project: Path, options: Options) -> Path:
-    """The project's hazards/ need not exist, but what the user names must."""
-    if options.hazards and not options.hazards.exists():
-        raise RoadworthyError("There is no such file or folder. Check the path.", f"-D hazards={options.hazards}")
-    return options.hazards or Path(short_path(project / "hazards"))
+def _folders_above(path: str) -> list[Path]:
+    return [Path(path).absolute(), *Path(path).absolute().parents]
+
+
+def _is_project(folder: Path) -> bool:
+    """Somebody else's steps/ folder, such as a pipeline's, must not be run."""
+    return any(b"roadworthy" in file.read_bytes() for file in (folder / STEPS).glob("*.py"))
+
+
+@contextmanager
+def _own_step_registry() -> Iterator[None]:
+    """behave keeps one for the whole process, in which a second project's steps would clash with the first's."""
+    theirs, registry.steps = registry.steps, {kind: [] for kind in registry.steps}
+    try:
+        yield
+    finally:
+        registry.steps = theirs
 
 
 def load_steps(project: Path) -> Vocabulary:

@@ -1,6 +1,9 @@
-"""The scenarios that behave's arguments select, each understood, with every problem found on the way."""
+"""The scenarios of some feature files, each understood, with every problem found on the way.
 
-from collections.abc import Iterable, Iterator
+Where a front end gives behave's `config`, that selects among them. Without it, all are selected.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +19,8 @@ from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario, ScenarioText, StepText, understand
 from roadworthy.language.tags import tags_as_written
 
+TEXT = "<text>"  # the file of a feature that was given as text
+
 
 @dataclass
 class Suite:
@@ -25,39 +30,53 @@ class Suite:
     problems: list[RoadworthyError] = field(default_factory=list)
 
 
-def read_suite(config: Any, grammar: Grammar) -> Suite:
-    _read_tags(config)
-    suite = Suite(problems=list(_misnamed_files(config.paths)))
-    for filename, locations in _locations_by_file(config).items():
-        feature, problems = read_feature(filename, config.lang, grammar)
-        suite.problems += problems
-        if feature is None:
-            continue
-        collector = FeatureScenarioLocationCollector2(feature)
-        for location in locations:
-            collector.add_location(location)
-        suite.features.append(collector.build_feature())
-        scenarios = {id(written): understand(_scenario_text(written), grammar) for written in feature.walk_scenarios()}
-        _refuse_idle_parameters(list(scenarios.values()), grammar)
-        for written in feature.walk_scenarios():
-            if written.should_run(config):
-                suite.selected[id(written)] = scenarios[id(written)]
-                suite.problems += scenarios[id(written)].problems
-            else:
-                suite.deselected.append(scenarios[id(written)])
+def is_gherkin(source: str) -> bool:
+    return "\n" in source or source.lstrip().casefold().startswith("feature:")
+
+
+def read_suite(sources: Sequence[str], grammar: Grammar, config: Any = None) -> Suite:
+    """Each source is a folder, a file, FILE:LINE, or Gherkin text."""
+    paths = [source for source in sources if not is_gherkin(source)]
+    if config:
+        _read_tags(config)
+    suite = Suite(problems=list(_misnamed_files(paths)))
+    for filename, locations in _locations_by_file(paths, config).items():
+        _add_feature(suite, *read_feature(filename, config and config.lang, grammar), locations, grammar, config)
+    for text in filter(is_gherkin, sources):
+        _add_feature(suite, *read_feature(TEXT, None, grammar, text), [], grammar, config)
     if not suite.problems and not suite.selected:
         cause = "The tags, names or lines given select no scenario" if suite.deselected else "There is no feature file"
-        suite.problems.append(RoadworthyError(f"{cause}, so nothing would be checked.", ", ".join(config.paths)))
+        suite.problems.append(RoadworthyError(f"{cause}, so nothing would be checked.", ", ".join(paths)))
     return suite
 
 
-def read_unselected(folder: Path, suite: Suite, config: Any, grammar: Grammar) -> Suite:
+def _add_feature(
+    suite: Suite, feature: Any, problems: list[RoadworthyError], locations: list[Any], grammar: Grammar, config: Any
+) -> None:
+    suite.problems += problems
+    if feature is None:
+        return
+    collector = FeatureScenarioLocationCollector2(feature)
+    for location in locations:
+        collector.add_location(location)
+    suite.features.append(collector.build_feature())
+    scenarios = {id(written): understand(_scenario_text(written), grammar) for written in feature.walk_scenarios()}
+    _refuse_idle_parameters(list(scenarios.values()), grammar)
+    for written in feature.walk_scenarios():
+        if written.should_run(config):
+            suite.selected[id(written)] = scenarios[id(written)]
+            suite.problems += scenarios[id(written)].problems
+        else:
+            suite.deselected.append(scenarios[id(written)])
+
+
+def read_unselected(folder: Path, suite: Suite, grammar: Grammar, language: str | None) -> Suite:
     """The scenarios under the folder whose files the suite has not read, as deselected, and those files' problems."""
     read = {Path(feature.filename).resolve() for feature in suite.features}
     rest = Suite(problems=list(_misnamed_files([str(folder)])))
     for file in files_in(folder):
         if file.suffix.casefold() == ".feature" and file.resolve() not in read:
-            feature, problems = read_feature(str(file), config.lang, grammar)
+            feature, problems = read_feature(str(file), language, grammar)
             rest.problems += problems
             for written in feature.walk_scenarios() if feature else []:
                 rest.deselected.append(understand(_scenario_text(written), grammar))
@@ -93,11 +112,11 @@ def _refuse_idle_parameters(scenarios: list[Scenario], grammar: Grammar) -> None
                 scenario.problems.append(RoadworthyError(message, stated.where))
 
 
-def _locations_by_file(config: Any) -> dict[str, list[Any]]:
+def _locations_by_file(paths: Iterable[str], config: Any) -> dict[str, list[Any]]:
     """A location is a file, perhaps with a line that selects one scenario."""
     by_file: dict[str, list[Any]] = {}
-    for location in (location for path in config.paths for location in _locations(path)):
-        if not config.exclude(location):
+    for location in (location for path in paths for location in _locations(path)):
+        if not (config and config.exclude(location)):
             by_file.setdefault(location.filename, []).append(location)
     return by_file
 

@@ -13,6 +13,7 @@ from roadworthy.monitoring.accidents import Judged, count_accidents
 from roadworthy.monitoring.averages import metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.counterexamples import quoted_quantities, soonest
+from roadworthy.monitoring.episodes import EpisodeRecords
 from roadworthy.monitoring.exposure import check_within, driven, occurrences, ranges_of, ticks_in_violation
 from roadworthy.monitoring.judging import Judgement, episode_margins, find_triggers, judge, judged_together
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
@@ -32,6 +33,7 @@ class _Chunk:
         self.driven = {Exposure.DISTANCE: metres(trace), Exposure.DURATION: seconds(trace)}
         self.circumstances = circumstances(signals)
         self.judged: list[Judged] = []
+        self.violations: list[Ints | None] = []  # of each constraint
         self._fingerprints = fingerprints(trace)
         self.all_episodes = self.episodes(np.ones(len(trace.seeds), np.bool_))
 
@@ -44,6 +46,10 @@ class _Chunk:
 
 
 def tally_run(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabulary) -> RunTally:
+    return monitor(trace, constraints, vocabulary)[0]
+
+
+def monitor(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabulary) -> tuple[RunTally, EpisodeRecords]:
     signals = signals_by_parameters(trace, vocabulary, constraints)
     chunk = _Chunk(signals[()])
     tallies = tuple(_tally(one, signals[one.parameters], chunk) for one in constraints)
@@ -58,7 +64,17 @@ def tally_run(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocab
         collision_seeds=_lowest(trace.seeds[trace.collided]),
         accidents=count_accidents(signals[()], chunk.judged),
     )
-    return RunTally(totals, tallies)
+    records = EpisodeRecords(
+        seeds=trace.seeds,
+        parameters=trace.parameters,
+        decisions=trace.decisions,
+        seconds=chunk.driven[Exposure.DURATION],
+        metres=chunk.driven[Exposure.DISTANCE],
+        reward=trace.rewards.sum(axis=1),
+        collided=trace.collided,
+        violations=tuple(chunk.violations),
+    )
+    return RunTally(totals, tallies), records
 
 
 def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:
@@ -81,9 +97,12 @@ def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:
         thens=tuple(thens),
     )
     if not judgements:
+        chunk.violations.append(None)
         return tally
     outcomes = judged_together(judgements)
-    violating = (outcomes == VIOLATED).any(axis=1)
+    violations = np.count_nonzero(outcomes == VIOLATED, axis=1)
+    chunk.violations.append(violations)
+    violating = violations > 0
     given_time = None
     if constraint.may_not_occur:
         ticks, most = triggers.given.sum(axis=1) * trace.ticks_per_decision, trace.extent.ticks

@@ -4,7 +4,7 @@ import io
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
@@ -62,3 +62,9 @@ def progress(name: str) -> Iterator[Callable[[str, int, int], None]]:
 
     with bar:
         yield report_progress
+
+
+def print_outline(console: Console, outline: str, notes: Iterable[str]) -> None:
+    say(console, outline)
+    for note in notes:
+        say(console, f"Note: {note}")

@@ -7,10 +7,10 @@ from typing import Any, SupportsFloat
 import gymnasium
 import numpy as np
 
-from roadworthy.cli.checking import read_scenarios
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.applicability import Dimensions, check_times, meaningless_phrase
+from roadworthy.language.project import read_features
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.signals import signals_by_parameters
 from roadworthy.simulation.class_constants import OwnConstants
@@ -29,7 +29,8 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: gymnasium.Env[Any, Any], features: str | PathLike[str] = "features") -> None:
         super().__init__(OwnConstants(env, {}))
         self._road = road_of(env)
-        self._scenarios, self._vocabulary = read_scenarios([str(features)])
+        read = read_features(features)
+        self._scenarios, self._vocabulary = read.scenarios, read.vocabulary
         for scenario in self._scenarios:
             check_times(scenario, Dimensions.of(self._road))
             if problem := meaningless_phrase(scenario, self._road, self._vocabulary):

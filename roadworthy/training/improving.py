@@ -2,41 +2,36 @@
 
 import hashlib
 import io
-import secrets
 import time
-from collections.abc import Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from rich.console import Console
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule
 
+from roadworthy.agents.agent import load_agent
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.files import check_writable, file_digest, write_atomically, write_together
-from roadworthy.core.sources import Digests
+from roadworthy.core.files import check_writable, file_digest, write_atomically
+from roadworthy.core.sources import digests, with_imports
 from roadworthy.core.versions import fingerprint
-from roadworthy.evaluation.evaluation import Evaluation, unwatched
-from roadworthy.evaluation.options import FRESH_SEEDS, Options
+from roadworthy.evaluation.evaluation import Evaluation, Watcher, unwatched
+from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Plan, make_plan
 from roadworthy.evaluation.result import Result
-from roadworthy.language.scenario import Scenario
-from roadworthy.monitoring.verdict import Verdict
-from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.reporting.console import print_findings, print_totals
-from roadworthy.reporting.rounds import Round, as_line, as_plot, as_table, describe_round
-from roadworthy.reporting.terminal import progress, say
+from roadworthy.language.project import Features
 from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.engines import make_engine
 from roadworthy.training.learner import Learner, TrainingRoad
 from roadworthy.training.ppo import new_model, save_agent
 from roadworthy.training.recipes import Recipe
+from roadworthy.training.rounds import Round, describe_round
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
-from roadworthy.training.starting_point import take_weights
+from roadworthy.training.starting_point import recipe_from, take_weights
 from roadworthy.training.vec_env import training_env
 
 ROUNDS = 20  # in a whole budget
@@ -46,8 +41,7 @@ LEAST_EPISODES = 8  # on each road in an update
 
 @dataclass(frozen=True)
 class TrainingTask:
-    scenarios: Sequence[Scenario]
-    vocabulary: Vocabulary
+    features: Features
     options: Options
     recipe: Recipe
     out: Path
@@ -56,7 +50,6 @@ class TrainingTask:
     final_episodes: int | None = None
     whole_budget: bool = False  # go on after a round has passed
     constrained: bool = True
-    code: Digests = field(default_factory=dict)  # the user's, under steps/ and named with -D code
 
     @property
     def work(self) -> Path:
@@ -67,25 +60,28 @@ class TrainingTask:
     def identity(self) -> str:
         """What a checkpoint must have been made for, to be resumed."""
         scenarios = [
-            (one.constraint, {key: stated.value for key, stated in one.setup.items()}) for one in self.scenarios
+            (one.constraint, {key: stated.value for key, stated in one.setup.items()})
+            for one in self.features.scenarios
         ]
         start = self.start and file_digest(self.start)
         training = (self.recipe.road.id, self.recipe.road.changes, self.recipe.hyperparameters, start, self.constrained)
-        software = (fingerprint(), self.recipe.road.alterations, sorted(self.code.items()))
+        code = digests(self.features.code | with_imports(self.options.code.files()))
+        software = (fingerprint(), self.recipe.road.alterations, sorted(code.items()))
         judged_on = (self.options.road, self.options.episodes, self.options.sampled)
         return hashlib.sha256(repr((scenarios, training, judged_on, software)).encode()).hexdigest()
 
 
-def improve(task: TrainingTask, console: Console) -> bool:
-    """Saves the best round's agent, and returns whether it passed on seeds that nothing was chosen by."""
-    return _Improvement(task, console).run()
+class Improvement:
+    """Go through `train()`, then `conclude()`, and `clear_work()` once all is saved."""
 
-
-class _Improvement:
-    def __init__(self, task: TrainingTask, console: Console) -> None:
-        self._task, self._console, self._settings = task, console, task.recipe.hyperparameters
+    def __init__(self, task: TrainingTask, watch: Watcher = unwatched) -> None:
+        task.options.code.load()
+        if task.start:
+            task = replace(task, recipe=recipe_from(task.start, task.recipe))
+        self._task, self._watch, self._settings = task, watch, task.recipe.hyperparameters
+        self._identity = task.identity
         self._candidate, self._checkpoint = task.work / task.out.name, task.work / "checkpoint.pt"
-        self._rounds: list[Round] = []
+        self.rounds: list[Round] = []
         self._best: dict[str, Any] = {}
         if task.recipe.road.observation_space.shape is None:
             raise RoadworthyError("Training needs an observation that is one array. Choose another in the recipe.")
@@ -94,24 +90,23 @@ class _Improvement:
         self._model.set_logger(Logger(None, []))
         if task.start:
             take_weights(self._model, task.start)
-
-    def run(self) -> bool:
         try:
-            learner = self._learner()
+            self._learner = self._new_learner()
         except RoadworthyError:
-            self._clear_work(keep_checkpoint=True)
+            self.clear_work(keep_checkpoint=True)
             raise
-        self._resume(learner)
-        deadline = time.monotonic() + 60 * (self._task.minutes or float("inf"))
-        while not self._rounds or not (self._is_done() or time.monotonic() > deadline):
-            self._train_round(learner, deadline)
-            self._evaluate_round(learner)
-        return self._conclude()
+        self._resume()
 
-    def _learner(self) -> Learner:
+    def train(self) -> Iterator[Round]:
+        deadline = time.monotonic() + 60 * (self._task.minutes or float("inf"))
+        while not self.rounds or not (self._is_done() or time.monotonic() > deadline):
+            self._train_round(deadline)
+            self._evaluate_round()
+            yield self.rounds[-1]
+
+    def _new_learner(self) -> Learner:
         """The first scenario's road gets the recipe's episodes, and any others share as many again."""
         plan = self._plan(self._task.options)
-        plan.insist()
         roads: list[TrainingRoad] = []
         episodes = self._settings.n_envs
         for one in plan.runs:
@@ -125,89 +120,82 @@ class _Improvement:
                     max(episodes // (len(plan.runs) - 1), LEAST_EPISODES) if roads else episodes,
                 )
             )
-        return Learner(self._model, roads, self._task.vocabulary, self._settings.seed, self._task.constrained)
+        return Learner(self._model, roads, plan.vocabulary, self._settings.seed, self._task.constrained)
 
     def _plan(self, options: Options) -> Plan:
         """For the model as it is now, saved and loaded as any user's would be."""
         save_agent(self._model, self._task.recipe.road, self._candidate, self._settings)
-        scenarios = [one.for_any_agent() for one in self._task.scenarios]
-        plan = make_plan(scenarios, replace(options, agents=str(self._candidate)), self._task.vocabulary)
-        if plan.problems:
-            raise plan.problems[0]
+        features, agent = self._task.features, load_agent(self._candidate, self._task.out.stem)
+        plan = make_plan(features.scenarios, options.but(episode_table=None), features.vocabulary, [agent])
+        plan.insist()
         return plan
 
     def _evaluate(self, options: Options, *, confirm: bool) -> list[Result]:
-        plan = self._plan(options)
-        with closing(
-            Evaluation(options, self._task.vocabulary, progress if confirm else unwatched, replays=confirm)
-        ) as evaluation:
-            results = [evaluation.result(check) for check in plan.checks]
+        with Evaluation(self._plan(options), self._watch if confirm else unwatched, confirm=confirm) as evaluation:
+            results = evaluation.results()
         if broken := next((result for result in results if result.error), None):
             raise RoadworthyError(broken.error)
         return results
 
     def _is_done(self) -> bool:
-        passed = not self._rounds[-1]["scenarios not passed"] and self._task.constrained and not self._task.whole_budget
+        passed = not self.rounds[-1].not_passed and self._task.constrained and not self._task.whole_budget
         return passed or self._model.num_timesteps >= self._settings.steps
 
-    def _train_round(self, learner: Learner, deadline: float) -> None:
+    def _train_round(self, deadline: float) -> None:
         model, budget, rate = self._model, self._settings.steps, self._settings.learning_rate
         model.lr_schedule = LinearSchedule(rate, rate * LAST_LEARNING_RATE, 1)
         goal = min(model.num_timesteps + max(budget // ROUNDS, 1), budget)
-        with progress(f"round {len(self._rounds) + 1}") as report_progress:
+        with self._watch(f"round {len(self.rounds) + 1}") as report_progress:
             while model.num_timesteps < goal and time.monotonic() < deadline:
-                learner.update(model.num_timesteps / budget)
+                self._learner.update(model.num_timesteps / budget)
                 report_progress("training", min(model.num_timesteps, budget), budget)
 
-    def _evaluate_round(self, learner: Learner) -> None:
-        results = self._evaluate(replace(self._task.options, seed=CHOOSING_SEEDS), confirm=False)
-        self._rounds.append(describe_round(len(self._rounds) + 1, self._model.num_timesteps, results))
-        say(self._console, as_line(self._rounds[-1]))
-        if self._chosen == len(self._rounds) - 1:
+    def _evaluate_round(self) -> None:
+        results = self._evaluate(self._task.options.but(seed=CHOOSING_SEEDS), confirm=False)
+        self.rounds.append(describe_round(len(self.rounds) + 1, self._model.num_timesteps, results))
+        if self.chosen == len(self.rounds) - 1:
             self._best = {name: weights.clone() for name, weights in self._model.policy.state_dict().items()}
-        state = {"for": self._task.identity, "learner": learner.state(), "rounds": self._rounds, "best": self._best}
+        rounds = [asdict(one) for one in self.rounds]
+        state = {"for": self._identity, "learner": self._learner.state(), "rounds": rounds, "best": self._best}
         torch.save(state, buffer := io.BytesIO())
         write_atomically(self._checkpoint, buffer.getvalue())
 
     @property
-    def _chosen(self) -> int:
+    def chosen(self) -> int:
         """The place of the best round, and of the latest among equals. Plain PPO knows only the reward."""
-        keys = ("scenarios not passed", "collision rate")
         scores = [
-            [row[key] for key in keys] if self._task.constrained else [-row["mean reward"]] for row in self._rounds
+            (one.not_passed, one.collision_rate) if self._task.constrained else (0, -one.mean_reward)
+            for one in self.rounds
         ]
         return min(reversed(range(len(scores))), key=scores.__getitem__)
 
-    def _resume(self, learner: Learner) -> None:
+    def _resume(self) -> None:
         if not self._checkpoint.exists():
             return
         try:
             state = torch.load(self._checkpoint, weights_only=True)
         except Exception:  # torch raises many kinds for a damaged file
             state = {"for": None}
-        if state["for"] != self._task.identity:
+        if state["for"] != self._identity:
             raise RoadworthyError(
                 "This holds unfinished training for other features, settings or code. Run that command again, "
                 "choose another --out, or delete the folder.",
                 str(self._task.work),
             )
-        learner.restore(state["learner"])
-        self._rounds, self._best = state["rounds"], state["best"]
-        say(self._console, f"Resuming after round {len(self._rounds)}.")
+        self._learner.restore(state["learner"])
+        self.rounds, self._best = [Round(**fields) for fields in state["rounds"]], state["best"]
 
-    def _conclude(self) -> bool:
-        task, chosen = self._task, self._rounds[self._chosen]
+    def conclude(self, seed: int) -> list[Result]:
+        """Saves the best round's agent, with its verdict from a seed that nothing was chosen by."""
+        task, chosen = self._task, self.rounds[self.chosen]
         self._model.policy.load_state_dict(self._best)
-        self._model.num_timesteps = chosen["steps"]
+        self._model.num_timesteps = chosen.steps
         episodes = task.final_episodes or task.options.episodes
-        options = replace(task.options, seed=secrets.choice(FRESH_SEEDS), episodes=episodes)
-        say(self._console, f"\nKeeping round {chosen['round']}. Its verdict, on fresh seeds from {options.seed}:")
+        options = task.options.but(seed=seed, episodes=episodes)
         results = self._evaluate(options, confirm=True)
-        print_findings(self._console, results)
-        print_totals(self._console, results, 0)
-        record = {
+        record: dict[str, Any] = {
             "constrained": task.constrained,
-            "kept_after_steps": chosen["steps"],
+            "kept_after_steps": chosen.steps,
             "started_from": task.start and task.start.name,
         }
         record["final_verdict"] = {
@@ -216,18 +204,12 @@ class _Improvement:
             "scenarios": {result.scenario.text.title: result.verdict.value for result in results},
         }
         save_agent(self._model, task.recipe.road, task.out, self._settings, **record)
-        table, plot = (task.out.with_name(f"{task.out.stem}-rounds{suffix}") for suffix in (".csv", ".png"))
-        write_together({table: as_table(self._rounds), plot: as_plot(self._rounds, self._chosen)})
-        self._clear_work(keep_checkpoint=False)
-        say(self._console, f"Saved {task.out} with its card, and the rounds in {table} and {plot}.")
-        return all(result.verdict is Verdict.PASSED for result in results)
+        return results
 
-    def _clear_work(self, *, keep_checkpoint: bool) -> None:
-        for path in (
-            self._candidate,
-            self._candidate.with_suffix(".yaml"),
-            *[self._checkpoint] * (not keep_checkpoint),
-        ):
-            path.unlink(missing_ok=True)
+    def clear_work(self, *, keep_checkpoint: bool = False) -> None:
+        self._candidate.unlink(missing_ok=True)
+        self._candidate.with_suffix(".yaml").unlink(missing_ok=True)
+        if not keep_checkpoint:
+            self._checkpoint.unlink(missing_ok=True)
         with suppress(OSError):
             self._task.work.rmdir()

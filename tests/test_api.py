@@ -135,7 +135,7 @@ def test_behave_writes_the_table_on_request(project):
 def test_a_saved_result_is_a_run_and_only_a_file_can_be_accepted(project):
     project.write("hazards/hara.csv", "hazard id,hazard,S,E,C,constraint id\nH-1,Crash,S3,E4,C3,SC-1\n")
     project.write(
-        "features/a.feature", "Feature: F\n@SC-1\nScenario: S\nThen the agent does not collide in 70% of episodes"
+        "features/a.feature", NO_COLLISION.replace("  Scen", "  @SC-1\n  Scen").rstrip() + " in 70% of episodes"
     )
     settings = {"road": "highway-fast-v0", "episodes": 100, "evidence": False, "out": "reports"}
     assert evaluate("always-brake", **settings).passed

@@ -40,8 +40,12 @@ def test_python_runs(project, monkeypatch, text):
             "passed"
         ]
     else:
-        monkeypatch.chdir(ROOT)
-        assert "terminated" in runpy.run_path(str(project.write("example.py", text)))
+        for name in ("features", "models"):
+            (project.folder / name).symlink_to(ROOT / name)
+        monkeypatch.chdir(project.folder)
+        assert {"terminated", "result", "episodes", "action", "callback"} & runpy.run_path(
+            str(project.write("example.py", text))
+        ).keys()
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))

@@ -49,3 +49,24 @@ def _run(file: Path) -> dict[str, Any]:
     except Exception as error:
         raise python_problem(error, file) from None
     return names
+
+
+FeatureSource = Any
+
+
+def read_features(features: FeatureSource, quantities: Any = ()) -> Any:
+    """Stand-in."""
+    from types import SimpleNamespace
+
+    from behave.configuration import Configuration
+
+    from roadworthy.language.grammar import Grammar
+    from roadworthy.language.suite import read_suite
+
+    vocabulary = load_steps(project_folder(str(features)))
+    for one in quantities:
+        vocabulary = with_quantity(vocabulary, one)
+    suite = read_suite(Configuration(["--", str(features)], load_config=False), Grammar(vocabulary))
+    if suite.problems:
+        raise suite.problems[0]
+    return SimpleNamespace(scenarios=list(suite.selected.values()), vocabulary=vocabulary)

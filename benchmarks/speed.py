@@ -59,7 +59,7 @@ def our_stepping(road_id, **settings):
     stream.restart(stream.rows)
 
     def step(actions):
-        _, _, terminated, truncated, *_ = stream.step(actions)
+        (_, _, terminated, truncated, *_), _ = stream.step(actions)
         stream.restart(np.flatnonzero(terminated | truncated))
         return BATCH
 

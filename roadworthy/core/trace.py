@@ -187,6 +187,11 @@ class Trace:
         """How many decisions each episode had."""
         return -(-self.last_tick // self.ticks_per_decision)
 
+    @property
+    def skipped_ticks(self) -> Ints:
+        """[episode, 1], or [1, 1] if they all skip the same."""
+        return np.asarray(self.skipped * self.ticks_per_decision).reshape(-1, 1)
+
     @cached_property
     def first_ticks(self) -> Ints:
         """[decision]: the first tick of each."""
@@ -211,6 +216,10 @@ class Trace:
         """One decision of each row."""
         place = rows, decisions
         self.requested[place], self.actions[place], self.rewards[place] = requested, applied, rewards
+
+    def clear(self, rows: Ints) -> None:
+        """Forget the decisions of these rows, for new episodes."""
+        self.requested[rows] = self.actions[rows] = self.rewards[rows] = 0
 
     def finished(self, commands: Sequence[Command]) -> "Trace":
         """Without the padding that no episode reached, and with the command that each action stands for."""

@@ -48,7 +48,8 @@ def _speed(signals: Signals) -> Terms:
 def _per_episode(trace: Trace, x: Floats, low: float, high: float) -> Terms:
     """Each decision is an equal share of a whole episode, and the last also takes those that an early end cut off."""
     share = trace.taken / trace.limits.decisions
-    share[np.arange(len(share)), trace.decisions - 1] += trace.over * (1 - trace.decisions / trace.limits.decisions)
+    cut_off = 1 - (trace.skipped + trace.decisions) / trace.limits.decisions
+    share[np.arange(len(share)), trace.decisions - 1] += np.where(trace.over, cut_off, 0)
     return Terms(x, share, Ranges(low, high, 1, high))
 
 

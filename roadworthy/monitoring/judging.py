@@ -47,7 +47,7 @@ def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Jud
     windows = _windows(requirement, opens, signals)
     blamed = np.zeros(opens.shape, np.bool_)
     if requirement.settling:
-        settled = ticks_in(requirement.settling, trace.tick_seconds) + 1
+        settled = ticks_in(requirement.settling, trace.tick_seconds) + 1 - trace.skipped_ticks
         excused = (opens > 0) & (settled > np.minimum(trace.first_ticks + trace.ticks_per_decision - 1, last))
         # The settling time excuses the state in which an episode starts, but never a collision.
         blamed = excused & trace.collided[:, None] & (last < opens + windows.spans + windows.patience - 1)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.core.arrays import Flags, Floats
+from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.constraint import ROUNDING
 from roadworthy.core.trace import Lane, Neighbour, Own, Side
 from roadworthy.core.units import Dimension
-from roadworthy.monitoring.signals import Signals, previous, ticks_since
+from roadworthy.monitoring.signals import NEVER, Signals, previous
 from roadworthy.monitoring.vocabulary import Needs, Quantity
 
 NOTICED_OFFSET = 1.0  # m from the lane's centre, at which drivers in the next lane start to reckon with a vehicle
@@ -163,10 +163,13 @@ def _braking_of_follower(signals: Signals) -> Floats:
     return np.maximum(np.maximum(-trace.behind().acceleration, in_target_lane), 0.0)
 
 
+def ticks_since_target_moved(signals: Signals) -> Ints:
+    return signals.clocks.since("the target lane moved", signals.trace[Own.TARGET_MOVE] != 0)
+
+
 def _time_since_lane_change(signals: Signals) -> Floats:
-    trace = signals.trace
-    ticks = ticks_since(trace[Own.TARGET_MOVE] != 0)
-    return np.where(ticks < ticks.shape[1], (ticks + 1) * trace.tick_seconds, np.inf)
+    ticks = ticks_since_target_moved(signals)
+    return np.where(ticks < NEVER, (ticks + 1) * signals.trace.tick_seconds, np.inf)
 
 
 QUANTITIES = (

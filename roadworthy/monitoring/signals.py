@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
@@ -27,6 +28,7 @@ from roadworthy.core.trace import Trace
 from roadworthy.monitoring.vocabulary import Kind, Quantity, Vocabulary, terms_of
 
 _LONGEST = 2**40  # ticks; longer than any episode, and far from overflow
+NEVER = 2 * _LONGEST  # the ticks since something that has not happened are this or more
 
 
 def ticks_in(seconds: float, tick_seconds: float) -> int:
@@ -34,10 +36,34 @@ def ticks_in(seconds: float, tick_seconds: float) -> int:
     return math.ceil(min(seconds / tick_seconds, _LONGEST) - ROUNDING)
 
 
+@dataclass(frozen=True)
+class Clocks:
+    """The ticks since something last happened, by its name. They carry a look-back past the start of a trace."""
+
+    at_start: dict[str, Ints] = field(default_factory=dict)  # [episode], on tick 0
+    readings: dict[str, Ints] = field(default_factory=dict)  # [episode, tick]
+
+    def since(self, name: str, flags: Flags) -> Ints:
+        """As `ticks_since`. The flags must come straight from the trace's channels, without parameters."""
+        if name not in self.readings:
+            ticks = ticks_since(flags)
+            if name in self.at_start:
+                ticks = np.minimum(ticks, self.at_start[name][:, None] + np.arange(flags.shape[1]))
+            self.readings[name] = ticks
+        return self.readings[name]
+
+
 class Signals:
     """`signals["the gap ahead"]` is any quantity or parameter, in SI units; `signals.trace` is the recording."""
 
-    def __init__(self, trace: Trace, vocabulary: Vocabulary, parameters: Iterable[tuple[str, float]] = ()) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        vocabulary: Vocabulary,
+        parameters: Iterable[tuple[str, float]] = (),
+        clocks: Clocks | None = None,
+    ) -> None:
+        self.clocks = clocks or Clocks()
         self.trace = trace
         self.vocabulary = vocabulary
         self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
@@ -193,7 +219,7 @@ def by_tick(flags: Flags, ticks_per_decision: int) -> Flags:
 def ticks_since(flags: Flags) -> Ints:
     """[episode, tick]: 0 where the flag is set, and longer than any episode before it first is."""
     tick = np.arange(flags.shape[1])
-    latest: Ints = np.maximum.accumulate(np.where(flags, tick, -2 * _LONGEST), axis=1)
+    latest: Ints = np.maximum.accumulate(np.where(flags, tick, -NEVER), axis=1)
     return tick - latest
 
 
@@ -203,7 +229,7 @@ def previous(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def signals_by_parameters(
-    trace: Trace, vocabulary: Vocabulary, constraints: Iterable[Constraint]
+    trace: Trace, vocabulary: Vocabulary, constraints: Iterable[Constraint], clocks: Clocks | None = None
 ) -> dict[tuple[tuple[str, float], ...], Signals]:
     """Constraints that state the same parameters share their signals. Those under () have the defaults."""
-    return {key: Signals(trace, vocabulary, key) for key in {(), *(one.parameters for one in constraints)}}
+    return {key: Signals(trace, vocabulary, key, clocks) for key in {(), *(one.parameters for one in constraints)}}

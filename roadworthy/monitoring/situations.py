@@ -11,8 +11,8 @@ from roadworthy.core.arrays import Flags
 from roadworthy.core.constraint import ROUNDING
 from roadworthy.core.trace import Lane, Neighbour, Own, Side
 from roadworthy.core.units import Dimension
-from roadworthy.monitoring.quantities import at_collision, has_company, is_present
-from roadworthy.monitoring.signals import Signals, previous, ticks_since
+from roadworthy.monitoring.quantities import at_collision, has_company, is_present, ticks_since_target_moved
+from roadworthy.monitoring.signals import Signals, previous
 from roadworthy.monitoring.vocabulary import Fact, Kind, Measure, Needs, Parameter
 
 COLLIDES = "the agent collides"
@@ -52,7 +52,7 @@ def _changing_lane(signals: Signals) -> Flags:
     if not trace.follows_lanes:
         return np.asarray(unsettled)
     # highway-env's steering also strays on a bend, so it counts only from a move of the target lane.
-    return ticks_since(trace[Own.TARGET_MOVE] != 0) < ticks_since(~unsettled)
+    return ticks_since_target_moved(signals) < signals.clocks.since("the agent was settled", ~unsettled)
 
 
 def _cuts_in(signals: Signals) -> Flags:

@@ -1,21 +1,18 @@
 """The costs of feature files as a Gymnasium wrapper, for other people's safe-RL code."""
 
-from dataclasses import replace
-from os import PathLike
+from collections.abc import Sequence
 from typing import Any, SupportsFloat
 
 import gymnasium
 import numpy as np
 
-from roadworthy.cli.checking import read_scenarios
-from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.evaluation.applicability import Dimensions, check_times, meaningless_phrase
-from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.signals import signals_by_parameters
+from roadworthy.language.project import FeatureSource
+from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.simulation.class_constants import OwnConstants
 from roadworthy.simulation.reference import Episode
 from roadworthy.simulation.road import road_of
+from roadworthy.training.scenario_costs import ScenarioCosts
 
 
 class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -23,17 +20,16 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
 
     `info["cost"]` is the number of violations that became certain during the step. `info["costs"]` has the cost
     of each scenario by its title, with those of averages. The scenarios are judged on the road that is wrapped,
-    whatever road they name.
+    whatever road they name. A step takes no longer late in an episode, unless a scenario uses a project's own
+    quantity, which is given the whole episode so far.
     """
 
-    def __init__(self, env: gymnasium.Env[Any, Any], features: str | PathLike[str] = "features") -> None:
+    def __init__(
+        self, env: gymnasium.Env[Any, Any], features: FeatureSource = "features", *, quantities: Sequence[Quantity] = ()
+    ) -> None:
         super().__init__(OwnConstants(env, {}))
         self._road = road_of(env)
-        self._scenarios, self._vocabulary = read_scenarios([str(features)])
-        for scenario in self._scenarios:
-            check_times(scenario, Dimensions.of(self._road))
-            if problem := meaningless_phrase(scenario, self._road, self._vocabulary):
-                raise problem
+        self._costs = ScenarioCosts(self._road, features, quantities)
         self._episode: Episode | None = None
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
@@ -47,14 +43,7 @@ class CostWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
         if episode is None or episode.ended:
             raise RoadworthyError("Call reset() before step(), and again when an episode has ended.")
         observation, reward, terminated, truncated, info = episode.step(action)
-        so_far = replace(self._trace.finished(self._road.commands), over=episode.ended)
-        signals = signals_by_parameters(so_far, self._vocabulary, (one.constraint for one in self._scenarios))
-        by_title: dict[str, float] = {}
-        violations = 0.0
-        for scenario in self._scenarios:
-            constraint, title = scenario.constraint, scenario.text.title
-            for then, cost in zip(constraint.thens, costs(constraint, signals[constraint.parameters]), strict=True):
-                by_title[title] = by_title.get(title, 0.0) + float(cost[0, -1])
-                violations += float(cost[0, -1]) * isinstance(then, Requirement)
+        costs = self._costs.step(self._trace, np.array([episode.ended]))
+        by_title = dict(zip(costs.titles, costs.by_title[:, 0].tolist(), strict=True))
         truncated = truncated or (episode.ended and not terminated)
-        return observation, reward, terminated, truncated, info | {"cost": violations, "costs": by_title}
+        return observation, reward, terminated, truncated, info | {"cost": costs.violations.item(), "costs": by_title}

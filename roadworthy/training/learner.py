@@ -14,7 +14,6 @@ from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.signals import signals_by_parameters
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.engine import Engine
 from roadworthy.training.penalties import Penalty
@@ -70,8 +69,7 @@ class Learner:
         rollout = explore(self.model, road.engine, seeds)
         trace, rewards = rollout.trace, rollout.trace.rewards
         if self.constrained:
-            signals = signals_by_parameters(trace, self.vocabulary, road.constraints)
-            found = [cost for one in road.constraints for cost in costs(one, signals[one.parameters])]
+            found = costs(trace, road.constraints, self.vocabulary)
             rewards = rewards - sum(penalty.weight * cost for penalty, cost in zip(road.penalties, found, strict=True))
             self._note_failures(road, seeds, found)
         if self.constrained and fresh:  # seeds that are known to be hard would overstate the rates

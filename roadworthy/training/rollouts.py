@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from stable_baselines3 import PPO
 from stable_baselines3.common.buffers import RolloutBuffer
 
-from roadworthy.core.arrays import Floats, Ints, Singles
+from roadworthy.core.arrays import Flags, Floats, Ints, Singles
 from roadworthy.core.policy import Actions, Observations, Turn
 from roadworthy.core.trace import Trace
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.engine import Engine
+from roadworthy.simulation.engine import AfterTick, Engine, Poses, Transition
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Rollout:
     trace: Trace
     observations: Singles  # [episode, decision, ...]
     actions: NDArray[Any]  # as drawn, before any clipping
+    final_observations: Singles  # [episode, ...]: after the last decision
+    timed_out: Flags  # [episode]: only the time or the road ran out, and driving would have gone on
 
 
 class _Explorer:
@@ -42,14 +44,35 @@ class _Explorer:
         return np.clip(drawn, -1, 1) if isinstance(self._model.action_space, spaces.Box) else drawn
 
 
+class _Endings:
+    """An engine that keeps how each episode's last step turned out."""
+
+    def __init__(self, engine: Engine, episodes: int, shape: tuple[int, ...]) -> None:
+        self._engine, self.road, self.one_at_a_time = engine, engine.road, engine.one_at_a_time
+        self.observations = np.zeros((episodes, *shape), np.float32)
+        self.terminated = np.zeros(episodes, np.bool_)
+
+    def reset(self, trace: Trace, rows: Ints) -> Any:
+        return self._engine.reset(trace, rows)
+
+    def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
+        step = self._engine.step(rows, actions, after_tick)
+        self.observations[rows], self.terminated[rows] = step.observations, step.terminated
+        return step
+
+    def poses(self, row: int) -> Poses:
+        return self._engine.poses(row)
+
+
 def explore(model: PPO, engine: Engine, seeds: Ints) -> Rollout:
-    explorer = _Explorer(model)
-    trace = drive(engine, explorer, seeds)
-    observations = np.zeros((*trace.rewards.shape, *(model.observation_space.shape or ())), np.float32)
+    shape = model.observation_space.shape or ()
+    explorer, endings = _Explorer(model), _Endings(engine, len(seeds), shape)
+    trace = drive(endings, explorer, seeds)
+    observations = np.zeros((*trace.rewards.shape, *shape), np.float32)
     actions = np.zeros_like(trace.actions)
     for rows, decision, seen, drawn in explorer.steps:
         observations[rows, decision], actions[rows, decision] = seen, drawn
-    return Rollout(trace, observations, actions)
+    return Rollout(trace, observations, actions, endings.observations, ~endings.terminated & ~trace.collided)
 
 
 class Experience(NamedTuple):
@@ -71,11 +94,10 @@ def experience(model: PPO, rollout: Rollout, rewards: Floats) -> Experience:
         flat_values, log_probs, _ = model.policy.evaluate_actions(
             torch.from_numpy(observations), torch.from_numpy(actions)
         )
+        final_values = model.policy.predict_values(torch.from_numpy(rollout.final_observations)).numpy().ravel()
     values = np.zeros((len(taken), taken.shape[1] + 1))
     values[:, :-1][taken] = flat_values.numpy().ravel()
-    # Where only the time ran out, driving would have gone on much as it was.
-    ran_out = np.flatnonzero((trace.decisions == trace.limits.decisions) & ~trace.collided)
-    values[ran_out, -1] = values[ran_out, -2]
+    values[np.arange(len(taken)), trace.decisions] = np.where(rollout.timed_out, final_values, 0)
     td_errors = (rewards + model.gamma * values[:, 1:] - values[:, :-1]) * taken
     for decision in reversed(range(taken.shape[1] - 1)):
         td_errors[:, decision] += model.gamma * model.gae_lambda * td_errors[:, decision + 1]

@@ -1,6 +1,7 @@
 """Episodes on the compiled engine without end: as one finishes, the next takes its row."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -8,32 +9,41 @@ from numpy.typing import ArrayLike
 
 from roadworthy.core.arrays import Ints, Singles
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.trace import Trace
 from roadworthy.simulation.compiled.engine import uncovered
 from roadworthy.simulation.engine import Transition
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import Road
+from roadworthy.training.scenario_costs import ScenarioCosts, StepCosts
+
+MAX_RECORDING_BYTES = 2 * 2**30
+_NO_ROWS = np.zeros(0, np.int64)
 
 
 class EpisodeStream:
-    def __init__(self, road: Road, size: int, seeds: Iterator[int]) -> None:
+    def __init__(self, road: Road, size: int, seeds: Iterator[int], costs: ScenarioCosts | None = None) -> None:
         if lacking := uncovered(road):
             raise RoadworthyError(f"The compiled engine does not cover {lacking}. Use gymnasium.make for this road.")
         self.road = road
         self.upcoming = seeds
         self.rows = np.arange(size)
         self._engine = make_engine(road)
-        self._trace = road.blank_trace(np.zeros(size, np.int64), channels=())
+        self._costs = costs
+        self._trace = _blank_trace(road, size, costs.channels(self._engine) if costs else ())
         self.seeds = self._trace.seeds  # of the episodes under way
         self._started = False
 
     def restart(self, rows: Ints) -> Singles:
         self.seeds[rows] = list(islice(self.upcoming, len(rows)))
         self._trace.parameters[rows] = self.road.space.draw(self.seeds[rows])
+        if self._costs:
+            self._trace.clear(rows)
         self._started |= len(rows) == len(self.rows)
         observations: Singles = self._engine.reset(self._trace, rows)
         return observations
 
-    def step(self, actions: ArrayLike) -> Transition:
+    def step(self, actions: ArrayLike, restarting: Ints = _NO_ROWS) -> tuple[Transition, StepCosts | None]:
+        """The rows that are `restarting` give the start of their next episode instead of a step."""
         chosen = np.asarray(actions)
         if not self._started:
             raise RoadworthyError("Call reset() before step().")
@@ -43,4 +53,26 @@ class EpisodeStream:
                 f"step() takes {len(self.rows)} whole numbers from 0 to {len(self.road.commands) - 1}, "
                 f"not {chosen!r:.80}."
             )
-        return self._engine.step(self.rows, chosen)
+        step = self._engine.step(self.rows, chosen)
+        if len(restarting):
+            step.observations[restarting] = self.restart(restarting)
+            step.rewards[restarting], step.speed[restarting] = 0, self.road.survey.start_speed
+            step.terminated[restarting] = step.truncated[restarting] = step.crashed[restarting] = False
+        if self._costs is None:
+            return step, None
+        # Nothing is judged after a contact, and highway-env does not flag every one.
+        step.truncated[self._trace.closed & ~step.terminated] = True
+        return step, self._costs.step(self._trace, step.terminated | step.truncated)
+
+
+def _blank_trace(road: Road, size: int, channels: tuple[int, ...]) -> Trace:
+    """With room for one decision more than an episode has, because a row that is restarting is stepped too."""
+    roomy = replace(road, max_decisions=road.max_decisions + 1)
+    row_bytes = 8 * (len(channels) * (roomy.extent.ticks + 1) + 3 * roomy.max_decisions)
+    if channels and size * row_bytes > MAX_RECORDING_BYTES:
+        raise RoadworthyError(
+            f"The costs need a recording of {size:,} episodes of {road.extent.ticks:,} ticks, which takes "
+            f"{size * row_bytes / 2**30:.1f} GiB; the limit is {MAX_RECORDING_BYTES / 2**30:g} GiB. "
+            f"Lower num_envs to {MAX_RECORDING_BYTES // row_bytes:,}, or shorten the setting duration."
+        )
+    return replace(roomy.blank_trace(np.zeros(size, np.int64), channels), limits=road.limits)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import DummyVecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from roadworthy.core.arrays import Singles
+from roadworthy.core.arrays import Ints, Singles
 from roadworthy.simulation.compiled.engine import uncovered
 from roadworthy.simulation.road import Road
 from roadworthy.training.stream import EpisodeStream
@@ -35,21 +35,34 @@ class HighwayVecEnv(VecEnv):
         return range(seed, seed + self.num_envs)
 
     def reset(self) -> Singles:
-        return self.stream.restart(self.stream.rows)
+        return self._restart(self.stream.rows)
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, *_ = self.stream.step(self._actions)
+        (observations, rewards, terminated, truncated, crashed, speed), costs = self.stream.step(self._actions)
         dones = terminated | truncated
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[dict[str, Any]] = [
+            {"crashed": flag, "speed": value} for flag, value in zip(crashed.tolist(), speed.tolist(), strict=True)
+        ]
+        if costs:
+            by_title = map(dict, map(partial(zip, costs.titles), costs.by_title.T.tolist()))
+            for info, violations, its_costs in zip(infos, costs.violations.tolist(), by_title, strict=True):
+                info["cost"], info["costs"] = violations, its_costs
         ended = np.flatnonzero(dones)
-        for row in ended:
-            infos[row] = {"terminal_observation": observations[row].copy(), "TimeLimit.truncated": not terminated[row]}
+        for row in ended.tolist():
+            infos[row]["terminal_observation"] = observations[row].copy()
+            infos[row]["TimeLimit.truncated"] = not terminated[row]
         if len(ended):
-            observations[ended] = self.stream.restart(ended)
+            observations[ended] = self._restart(ended)
         return observations, rewards.astype(np.float32), dones, infos
+
+    def _restart(self, rows: Ints) -> Singles:
+        speed = self.stream.road.survey.start_speed
+        for row in rows.tolist():
+            self.reset_infos[row] = {"crashed": False, "speed": speed}
+        return self.stream.restart(rows)
 
     def close(self) -> None:
         """There is nothing to release."""

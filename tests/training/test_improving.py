@@ -1,21 +1,13 @@
-import gymnasium
 import numpy as np
 import pytest
 import yaml
 from stable_baselines3 import PPO
 
-import roadworthy
-from roadworthy.agents.baselines import Random
-from roadworthy.cli.checking import read_scenarios
 from roadworthy.evaluation.options import FRESH_SEEDS, MAX_EPISODES
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.tally import Counts, ThenTally
 from roadworthy.monitoring.terms import STANDARD
-from roadworthy.simulation.driving import drive
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import make_road
 from roadworthy.training.penalties import Penalty
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
 from tests.projects import ROOT, STUDY
@@ -102,7 +94,7 @@ def test_the_three_ranges_of_seeds_never_meet():
 
 def test_a_violation_costs_one_when_it_becomes_certain_and_an_average_its_shortfall():
     rule = constraint("Then the agent does not collide for 1.5 s; And the average speed is at least 25 m/s")
-    collisions, pace = costs(rule, Signals(scene(decisions=4, crash=5), STANDARD))
+    collisions, pace = costs(scene(decisions=4, crash=5), [rule], STANDARD)
     assert collisions.tolist() == [[0, 0, 2, 0]]  # the windows of the decisions at 1 s and 2 s
     np.testing.assert_allclose(pace, [[0.2, 0.2, 0.1, 0]])
 
@@ -126,19 +118,3 @@ def test_a_penalty_grows_while_its_tolerance_is_missed_and_shrinks_while_it_has_
     growing.update(rule, missed, 100)
     shrinking.update(rule, met, 100)
     assert shrinking.weight < Penalty().weight < growing.weight
-
-
-@pytest.mark.parametrize("road_id", ["highway-fast-v0", "roundabout-v0"])
-def test_the_wrapper_gives_the_costs_of_whole_episodes_step_by_step(road_id):
-    road, (scenarios, _) = make_road(road_id), read_scenarios([str(ROOT / "features")])
-    trace = drive(ReferenceEngine(road), Random(road.action_space), np.arange(3))
-    expected = {one.text.title: sum(costs(one.constraint, Signals(trace, STANDARD))) for one in scenarios}
-    env, total = roadworthy.CostWrapper(gymnasium.make(gymnasium.spec(road_id)), ROOT / "features"), 0
-    for seed in range(3):
-        env.reset(seed=seed)
-        for decision in range(trace.decisions[seed]):
-            *_, terminated, truncated, info = env.step(trace.actions[seed, decision])
-            assert info["costs"] == pytest.approx({title: cost[seed, decision] for title, cost in expected.items()})
-            total += info["cost"]
-        assert terminated or truncated
-    assert total == sum(cost.sum() for title, cost in expected.items() if "progress" not in title) > 0

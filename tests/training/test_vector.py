@@ -10,9 +10,11 @@ import roadworthy
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.road import make_road
 from roadworthy.training.vec_env import _Seeded
+from tests.projects import ROOT
 
 CONFIG = {"duration": 4, "vehicles_count": 6, "vehicles_density": 2}
 ACTIONS = np.random.default_rng(0).integers(5, size=(14, 3))
+MOTION = ("crashed", "_crashed", "speed", "_speed")
 
 
 def references(first_seed):
@@ -21,17 +23,29 @@ def references(first_seed):
     return [lambda: _Seeded(make_road("highway-fast-v0", CONFIG), seeds)] * 3
 
 
+def assert_same_infos(ours, theirs, keys):
+    for key in keys:
+        if isinstance(theirs[key], dict):
+            assert ours[key].keys() == theirs[key].keys()
+            assert_same_infos(ours[key], theirs[key], theirs[key])
+        else:
+            np.testing.assert_allclose(ours[key], theirs[key], atol=1e-6, err_msg=key)
+
+
 def test_gymnasiums_conventions():
     ours, theirs = roadworthy.make_vec("highway-fast-v0", 3, config=CONFIG), SyncVectorEnv(references(7))
     assert (ours.observation_space, ours.action_space) == (theirs.observation_space, theirs.action_space)
     assert ours.metadata["autoreset_mode"] == theirs.metadata["autoreset_mode"]
     ours = RecordEpisodeStatistics(ours)
-    np.testing.assert_allclose(ours.reset(seed=7)[0], theirs.reset()[0], atol=1e-6)
+    got, expected = ours.reset(seed=7), theirs.reset()
+    np.testing.assert_allclose(got[0], expected[0], atol=1e-6)
+    assert_same_infos(got[1], expected[1], MOTION)
     endings = np.zeros(2)
     for actions in ACTIONS:
         got, expected = ours.step(actions), theirs.step(actions)
         for mine, other in zip(got[:4], expected[:4], strict=True):
             np.testing.assert_allclose(mine, other, atol=1e-6)
+        assert_same_infos(got[4], expected[4], MOTION)
         endings += got[2].sum(), got[3].sum()
     assert endings.all()
 
@@ -45,6 +59,8 @@ def test_stable_baselines3s_conventions():
         (*got, infos), (*expected, their_infos) = ours.step(actions), theirs.step(actions)
         for mine, other in zip(got, expected, strict=True):
             np.testing.assert_allclose(mine, other, atol=1e-6)
+        for mine, other in zip([*infos, *ours.reset_infos], [*their_infos, *theirs.reset_infos], strict=True):
+            assert_same_infos(mine, other, ("crashed", "speed"))
         for row in np.flatnonzero(got[2]):
             np.testing.assert_allclose(
                 infos[row]["terminal_observation"], their_infos[row]["terminal_observation"], atol=1e-6
@@ -52,6 +68,72 @@ def test_stable_baselines3s_conventions():
             assert infos[row]["TimeLimit.truncated"] == their_infos[row]["TimeLimit.truncated"]
             cut_off.add(infos[row]["TimeLimit.truncated"])
     assert cut_off == {True, False}
+
+
+def wrapped_references(first_seed, features):
+    return [lambda make=make: roadworthy.CostWrapper(make(), features) for make in references(first_seed)]
+
+
+@pytest.fixture(params=["shipped", "the mean reward is at least 3", "the stopping distance is below 50 m"])
+def features(request, tmp_path):
+    if request.param == "shipped":
+        return ROOT / "features"
+    (tmp_path / "steps").mkdir()
+    (tmp_path / "steps" / "own.py").write_text(
+        "import roadworthy\n"
+        "stopping = roadworthy.quantity('the stopping distance', 'm')(lambda s: s['the speed'] ** 2 / 12)\n"
+    )
+    (tmp_path / "one.feature").write_text(f"Feature: F\n  Scenario: S\n    Then {request.param}\n")
+    return tmp_path / "one.feature"
+
+
+def test_gymnasiums_infos_have_the_wrappers_costs(features):
+    ours = roadworthy.make_vec("highway-fast-v0", 3, config=CONFIG, features=features)
+    theirs, costs = SyncVectorEnv(wrapped_references(7, features)), []
+    ours.reset(seed=7), theirs.reset()
+    for actions in ACTIONS:
+        (*got, info), (*expected, their_info) = ours.step(actions), theirs.step(actions)
+        for mine, other in zip(got, expected, strict=True):
+            np.testing.assert_allclose(mine, other, atol=1e-6)
+        if "cost" in their_info:
+            assert_same_infos(info, their_info, (*MOTION, "cost", "_cost", "costs", "_costs"))
+        costs += [values for title, values in info["costs"].items() if not title.startswith("_")]
+        assert not costs[-1][~info["_cost"]].any()
+    assert np.any(costs)
+
+
+def test_stable_baselines3s_infos_have_the_wrappers_costs(features):
+    ours = roadworthy.make_vec("highway-fast-v0", 3, config=CONFIG, features=features, api="sb3")
+    theirs = DummyVecEnv(wrapped_references(7, features))
+    ours.seed(7), ours.reset(), theirs.reset()
+    for actions in ACTIONS:
+        for mine, other in zip(ours.step(actions)[3], theirs.step(actions)[3], strict=True):
+            assert_same_infos(mine, other, ("crashed", "speed", "cost", "costs"))
+
+
+def test_a_contact_that_highway_env_does_not_flag_truncates_as_in_the_wrapper():
+    config = {"vehicles_density": 2, "simulation_frequency": 2, "vehicles_count": 8}
+    env = roadworthy.make_vec("highway-fast-v0", 2048, config=config, features=ROOT / "features")
+    actions = np.random.default_rng(0).integers(5, size=(2, 2048))
+    env.reset(seed=0)
+    env.step(actions[0])
+    _, _, terminated, truncated, info = env.step(actions[1])
+    seed = int(np.flatnonzero(truncated & ~terminated)[0])
+    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0", config).make_env(), ROOT / "features")
+    wrapper.reset(seed=seed)
+    wrapper.step(actions[0, seed])
+    *_, its_terminated, its_truncated, its_info = wrapper.step(actions[1, seed])
+    assert (its_terminated, its_truncated) == (False, True)
+    assert its_info["cost"] == info["cost"][seed] > 0
+
+
+def test_costs_that_cannot_be_given_are_refused():
+    with pytest.raises(RoadworthyError, match=r"the limit is 2 GiB\. Lower num_envs to"):
+        roadworthy.make_vec("highway-v0", 65_536, config={"duration": 400}, features=ROOT / "features")
+    with pytest.raises(RoadworthyError, match="would never close"):
+        roadworthy.make_vec("highway-fast-v0", 3, config={"duration": 2}, features=ROOT / "features")
+    with pytest.raises(RoadworthyError, match="without features"):
+        roadworthy.make_vec(quantities=[roadworthy.quantity("the answer")(lambda _: 42)])
 
 
 def test_misuse_is_refused():

@@ -180,22 +180,23 @@ class Trace:
         if channel not in self.channels:
             raise NotRecorded
         self.channels_read.add(int(channel))
-        return self.values[self.channels.index(channel), :, :]
+        values: Floats = self.values[self.channels.index(channel)]
+        return values
 
     @cached_property
     def decisions(self) -> Ints:
         """How many decisions each episode had."""
         return -(-self.last_tick // self.ticks_per_decision)
 
-    @property
-    def skipped_ticks(self) -> Ints:
-        """[episode, 1], or [1, 1] if they all skip the same."""
-        return np.asarray(self.skipped * self.ticks_per_decision).reshape(-1, 1)
-
     @cached_property
     def first_ticks(self) -> Ints:
         """[decision]: the first tick of each."""
         return np.arange(self.rewards.shape[1]) * self.ticks_per_decision + 1
+
+    @cached_property
+    def ends(self) -> Ints:
+        """[episode, decision]: one past the last tick of each."""
+        return np.minimum(self.first_ticks + self.ticks_per_decision, self.last_tick[:, None] + 1)
 
     @cached_property
     def taken(self) -> Flags:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.core.arrays import Floats
+from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Trace
 from roadworthy.core.units import Dimension
 from roadworthy.monitoring.bounds import Ranges
-from roadworthy.monitoring.signals import Signals, by_decision
+from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.vocabulary import Average
 
 
@@ -21,10 +22,19 @@ class Terms(NamedTuple):
 
 
 def metres_by_decision(trace: Trace) -> Floats:
-    forwards = np.maximum(trace.speed, 0) * trace.judged
-    return np.asarray(
-        by_decision(forwards, trace.ticks_per_decision) @ np.full(trace.ticks_per_decision, trace.tick_seconds)
-    )
+    return _metres_forwards(trace.speed, trace.last_tick, trace.ticks_per_decision, trace.tick_seconds)
+
+
+@kernel
+def _metres_forwards(speed: Floats, last_tick: Ints, period: int, tick_seconds: float) -> Floats:
+    metres = np.empty((speed.shape[0], (speed.shape[1] - 1) // period))
+    for episode in range(metres.shape[0]):
+        for decision in range(metres.shape[1]):
+            total = 0.0
+            for tick in range(decision * period + 1, min((decision + 1) * period, last_tick[episode]) + 1):
+                total += max(speed[episode, np.uint64(tick)], 0.0)
+            metres[episode, decision] = total * tick_seconds
+    return metres
 
 
 def metres(trace: Trace) -> Floats:
@@ -39,7 +49,7 @@ def seconds(trace: Trace) -> Floats:
 def _speed(signals: Signals) -> Terms:
     trace = signals.trace
     longest, top_speed = trace.extent.seconds, trace.limits.top_speed
-    ticks = np.clip(trace.last_tick[:, None] + 1 - trace.first_ticks, 0, trace.ticks_per_decision)
+    ticks = np.maximum(trace.ends - trace.first_ticks, 0)
     return Terms(
         metres_by_decision(trace), ticks * trace.tick_seconds, Ranges(0, top_speed * longest, longest, top_speed)
     )

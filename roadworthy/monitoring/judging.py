@@ -6,6 +6,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
+from roadworthy.core.jit import kernel
 from roadworthy.monitoring.signals import Signals, ticks_in, ticks_since
 from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows, worst_margins
 
@@ -36,27 +37,60 @@ class Judgement(NamedTuple):
 
 def find_triggers(constraint: Constraint, signals: Signals) -> Triggers:
     trace = signals.trace
-    given = (signals.onset(constraint.given, as_given=True) == 0) & trace.taken
-    onset = signals.onset(constraint.when)
-    return Triggers(given, (trace.first_ticks + onset) * (given & (onset < trace.ticks_per_decision)))
+    onsets = signals.onset(constraint.given, as_given=True), signals.onset(constraint.when)
+    return Triggers(*_triggers(*onsets, trace.last_tick, trace.ticks_per_decision))
+
+
+@kernel
+def _triggers(given_onset: Ints, when_onset: Ints, last_tick: Ints, period: int) -> tuple[Flags, Ints]:
+    given, opens = np.empty(given_onset.shape, np.bool_), np.empty(given_onset.shape, np.int64)
+    for episode in range(given_onset.shape[0]):
+        for decision in range(given_onset.shape[1]):
+            first, onset = decision * period + 1, when_onset[episode, decision]
+            holds = (given_onset[episode, decision] == 0) & (first <= last_tick[episode])
+            given[episode, decision] = holds
+            opens[episode, decision] = first + onset if holds & (onset < period) else 0
+    return given, opens
 
 
 def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Judgement:
-    trace, opens = signals.trace, triggers.opens
-    last = trace.last_tick[:, None]
-    windows = _windows(requirement, opens, signals)
-    blamed = np.zeros(opens.shape, np.bool_)
+    trace = signals.trace
+    windows = unexcused = _windows(requirement, triggers.opens, signals)
     if requirement.settling:
-        settled = ticks_in(requirement.settling, trace.tick_seconds) + 1 - trace.skipped_ticks
-        excused = (opens > 0) & (settled > np.minimum(trace.first_ticks + trace.ticks_per_decision - 1, last))
-        # The settling time excuses the state in which an episode starts, but never a collision.
-        blamed = excused & trace.collided[:, None] & (last < opens + windows.spans + windows.patience - 1)
-        windows = _windows(requirement, np.maximum(opens, settled) * ((opens > 0) & ~excused), signals)
+        settled = np.full(len(trace.seeds), ticks_in(requirement.settling, trace.tick_seconds) + 1)
+        settled -= trace.skipped * trace.ticks_per_decision
+        opens = _after_settling(triggers.opens, settled, trace.last_tick, trace.ticks_per_decision)
+        windows = _windows(requirement, opens, signals)
     outcomes, ticks = follow_windows(signals.holds(requirement.condition), *windows)
-    crashed = blamed | ((outcomes == CUT_SHORT) & trace.collided[:, None])
-    np.copyto(outcomes, VIOLATED, where=crashed)
-    np.copyto(ticks, last, where=crashed)
+    _blame_collisions(outcomes, ticks, trace.collided, *unexcused)
     return Judgement(outcomes, ticks, windows)
+
+
+@kernel
+def _after_settling(opens: Ints, settled: Ints, last_tick: Ints, period: int) -> Ints:
+    """No window opens before the tick `settled` [episode], and decisions that end before it are excused."""
+    later = np.zeros(opens.shape, np.int64)
+    for episode in range(opens.shape[0]):
+        for decision in range(opens.shape[1]):
+            if opens[episode, decision] and settled[episode] <= min((decision + 1) * period, last_tick[episode]):
+                later[episode, decision] = max(opens[episode, decision], settled[episode])
+    return later
+
+
+@kernel
+def _blame_collisions(
+    outcomes: Outcomes, ticks: Ints, collided: Flags, last_tick: Ints, opens: Ints, spans: Ints, patience: int
+) -> None:
+    """A collision violates the windows that it cuts short, also those that the settling time has excused."""
+    for episode in range(opens.shape[0]):
+        if not collided[episode]:
+            continue
+        for decision in range(opens.shape[1]):
+            outcome, first = outcomes[episode, decision], opens[episode, decision]
+            excused = first > 0 and outcome == NOT_JUDGED
+            closes = first + spans[episode, decision] + patience - 1
+            if outcome == CUT_SHORT or (excused and last_tick[episode] < closes):
+                outcomes[episode, decision], ticks[episode, decision] = VIOLATED, last_tick[episode]
 
 
 def episode_margins(margins: Floats, judgement: Judgement) -> tuple[Floats, Ints]:
@@ -77,14 +111,13 @@ def judged_together(judgements: list[Judgement]) -> Outcomes:
 
 def _windows(requirement: Requirement, opens: Ints, signals: Signals) -> Windows:
     trace = signals.trace
-    last = trace.last_tick[:, None]
     if requirement.until is not None:
         ticks_to_release = ticks_since((signals.holds(requirement.until) & trace.judged)[:, ::-1])[:, ::-1]
         spans = np.take_along_axis(ticks_to_release, opens, axis=1)
     elif requirement.has_window:
         spans = np.full(opens.shape, ticks_in(requirement.lasting or trace.tick_seconds, trace.tick_seconds))
     else:
-        spans = np.minimum(trace.first_ticks + trace.ticks_per_decision, last + 1) - opens
+        spans = trace.ends - opens
     return Windows(
         trace.last_tick, opens, spans, ticks_in(requirement.within or trace.tick_seconds, trace.tick_seconds)
     )

@@ -110,7 +110,7 @@ class _Until:
             blamed, still_open = follow(self._excused, self._once_excused)
             self._excused = still_open + ((newest == NOT_JUDGED) & (outcome(self._once_excused, triggers) == CUT_SHORT))
             violated = violated + blamed
-        return np.add(violated, newest == VIOLATED, dtype=np.float64)
+        return np.asarray(violated + (newest == VIOLATED), np.float64)
 
 
 def _cut(trace: Trace, skipped: Ints, width: int, over: Flags, commands: Ints) -> Trace:

@@ -24,6 +24,7 @@ from roadworthy.core.constraint import (
     Relation,
 )
 from roadworthy.core.errors import RoadworthyError, suggestion
+from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Trace
 from roadworthy.monitoring.vocabulary import Kind, Quantity, Vocabulary, terms_of
 
@@ -110,9 +111,10 @@ class Signals:
 
     def holds(self, condition: Condition) -> Flags:
         """[episode, tick]"""
-        if condition not in self._truths:
-            self._truths[condition] = self._evaluate(condition)
-        return self._truths[condition]
+        truths = self._truths.get(condition)
+        if truths is None:
+            truths = self._truths[condition] = self._evaluate(condition)
+        return truths
 
     def valid(self, condition: Condition) -> Flags:
         """[episode, tick]: where all its terms have something to measure."""
@@ -184,9 +186,10 @@ class Signals:
         That is 0 unless an event triggers it, and ticks_per_decision if nothing does. States are judged at
         the moment of deciding. Events lie in the decision before for a Given, and in this one for a When.
         """
-        if (condition, as_given) not in self._onsets:
-            self._onsets[condition, as_given] = self._onset(condition, as_given)
-        return self._onsets[condition, as_given]
+        onsets = self._onsets.get((condition, as_given))
+        if onsets is None:
+            onsets = self._onsets[condition, as_given] = self._onset(condition, as_given)
+        return onsets
 
     def _onset(self, condition: Condition, as_given: bool) -> Ints:
         trace, never = self.trace, self.trace.ticks_per_decision
@@ -199,11 +202,21 @@ class Signals:
         holds = self.holds(condition)
         kind = self.vocabulary.facts[condition.fact].kind if isinstance(condition, Holds) else Kind.STATE
         if kind is not Kind.EVENT:
-            return never * ~(holds[:, :-1:never] if kind is Kind.STATE else holds[:, 1::never])
+            return _at_once_or_never(holds, 0 if kind is Kind.STATE else 1, never)
         during = by_decision(holds & trace.judged, never)
         if as_given:
             return never * ~np.hstack([holds[:, :1], during[:, :-1].any(axis=2)])
         return np.where(during.any(axis=2), during.argmax(axis=2), never)
+
+
+@kernel
+def _at_once_or_never(holds: Flags, tick: int, period: int) -> Ints:
+    """The onsets of a condition that is judged so many ticks after the moment of deciding."""
+    onsets = np.empty((holds.shape[0], (holds.shape[1] - 1) // period), np.int64)
+    for episode in range(onsets.shape[0]):
+        for decision in range(onsets.shape[1]):
+            onsets[episode, decision] = 0 if holds[episode, decision * period + tick] else period
+    return onsets
 
 
 def by_decision(values: NDArray[Any], ticks_per_decision: int) -> NDArray[Any]:
@@ -211,9 +224,15 @@ def by_decision(values: NDArray[Any], ticks_per_decision: int) -> NDArray[Any]:
     return values[:, 1:].reshape(len(values), -1, ticks_per_decision)
 
 
+@kernel
 def by_tick(flags: Flags, ticks_per_decision: int) -> Flags:
     """From [episode, decision] to [episode, tick]: each decision's flag on all its ticks."""
-    return np.hstack([np.zeros((len(flags), 1), np.bool_), flags.repeat(ticks_per_decision, axis=1)])
+    spread = np.zeros((flags.shape[0], flags.shape[1] * ticks_per_decision + 1), np.bool_)
+    for episode in range(flags.shape[0]):
+        for decision in range(flags.shape[1]):
+            if flags[episode, decision]:
+                spread[episode, decision * ticks_per_decision + 1 : (decision + 1) * ticks_per_decision + 1] = True
+    return spread
 
 
 def ticks_since(flags: Flags) -> Ints:

@@ -1,7 +1,7 @@
 """States of the traffic around the agent, and events in it."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import partial, reduce
 from itertools import product
 from typing import Any
 
@@ -39,7 +39,7 @@ _SEVERAL_LANES = Needs.LANES | Needs.SIDE_LANES
 def _near(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side]) -> Flags:
     reach = signals[NEAR] + ROUNDING
     gaps = (Neighbour(signals.trace, lane, side).gap for lane, side in product(lanes, sides))
-    return np.asarray(np.logical_or.reduce([gap <= reach for gap in gaps]))
+    return reduce(np.logical_or, [gap <= reach for gap in gaps])
 
 
 def _any_present(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side] = Side) -> Flags:

@@ -38,7 +38,7 @@ SENTENCES = [
     "Given the agent has changed lane in the last 2 s; Then the agent does not change lane",
     "Given the speed has been above 24 m/s for 3 s; Then the agent does not brake for 2 s",
     "Given the agent has not changed lane for 2 s; Then the jerk is below 1 m/s3",
-    "Given the agent is changing lane; Then the agent does not accelerate",
+    "Then the speed is below 22 m/s unless the agent is changing lane",
     "Then the agent is settled in its lane within 1 s",
     "Then the agent does not collide while changing lane",
     "Given the time since the last lane change is below 4 s; Then the speed is below 24 m/s",

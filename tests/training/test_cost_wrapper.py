@@ -1,3 +1,5 @@
+import shutil
+
 import gymnasium
 import numpy as np
 import pytest
@@ -33,9 +35,10 @@ def test_the_wrapper_gives_the_costs_of_whole_episodes_step_by_step(road_id):
 
 def test_default_tags_in_behave_ini_drop_no_costs(tmp_path, monkeypatch):
     (tmp_path / "behave.ini").write_text("[behave]\ndefault_tags = @SC-7\n")
+    shutil.copytree(FEATURES, tmp_path / "features")
     monkeypatch.chdir(tmp_path)
-    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0").make_env(), FEATURES)
-    vector = roadworthy.make_vec("highway-fast-v0", 1, features=FEATURES, api="sb3")
+    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0").make_env())
+    vector = roadworthy.make_vec("highway-fast-v0", 1, features="features", api="sb3")
     wrapper.reset(seed=0), vector.reset()
     for info in (wrapper.step(1)[4], vector.step(np.array([1]))[3][0]):
         assert [title.split()[0] for title in info["costs"]] == [f"SC-{number}" for number in range(1, 8)]

@@ -113,16 +113,15 @@ def test_stable_baselines3s_infos_have_the_wrappers_costs(features):
 
 def test_a_contact_that_highway_env_does_not_flag_truncates_as_in_the_wrapper():
     config = {"vehicles_density": 2, "simulation_frequency": 2, "vehicles_count": 8}
-    env = roadworthy.make_vec("highway-fast-v0", 2048, config=config, features=ROOT / "features")
-    actions = np.random.default_rng(0).integers(5, size=(2, 2048))
+    config["action"] = {"type": "DiscreteMetaAction", "target_speeds": [-20, -10]}  # it misses contact in reverse
+    env = roadworthy.make_vec("highway-fast-v0", 256, config=config, features=ROOT / "features")
+    actions = np.random.default_rng(0).integers(5, size=256)
     env.reset(seed=0)
-    env.step(actions[0])
-    _, _, terminated, truncated, info = env.step(actions[1])
+    _, _, terminated, truncated, info = env.step(actions)
     seed = int(np.flatnonzero(truncated & ~terminated)[0])
     wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0", config).make_env(), ROOT / "features")
     wrapper.reset(seed=seed)
-    wrapper.step(actions[0, seed])
-    *_, its_terminated, its_truncated, its_info = wrapper.step(actions[1, seed])
+    *_, its_terminated, its_truncated, its_info = wrapper.step(actions[seed])
     assert (its_terminated, its_truncated) == (False, True)
     assert its_info["cost"] == info["cost"][seed] > 0
 

@@ -180,7 +180,8 @@ class Trace:
         if channel not in self.channels:
             raise NotRecorded
         self.channels_read.add(int(channel))
-        return self.values[self.channels.index(channel), :, :]
+        values: Floats = self.values[self.channels.index(channel)]
+        return values
 
     @cached_property
     def decisions(self) -> Ints:
@@ -191,6 +192,11 @@ class Trace:
     def first_ticks(self) -> Ints:
         """[decision]: the first tick of each."""
         return np.arange(self.rewards.shape[1]) * self.ticks_per_decision + 1
+
+    @cached_property
+    def ends(self) -> Ints:
+        """[episode, decision]: one past the last tick of each."""
+        return np.minimum(self.first_ticks + self.ticks_per_decision, self.last_tick[:, None] + 1)
 
     @cached_property
     def taken(self) -> Flags:
@@ -211,6 +217,10 @@ class Trace:
         """One decision of each row."""
         place = rows, decisions
         self.requested[place], self.actions[place], self.rewards[place] = requested, applied, rewards
+
+    def clear(self, rows: Ints) -> None:
+        """Forget the decisions of these rows, for new episodes."""
+        self.requested[rows] = self.actions[rows] = self.rewards[rows] = 0
 
     def finished(self, commands: Sequence[Command]) -> "Trace":
         """Without the padding that no episode reached, and with the command that each action stands for."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
@@ -23,10 +24,12 @@ from roadworthy.core.constraint import (
     Relation,
 )
 from roadworthy.core.errors import RoadworthyError, suggestion
+from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Trace
 from roadworthy.monitoring.vocabulary import Kind, Quantity, Vocabulary, terms_of
 
 _LONGEST = 2**40  # ticks; longer than any episode, and far from overflow
+NEVER = 2 * _LONGEST  # the ticks since something that has not happened are this or more
 
 
 def ticks_in(seconds: float, tick_seconds: float) -> int:
@@ -34,10 +37,34 @@ def ticks_in(seconds: float, tick_seconds: float) -> int:
     return math.ceil(min(seconds / tick_seconds, _LONGEST) - ROUNDING)
 
 
+@dataclass(frozen=True)
+class Clocks:
+    """The ticks since something last happened, by its name. They carry a look-back past the start of a trace."""
+
+    at_start: dict[str, Ints] = field(default_factory=dict)  # [episode], on tick 0
+    readings: dict[str, Ints] = field(default_factory=dict)  # [episode, tick]
+
+    def since(self, name: str, flags: Flags) -> Ints:
+        """As `ticks_since`. The flags must come straight from the trace's channels, without parameters."""
+        if name not in self.readings:
+            ticks = ticks_since(flags)
+            if name in self.at_start:
+                ticks = np.minimum(ticks, self.at_start[name][:, None] + np.arange(flags.shape[1]))
+            self.readings[name] = ticks
+        return self.readings[name]
+
+
 class Signals:
     """`signals["the gap ahead"]` is any quantity or parameter, in SI units; `signals.trace` is the recording."""
 
-    def __init__(self, trace: Trace, vocabulary: Vocabulary, parameters: Iterable[tuple[str, float]] = ()) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        vocabulary: Vocabulary,
+        parameters: Iterable[tuple[str, float]] = (),
+        clocks: Clocks | None = None,
+    ) -> None:
+        self.clocks = clocks or Clocks()
         self.trace = trace
         self.vocabulary = vocabulary
         self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
@@ -84,9 +111,10 @@ class Signals:
 
     def holds(self, condition: Condition) -> Flags:
         """[episode, tick]"""
-        if condition not in self._truths:
-            self._truths[condition] = self._evaluate(condition)
-        return self._truths[condition]
+        truths = self._truths.get(condition)
+        if truths is None:
+            truths = self._truths[condition] = self._evaluate(condition)
+        return truths
 
     def valid(self, condition: Condition) -> Flags:
         """[episode, tick]: where all its terms have something to measure."""
@@ -158,9 +186,10 @@ class Signals:
         That is 0 unless an event triggers it, and ticks_per_decision if nothing does. States are judged at
         the moment of deciding. Events lie in the decision before for a Given, and in this one for a When.
         """
-        if (condition, as_given) not in self._onsets:
-            self._onsets[condition, as_given] = self._onset(condition, as_given)
-        return self._onsets[condition, as_given]
+        onsets = self._onsets.get((condition, as_given))
+        if onsets is None:
+            onsets = self._onsets[condition, as_given] = self._onset(condition, as_given)
+        return onsets
 
     def _onset(self, condition: Condition, as_given: bool) -> Ints:
         trace, never = self.trace, self.trace.ticks_per_decision
@@ -173,11 +202,21 @@ class Signals:
         holds = self.holds(condition)
         kind = self.vocabulary.facts[condition.fact].kind if isinstance(condition, Holds) else Kind.STATE
         if kind is not Kind.EVENT:
-            return never * ~(holds[:, :-1:never] if kind is Kind.STATE else holds[:, 1::never])
+            return _at_once_or_never(holds, 0 if kind is Kind.STATE else 1, never)
         during = by_decision(holds & trace.judged, never)
         if as_given:
             return never * ~np.hstack([holds[:, :1], during[:, :-1].any(axis=2)])
         return np.where(during.any(axis=2), during.argmax(axis=2), never)
+
+
+@kernel
+def _at_once_or_never(holds: Flags, tick: int, period: int) -> Ints:
+    """The onsets of a condition that is judged so many ticks after the moment of deciding."""
+    onsets = np.empty((holds.shape[0], (holds.shape[1] - 1) // period), np.int64)
+    for episode in range(onsets.shape[0]):
+        for decision in range(onsets.shape[1]):
+            onsets[episode, decision] = 0 if holds[episode, decision * period + tick] else period
+    return onsets
 
 
 def by_decision(values: NDArray[Any], ticks_per_decision: int) -> NDArray[Any]:
@@ -185,15 +224,21 @@ def by_decision(values: NDArray[Any], ticks_per_decision: int) -> NDArray[Any]:
     return values[:, 1:].reshape(len(values), -1, ticks_per_decision)
 
 
+@kernel
 def by_tick(flags: Flags, ticks_per_decision: int) -> Flags:
     """From [episode, decision] to [episode, tick]: each decision's flag on all its ticks."""
-    return np.hstack([np.zeros((len(flags), 1), np.bool_), flags.repeat(ticks_per_decision, axis=1)])
+    spread = np.zeros((flags.shape[0], flags.shape[1] * ticks_per_decision + 1), np.bool_)
+    for episode in range(flags.shape[0]):
+        for decision in range(flags.shape[1]):
+            if flags[episode, decision]:
+                spread[episode, decision * ticks_per_decision + 1 : (decision + 1) * ticks_per_decision + 1] = True
+    return spread
 
 
 def ticks_since(flags: Flags) -> Ints:
     """[episode, tick]: 0 where the flag is set, and longer than any episode before it first is."""
     tick = np.arange(flags.shape[1])
-    latest: Ints = np.maximum.accumulate(np.where(flags, tick, -2 * _LONGEST), axis=1)
+    latest: Ints = np.maximum.accumulate(np.where(flags, tick, -NEVER), axis=1)
     return tick - latest
 
 
@@ -203,7 +248,7 @@ def previous(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def signals_by_parameters(
-    trace: Trace, vocabulary: Vocabulary, constraints: Iterable[Constraint]
+    trace: Trace, vocabulary: Vocabulary, constraints: Iterable[Constraint], clocks: Clocks | None = None
 ) -> dict[tuple[tuple[str, float], ...], Signals]:
     """Constraints that state the same parameters share their signals. Those under () have the defaults."""
-    return {key: Signals(trace, vocabulary, key) for key in {(), *(one.parameters for one in constraints)}}
+    return {key: Signals(trace, vocabulary, key, clocks) for key in {(), *(one.parameters for one in constraints)}}

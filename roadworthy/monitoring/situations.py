@@ -1,7 +1,7 @@
 """States of the traffic around the agent, and events in it."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import partial, reduce
 from itertools import product
 from typing import Any
 
@@ -11,8 +11,8 @@ from roadworthy.core.arrays import Flags
 from roadworthy.core.constraint import ROUNDING
 from roadworthy.core.trace import Lane, Neighbour, Own, Side
 from roadworthy.core.units import Dimension
-from roadworthy.monitoring.quantities import at_collision, has_company, is_present
-from roadworthy.monitoring.signals import Signals, previous, ticks_since
+from roadworthy.monitoring.quantities import at_collision, has_company, is_present, ticks_since_target_moved
+from roadworthy.monitoring.signals import Signals, previous
 from roadworthy.monitoring.vocabulary import Fact, Kind, Measure, Needs, Parameter
 
 COLLIDES = "the agent collides"
@@ -39,7 +39,7 @@ _SEVERAL_LANES = Needs.LANES | Needs.SIDE_LANES
 def _near(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side]) -> Flags:
     reach = signals[NEAR] + ROUNDING
     gaps = (Neighbour(signals.trace, lane, side).gap for lane, side in product(lanes, sides))
-    return np.asarray(np.logical_or.reduce([gap <= reach for gap in gaps]))
+    return reduce(np.logical_or, [gap <= reach for gap in gaps])
 
 
 def _any_present(signals: Signals, lanes: Iterable[Lane], sides: Iterable[Side] = Side) -> Flags:
@@ -52,7 +52,7 @@ def _changing_lane(signals: Signals) -> Flags:
     if not trace.follows_lanes:
         return np.asarray(unsettled)
     # highway-env's steering also strays on a bend, so it counts only from a move of the target lane.
-    return ticks_since(trace[Own.TARGET_MOVE] != 0) < ticks_since(~unsettled)
+    return ticks_since_target_moved(signals) < signals.clocks.since("the agent was settled", ~unsettled)
 
 
 def _cuts_in(signals: Signals) -> Flags:

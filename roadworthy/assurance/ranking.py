@@ -16,7 +16,7 @@ class Standing:
 
     @property
     def totals(self) -> Row:
-        """Any of its rows, for the figures of the whole pass."""
+        """Any of its rows, for the figures of the whole run."""
         return next(iter(self.rows.values()))
 
     @property

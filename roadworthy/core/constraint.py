@@ -147,6 +147,11 @@ class Requirement:
         return self.tolerance.exposure if self.tolerance else None
 
     @property
+    def of_all_episodes(self) -> bool:
+        """Whether its trials are all episodes, and not only the triggered ones."""
+        return self.exposure is Exposure.ALL_EPISODES
+
+    @property
     def has_window(self) -> bool:
         return not (self.within is None and self.lasting is None and self.until is None)
 
@@ -179,6 +184,12 @@ class Constraint:
     @property
     def trigger(self) -> Condition:
         return AllOf((self.given, self.when))
+
+    @property
+    def of_all_episodes(self) -> bool:
+        """Whether every Then that counts violations takes all episodes as its trials."""
+        counting = [then for then in self.thens if isinstance(then, Requirement)]
+        return bool(counting) and all(then.of_all_episodes for then in counting)
 
     @property
     def parts(self) -> list[Condition]:

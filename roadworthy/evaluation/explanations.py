@@ -200,7 +200,7 @@ def _what_would_settle(finding: Finding) -> str:
 
 
 def unjudged_accidents(collisions: int, departures: int, episodes: int) -> list[str]:
-    """What happened in the episodes of a pass that none of its scenarios limits."""
+    """What happened in the episodes of a run that none of its scenarios limits."""
     kinds = {"collided": (collisions, "collide"), "left the road": (departures, "leave the road")}
     return [
         f"{happened} in {count:,} of {counted(episodes, 'episode')}, and no scenario limits that at every decision. "

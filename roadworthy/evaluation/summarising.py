@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from roadworthy.core.constraint import Exposure, Requirement, RunRequirement
+from roadworthy.core.constraint import RunRequirement
 from roadworthy.evaluation.explanations import explain, explain_result
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
@@ -95,9 +95,8 @@ def _distinct_share(result: Result) -> float:
 
 def _rate_bounds(result: Result, analyses: int) -> Interval:
     """On violating episodes over triggered ones, or over all if that is how the scenario's tolerance counts."""
-    thens, counts = result.scenario.constraint.thens, result.tally.counts
-    exposures = {then.exposure for then in thens if isinstance(then, Requirement)}
-    trials = result.totals.episodes if exposures == {Exposure.ALL_EPISODES} else counts.triggered_episodes
+    counts = result.tally.counts
+    trials = result.totals.episodes if result.scenario.constraint.of_all_episodes else counts.triggered_episodes
     if result.totals.fixed:
         return Interval(0.0, 1.0)
     return rate_of_episodes(counts.violating_episodes, trials, _distinct_share(result), analyses)

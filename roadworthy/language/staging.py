@@ -63,8 +63,10 @@ def _actor(row: dict[str, str]) -> Actor:
         raise RoadworthyError("A vehicle that stands still has the speed 0 m/s.")
     gap = None if cells["gap"].accept("alongside") else _span(cells["gap"], Dimension.LENGTH, "the gap")
     actor = Actor(row["vehicle"], _lanes(cells["lane"]), speed, gap, behaviour, time, braking)
-    for column in ("lane", "gap", "behaviour", *["speed"] * (not standing)):
+    for column in ("lane", "gap", "behaviour"):
         cells[column].expect_end()
+    if not standing:
+        cells["speed"].expect_end()
     return actor
 
 

@@ -1,4 +1,8 @@
-"""One-sided confidence bounds in which the episode is the unit, since its decisions are not independent."""
+"""One-sided confidence bounds in which the episode is the unit, since its decisions are not independent.
+
+Shares of episodes get exact Clopper-Pearson bounds. Averages and rates get a betting confidence sequence
+(Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting", 2024).
+"""
 
 import math
 from collections.abc import Callable
@@ -11,7 +15,7 @@ from roadworthy.core.arrays import Floats
 
 ALPHA = 0.05  # the chance that one bound is wrong
 
-# The bets tried at once, as shares of what could be lost, and the weight that each is given.
+# The mixture of constant bets: their sizes, as shares of the worst possible loss, and their weights.
 _BETS = np.array([0.9, 0.7, *(0.5**n for n in range(1, 31))])
 _WEIGHTS = np.array([3.0, 1.0, *(1 / (1 + n / 4) ** 2 for n in range(30))])
 _LOG_WEIGHTS = np.log(_WEIGHTS / _WEIGHTS.sum())
@@ -47,11 +51,14 @@ class Ranges(NamedTuple):
 class Ratio:
     """The sums over episodes that bound E[x] / E[y], such as seconds in violation over seconds judged.
 
-    A value r is ruled out by betting against it in every episode: if r were right, a fortune multiplied by
-    1 + bet * z, with z the scaled difference x - r * y, would not grow on average, so by Ville's inequality
-    it reaches 1 / alpha with a chance of at most alpha. That holds for any distribution within the ranges,
-    and however often one looks. The sums bound the fortune's logarithm from below in two ways, and the better
-    counts: log(1 + b * z) >= b * z + (log(1 - b) + b) * z² for z >= -1, which suits episodes that are alike;
+    The bounds are a betting confidence sequence. To test a value r, let z be an episode's x - r * y, scaled so that
+    z >= -1. If r is the true ratio, the capital process, the product of 1 + b * z over the episodes for a bet b,
+    is a nonnegative martingale, and so is a mixture over bets. By Ville's inequality it ever reaches 1 / alpha with
+    a chance of at most alpha, and r is rejected if it does. That holds for any distribution within the ranges, and
+    for any number of interim analyses.
+
+    Only sums are kept. They bound the capital's logarithm from below in two ways, and the larger counts:
+    log(1 + b * z) >= b * z + (log(1 - b) + b) * z² for z >= -1, which suits episodes that are alike;
     and, the logarithm being concave, by moving each episode to the corners of its range, which suits rare events.
     """
 
@@ -88,9 +95,9 @@ class Ratio:
         return Interval(self.lower(analyses), self.upper())
 
     def lower(self, analyses: int = 1) -> float:
-        """Bets need several events to show anything, so for a count an exact bound shares the error with them.
+        """The confidence sequence needs several events, so for a count a Clopper-Pearson bound gets half of alpha.
 
-        That one does not hold however often one looks, and so is shared among the `analyses` as well.
+        That bound holds for one sample size only, so its half is split among the interim `analyses` (Bonferroni).
         """
         ranges = self.ranges
         is_count = math.isinf(ranges.ratio_high)

@@ -44,9 +44,13 @@ def _unknown(atom: Comparison | Holds | Past) -> Hashable:
 
 def _cases(unknown: Hashable, bounds: set[float], vocabulary: Vocabulary) -> list[float]:
     if isinstance(unknown, Past):
-        # Early in an episode nothing has held throughout, so only a look for some tick can be always true.
-        can_fail = unknown.throughout or can_hold(Not(unknown.condition), vocabulary)
-        return [0.0] * can_fail + [1.0] * can_hold(unknown.condition, vocabulary)
+        # Early in an episode nothing has held throughout, so only "on some tick" can be always true.
+        cases = []
+        if unknown.throughout or can_hold(Not(unknown.condition), vocabulary):
+            cases.append(0.0)
+        if can_hold(unknown.condition, vocabulary):
+            cases.append(1.0)
+        return cases
     if isinstance(unknown, Holds):
         return [0.0, 1.0]
     if isinstance(unknown, tuple) and unknown[0] == unknown[1] and unknown[2] == 1:

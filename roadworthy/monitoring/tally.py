@@ -122,7 +122,7 @@ class Accidents(Mergeable):
 
 @dataclass(frozen=True)
 class Totals(Mergeable):
-    """Of a pass, whatever its constraints."""
+    """Of one agent's run on a road, whatever its constraints."""
 
     driven: Episodes = field(default_factory=Episodes)
     decisions: int = 0

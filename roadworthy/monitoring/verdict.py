@@ -65,7 +65,7 @@ class Finding:
 
 
 def find(constraint: Constraint, tally: Tally, totals: Totals, analyses: int = 1) -> list[Finding]:
-    """`analyses` is how often a run may look at its tallies to see whether it can stop. They share the error."""
+    """`analyses` is the number of interim analyses at which a run may stop. They share the chance of an error."""
     findings = []
     for then, then_tally in zip(constraint.thens, tally.thens, strict=True):
         evidence = _Evidence(then_tally, tally, totals, analyses)
@@ -120,7 +120,7 @@ class _Evidence:
         # The situation, and a vehicle to measure against, must not be so rare that this is what passes it.
         floor = min(ENOUGH_EPISODES, triggered.distinct / 2)
         of_all_driving = then.exposure in (Exposure.DISTANCE, Exposure.DURATION)
-        if then.exposure is Exposure.ALL_EPISODES or (of_all_driving and triggered.count < self.totals.episodes):
+        if then.of_all_episodes or (of_all_driving and triggered.count < self.totals.episodes):
             floor = ENOUGH_EPISODES
         finding = self._on_rate(then, triggered, self.own.ratio, self.own.measured, floor)
         if finding.verdict is not Verdict.FAILED and self._flaw:
@@ -152,7 +152,7 @@ class _Evidence:
         self, then: Requirement, among: Episodes, ratio: Ratio | None, occasions: Episodes, floor: float
     ) -> Finding:
         violating, driven = self.own.counts.violating_episodes, self.totals.driven
-        trials = driven if then.exposure is Exposure.ALL_EPISODES else among
+        trials = driven if then.of_all_episodes else among
 
         def bounds(factor: float) -> Interval:
             if ratio:

@@ -1,4 +1,4 @@
-"""What became of each triggered decision: one pass over the ticks, however long the windows are."""
+"""What became of each triggered decision: one sweep over the ticks, however long the windows are."""
 
 import math
 

@@ -107,7 +107,9 @@ def replay_command(road: Road, example: Counterexample, options: Options) -> str
         ":".join(map(repr, action)) if isinstance(action, list) else str(action) for action in example.actions
     )
     words = ["roadworthy", "replay", "--road", road.id, "--seed", str(example.seed), f"--actions={actions}"]
-    words += ["--violation-at", f"{example.seconds:.4f}", *["--driver-model"] * road.self_driving]
+    words += ["--violation-at", f"{example.seconds:.4f}"]
+    if road.self_driving:
+        words.append("--driver-model")
     words += ["--settings", road.changes] if json.loads(road.changes) else []
     words += ["--stage", TypeAdapter(Stage).dump_json(road.stage).decode()] if road.stage else []
     words += ["-D", f"code={','.join(options.code.entries)}"] if options.code.entries else []

@@ -57,12 +57,10 @@ def _quantity(axes: Axes, name: str, bounds: Sequence[Comparison], signals: Sign
     if highest > 0 and axes.get_ylim()[1] > 8 * highest > 2 * abs(values[-1]):  # a time to collision can be enormous
         axes.set_ylim(max(axes.get_ylim()[0], -0.4 * highest), 4 * highest)
     dashed = ", ".join(dict.fromkeys(bound.other or unit.show(bound.value) for bound in bounds))
-    axes.set_title(
-        f"{name}{f' ({unit.symbol})' * bool(unit.symbol)}{f'; dashed: {dashed}' * bool(bounds)}",
-        loc="left",
-        fontsize=9,
-        y=1,
-    )
+    title = _with_unit(name, unit.symbol)
+    if bounds:
+        title += f"; dashed: {dashed}"
+    axes.set_title(title, loc="left", fontsize=9, y=1)
     axes.locator_params(axis="y", nbins=3)
 
 
@@ -103,7 +101,8 @@ def _histogram(axes: Axes, margins: Margins) -> None:
     axes.set_title(
         f"The worst margin of each episode: {comparison.quantity} against {bound}", loc="left", fontsize=9, y=1
     )
-    axes.set(
-        xlabel=f"margin{f' ({comparison.unit.symbol})' * bool(comparison.unit.symbol)}; red is past the bound",
-        ylabel="episodes",
-    )
+    axes.set(xlabel=f"{_with_unit('margin', comparison.unit.symbol)}; red is past the bound", ylabel="episodes")
+
+
+def _with_unit(name: str, symbol: str) -> str:
+    return f"{name} ({symbol})" if symbol else name

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Then
+from roadworthy.core.constraint import Requirement, RunRequirement, Then
 from roadworthy.monitoring.tally import ThenTally
 
 STEP = 0.02  # of a weight's logarithm in one update
@@ -30,7 +30,7 @@ class Penalty:
 def _level(then: Then, tally: ThenTally, episodes: int) -> float:
     if tally.ratio:
         return tally.ratio.estimate
-    of_all = isinstance(then, Requirement) and then.exposure is Exposure.ALL_EPISODES
+    of_all = isinstance(then, Requirement) and then.of_all_episodes
     return tally.counts.violating_episodes / (episodes if of_all else max(tally.counts.triggered_episodes, 1))
 
 

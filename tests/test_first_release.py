@@ -32,12 +32,13 @@ def test_its_hazard_table():
 
 def test_its_summary_is_read_whole_compared_and_shown_but_accepts_nobody(project):
     stored = json.loads((FROZEN / "summary.json").read_text())
-    assert read_summary(FROZEN) == stored
+    summary = read_summary(FROZEN)
+    assert json.dumps(summary.as_dict(), sort_keys=True) == json.dumps(stored, sort_keys=True)
     gate = project.roadworthy("compare", FROZEN, "--old", "release", "--new", "always-idle")
     assert (gate.status, "really worse" in gate.output) == (1, True)
     verdict = project.roadworthy("accept", FROZEN, "--agent", "release")
     assert (verdict.status, "An earlier release made this run" in verdict.output) == (1, True)
-    page = pages.sign_off(stored, {}, {}, {row["id"]: "" for row in stored["results"]})
+    page = pages.sign_off(summary, {}, {}, {row["id"]: "" for row in stored["results"]})
     assert "No agent is accepted" in page
     assert all(row["scenario"] in page for row in stored["results"])
     shutil.copytree(FROZEN, project.folder / "reports")

@@ -1,66 +1,64 @@
 """Whether an agent is accepted. It is decided once, as a run ends, and everything that shows it reads that."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypedDict
 
 from roadworthy.assurance.freshness import changes_since
 from roadworthy.assurance.traceability import Traceability, needs_scenarios
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.explanations import unjudged_accidents
-from roadworthy.evaluation.stored import Row, Summary
+from roadworthy.evaluation.summary import Decision, Row, Summary
 from roadworthy.monitoring.verdict import Verdict
 
 _OUTCOMES = {Verdict.FAILED: "failed", Verdict.INCONCLUSIVE: "is inconclusive", Verdict.ERROR: "ended in an error"}
 _EARLIER_RULES = "An earlier release made this run, and did not record what acceptance rests on. Run behave again."
+_IN_MEMORY = "It was evaluated in memory, so nothing ties this result to a file. Save it, and evaluate that."
 
 
-class Decision(TypedDict):
-    accepted: bool
-    reasons: list[str]  # why not
-
-
-def decide(summary: Summary, out: Path, problems: Sequence[str] = ()) -> dict[str, Decision]:
-    """`problems` are those of the project's features that this run did not select."""
+def decide(
+    summary: Summary, out: Path, problems: Sequence[str] = (), in_memory: Collection[str] = ()
+) -> dict[str, Decision]:
+    """`problems` are those of the project's features that this run did not select. `in_memory` names agents."""
     traced, changes = Traceability.of_summary(summary), changes_since(summary, out)
     decisions = {}
-    for agent in traced.agents:
-        rows = [row for row in traced.rows if row["agent"] == agent]
+    for agent in summary.agents:
+        rows = [row for row in summary.results if row.agent == agent]
         reasons = [*_scenarios(traced, rows, agent), *problems, *_hazards(traced, agent), *_accidents(rows)]
+        if agent in in_memory:
+            reasons.insert(0, _IN_MEMORY)
         decisions[agent] = _decision([*changes[agent], *reasons])
     return decisions
 
 
 def standing(summary: Summary, changes: Mapping[str, Sequence[str]]) -> dict[str, Decision]:
     """The decisions of a stored run, as far as they still hold after the `changes` on disk."""
-    agents = dict.fromkeys(row["agent"] for row in summary["results"] if row["agent"])
-    if "acceptance" not in summary:
-        return {agent: _decision([_EARLIER_RULES]) for agent in agents}
-    return {agent: _decision([*changes.get(agent, []), *summary["acceptance"][agent]["reasons"]]) for agent in agents}
+    if not summary.acceptance:
+        return {agent: _decision([_EARLIER_RULES]) for agent in summary.agents}
+    return {agent: _decision([*changes.get(agent, []), *summary.acceptance[agent].reasons]) for agent in summary.agents}
 
 
 def scope(summary: Summary, agent: str) -> str:
     """What an agent's acceptance is for."""
     roads = dict.fromkeys(
-        f"{row['scope']} ({counted(row['collisions'], 'collision')} in {counted(row['episodes'], 'episode')})"
-        for row in summary["results"]
-        if row["agent"] == agent
+        f"{row.scope} ({counted(row.collisions, 'collision')} in {counted(row.episodes, 'episode')})"
+        for row in summary.results
+        if row.agent == agent
     )
-    sampled = ", with sampled actions" if summary["actions"] == "sampled" else ""
+    sampled = ", with sampled actions" if summary.actions == "sampled" else ""
     return "; and ".join(roads) + sampled
 
 
 def _decision(reasons: list[str]) -> Decision:
-    return {"accepted": not reasons, "reasons": list(dict.fromkeys(reasons))}
+    return Decision(accepted=not reasons, reasons=list(dict.fromkeys(reasons)))
 
 
 def _scenarios(traced: Traceability, rows: Sequence[Row], agent: str) -> Iterator[str]:
     for row in rows:
-        if row["verdict"] != Verdict.PASSED:
-            yield f'"{row["scenario"]}" {_OUTCOMES[row["verdict"]]}.'
+        if row.verdict != Verdict.PASSED:
+            yield f'"{row.scenario}" {_OUTCOMES[row.verdict]}.'
     for entry in traced.not_run:
-        if agent in entry["agents"]:
-            yield f'"{entry["scenario"]}" ({entry["file"]}:{entry["line"]}) was not run.'
+        if agent in entry.agents:
+            yield f'"{entry.scenario}" ({entry.file}:{entry.line}) was not run.'
 
 
 def _hazards(traced: Traceability, agent: str) -> Iterator[str]:
@@ -79,10 +77,10 @@ def _hazards(traced: Traceability, agent: str) -> Iterator[str]:
 
 def _accidents(rows: Sequence[Row]) -> Iterator[str]:
     for row in rows:
-        for sentence in unjudged_accidents(row["unjudged_collisions"], row["unjudged_departures"], row["episodes"]):
-            yield f"On {row['scope']}, it {sentence}."
-        if 2 * row["collisions"] > row["episodes"] and not row["unjudged_collisions"]:
+        for sentence in unjudged_accidents(row.unjudged_collisions, row.unjudged_departures, row.episodes):
+            yield f"On {row.scope}, it {sentence}."
+        if 2 * row.collisions > row.episodes and not row.unjudged_collisions:
             yield (
-                f"On {row['scope']}, it collided in most episodes ({row['collisions']:,} of {row['episodes']:,}), "
+                f"On {row.scope}, it collided in most episodes ({row.collisions:,} of {row.episodes:,}), "
                 "which no tolerance makes acceptable."
             )

@@ -1,13 +1,14 @@
 """Differences between two agents on the same seeds, and the gate that a new agent must pass."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 from scipy.special import bdtr
 
 from roadworthy.core.errors import RoadworthyError, suggestion
-from roadworthy.evaluation.stored import Row, Summary, traffic_of, unpack_seeds
+from roadworthy.evaluation.stored import unpack_seeds
+from roadworthy.evaluation.summary import Row, Summary, ThenRow
 from roadworthy.monitoring.bounds import ALPHA, Interval, clopper_pearson
 from roadworthy.monitoring.tally import SEEDS_KEPT
 from roadworthy.monitoring.verdict import Verdict, worst
@@ -77,11 +78,11 @@ class Difference:
 
 def sides(summary: Summary, only: str | None = None) -> dict[str, Side]:
     agents: dict[str, list[Row]] = {}
-    for row in summary["results"]:
-        agents.setdefault(row["agent"], []).append(row)
+    for row in summary.results:
+        agents.setdefault(row.agent, []).append(row)
     if only is not None and only not in agents:
         raise RoadworthyError(f'There is no agent "{only}". {suggestion(only, agents)}')
-    return {agent: Side(agent, summary["seed"], rows) for agent, rows in agents.items() if only in (None, agent)}
+    return {agent: Side(agent, summary.seed, rows) for agent, rows in agents.items() if only in (None, agent)}
 
 
 def pair_up(old: dict[str, Side], new: dict[str, Side] | None) -> list[tuple[Side, Side]]:
@@ -116,7 +117,7 @@ def gate(difference: Difference, margin: float, comparisons: int) -> Verdict:
     verdicts = [Verdict.PASSED if difference.bounds().upper <= margin else Verdict.INCONCLUSIVE, regression(difference)]
     if difference.measure != COLLISIONS:
         # Counting episodes sees neither an average, nor more violations in episodes that violate anyway.
-        more_often = new["violations"] / new["decisions"] > old["violations"] / old["decisions"] + margin
+        more_often = new.violations / new.decisions > old.violations / old.decisions + margin
         if more_often or _less_on_average(old, new):
             verdicts.append(Verdict.INCONCLUSIVE)
     return worst(verdicts)
@@ -127,58 +128,57 @@ def regression(difference: Difference) -> Verdict:
     if difference.measure == COLLISIONS:
         return Verdict.PASSED
     old, new = difference.old, difference.new
-    return worst([_regression(*pair) for pair in [(old, new), *zip(old["thens"], new["thens"], strict=True)]])
+    return worst([_regression(old, new), *(_regression(*pair) for pair in zip(old.thens, new.thens, strict=True))])
 
 
-def _regression(old: Row, new: Row) -> Verdict:
-    before, now = Verdict(old["verdict"]), Verdict(new["verdict"])
+def _regression(old: Row | ThenRow, new: Row | ThenRow) -> Verdict:
+    before, now = old.verdict, new.verdict
     if before is Verdict.PASSED:
         return now
     if before is Verdict.INCONCLUSIVE and now is Verdict.FAILED:
         return Verdict.INCONCLUSIVE
-    if now is Verdict.INCONCLUSIVE and old["triggered_episodes"] and not new["triggered_episodes"]:
+    if now is Verdict.INCONCLUSIVE and old.triggered_episodes and not new.triggered_episodes:
         return Verdict.INCONCLUSIVE  # its violations are gone only because it is no longer put to the test
     return Verdict.PASSED
 
 
 def _less_on_average(old: Row, new: Row) -> bool:
     """Both miss a requirement on an average, and the new agent by more."""
-    pairs = zip(old["thens"], new["thens"], strict=True)
-    return any(b["verdict"] != Verdict.PASSED and b["shortfall"] > a["shortfall"] for a, b in pairs if "shortfall" in b)
+    return any(
+        now.verdict is not Verdict.PASSED and (before.shortfall is None or now.shortfall > before.shortfall)
+        for before, now in zip(old.thens, new.thens, strict=True)
+        if now.shortfall is not None
+    )
 
 
 def _between(old: Side, new: Side) -> list[Difference]:
     for side in (old, new):
-        if broken := next((row for row in side.rows if row["verdict"] == Verdict.ERROR), None):
-            raise RoadworthyError(
-                f'"{broken["scenario"]}" ended in an error for "{side.agent}". Mend that and run again.'
-            )
+        if broken := next((row for row in side.rows if row.verdict == Verdict.ERROR), None):
+            raise RoadworthyError(f'"{broken.scenario}" ended in an error for "{side.agent}". Mend that and run again.')
     unmatched, found, roads = list(new.rows), [], []
     for row in old.rows:
-        alike = [other for other in unmatched if other["constraint"] == row["constraint"]]
-        other = next((other for other in alike if traffic_of(other) == traffic_of(row)), None)
+        alike = [other for other in unmatched if other.constraint == row.constraint]
+        other = next((other for other in alike if other.road_as_test == row.road_as_test), None)
         if other is None:
             why = (
-                f"ran on another road: {traffic_of(row)} against {traffic_of(alike[0])}"
+                f"ran on another road: {row.road_as_test} against {alike[0].road_as_test}"
                 if alike
                 else "is missing or reworded"
             )
-            raise RoadworthyError(f'"{row["scenario"]}" {why}. Run both agents on the same features and road.')
+            raise RoadworthyError(f'"{row.scenario}" {why}. Run both agents on the same features and road.')
         unmatched.remove(other)
-        if traffic_of(row) not in roads:
-            roads.append(traffic_of(row))
-            found.append(_paired(COLLISIONS, "collision_seeds", old, row, new, other))
-        found.append(_paired(row["scenario"], "paired_seeds", old, row, new, other))
+        if row.road_as_test not in roads:
+            roads.append(row.road_as_test)
+            found.append(_paired(COLLISIONS, lambda one: one.collision_seeds, old, row, new, other))
+        found.append(_paired(row.scenario, lambda one: one.paired_seeds, old, row, new, other))
     if unmatched:
-        raise RoadworthyError(
-            f'"{unmatched[0]["scenario"]}" is only in the new summary. Run both on the same features.'
-        )
+        raise RoadworthyError(f'"{unmatched[0].scenario}" is only in the new summary. Run both on the same features.')
     return found
 
 
-def _paired(measure: str, key: str, old: Side, old_row: Row, new: Side, new_row: Row) -> Difference:
-    seeds = [unpack_seeds(row[key]) for row in (old_row, new_row)]
-    ends = [old.first_seed + old_row["episodes"], new.first_seed + new_row["episodes"]]
+def _paired(measure: str, packed: Callable[[Row], str], old: Side, old_row: Row, new: Side, new_row: Row) -> Difference:
+    seeds = [unpack_seeds(packed(row)) for row in (old_row, new_row)]
+    ends = [old.first_seed + old_row.episodes, new.first_seed + new_row.episodes]
     ends += [failing[-1] + 1 for failing in seeds if len(failing) >= SEEDS_KEPT]  # past it, not all are known
     shared = range(max(old.first_seed, new.first_seed), min(ends))
     if not shared:
@@ -191,6 +191,5 @@ def _paired(measure: str, key: str, old: Side, old_row: Row, new: Side, new_row:
 
 def _distinct_among(episodes: int, row: Row) -> int:
     """Of so many of the row's episodes. A summary from the first release does not count the distinct ones."""
-    driven: int = row["episodes"]
-    distinct: int = row.get("distinct_episodes", driven)
-    return min(max(episodes * distinct // driven, 1), episodes)
+    distinct = row.episodes if row.distinct_episodes is None else row.distinct_episodes
+    return min(max(episodes * distinct // row.episodes, 1), episodes)

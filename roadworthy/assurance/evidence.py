@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from roadworthy.core.hazards import Hazard, Target
 from roadworthy.core.wording import figure, percent
-from roadworthy.evaluation.stored import Row
+from roadworthy.evaluation.summary import Row
 from roadworthy.monitoring.bounds import Interval
 
 ENOUGH_TRIGGERED = 300  # distinct episodes without a violation, which bound its rate at 1%
-_RATES = {"km": ("violating_episodes_per_1000_km", 1e-3), "hour": ("violating_episodes_per_hour", 1.0)}
 
 
 def lack_of_evidence(hazard: Hazard, rows: Sequence[Row]) -> str | None:
@@ -24,7 +23,7 @@ def lack_of_evidence(hazard: Hazard, rows: Sequence[Row]) -> str | None:
 
 def _fewest_episodes(row: Row) -> int:
     """Behind any Then of the scenario. One that is statistical has passed on its bound."""
-    plain = [then["distinct_measured_episodes"] for then in row["thens"] if not then["statistical"]]
+    plain = [then.distinct_measured_episodes for then in row.thens if not then.statistical]
     return min(plain, default=ENOUGH_TRIGGERED)
 
 
@@ -34,9 +33,9 @@ def _short_of(target: Target, rows: Sequence[Row]) -> str | None:
     A stage says nothing of how often its situation arises, so it cannot show a rate per km or hour.
     """
     counting = [(row, found) for row in rows if (found := _bounds(row, target))]
-    bounds = [found for row, found in counting if "staged" not in row["traffic"]]
+    bounds = [found for row, found in counting if "staged" not in row.traffic]
     if not bounds and target.per == "episode":
-        bounds = [found for row, found in counting if not row["fixed_point"]]
+        bounds = [found for row, found in counting if not row.fixed_point]
     if not bounds:
         return f'has no scenario that counts violations in ordinary driving, as its target of "{target.text}" needs'
     if (lower := max(found.lower for found in bounds)) > target.rate:
@@ -47,13 +46,14 @@ def _short_of(target: Target, rows: Sequence[Row]) -> str | None:
 
 
 def _bounds(row: Row, target: Target) -> Interval | None:
-    if row["violating_episodes_per_hour"] is None:  # it has only averages
+    per_hour, per_1000_km = row.violating_episodes_per_hour, row.violating_episodes_per_1000_km
+    if per_hour is None or per_1000_km is None:  # it has only averages
         return None
     if target.per == "episode":
-        return Interval(**row["sequential_rate"] or {"lower": row["rate_lower"], "upper": row["rate_upper"]})
-    key, scale = _RATES[target.per]
-    lower, upper = row[key]["lower"], row[key]["upper"]
-    return Interval((lower or 0) * scale, float("inf") if upper is None else upper * scale)
+        sequential = row.sequential_rate
+        return Interval(sequential.lower, sequential.upper) if sequential else Interval(row.rate_lower, row.rate_upper)
+    rate, scale = (per_1000_km, 1e-3) if target.per == "km" else (per_hour, 1.0)
+    return Interval((rate.lower or 0) * scale, float("inf") if rate.upper is None else rate.upper * scale)
 
 
 def _shown(rate: float, target: Target) -> str:

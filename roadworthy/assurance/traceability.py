@@ -6,12 +6,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
-
 from roadworthy.assurance.evidence import lack_of_evidence
 from roadworthy.assurance.tables.identifiers import LIKE_AN_ID, tag_key
 from roadworthy.core.hazards import Hazard
-from roadworthy.evaluation.stored import Row, Summary
+from roadworthy.evaluation.summary import NotRun, Row, Summary
 from roadworthy.language.scenario import DRAFT, ScenarioText
 from roadworthy.monitoring.verdict import Verdict, worst
 
@@ -39,8 +37,8 @@ class Listed(NamedTuple):
         return cls(text.feature, text.title, tuple(text.wording), text.tags)
 
     @classmethod
-    def of_row(cls, row: Row) -> "Listed":
-        return cls(row["feature"], row["scenario"], tuple(row["steps"]), tuple(row["tags"]))
+    def of_row(cls, row: Row | NotRun) -> "Listed":
+        return cls(row.feature, row.scenario, tuple(row.steps), tuple(row.tags))
 
 
 @dataclass(frozen=True)
@@ -48,20 +46,18 @@ class Traceability:
     hazards: Sequence[Hazard]
     scenarios: Sequence[Listed]  # whether they ran or not
     rows: Sequence[Row]
-    not_run: Sequence[Row] = ()  # each with the agents that it applies to, and was not run for
+    not_run: Sequence[NotRun] = ()  # each with the agents that it applies to, and was not run for
     out_of_date: Mapping[str, Sequence[str]] = field(default_factory=dict)  # what has changed, by agent
 
     @classmethod
     def of_summary(cls, summary: Summary, out_of_date: Mapping[str, Sequence[str]] | None = None) -> "Traceability":
-        hazards = TypeAdapter(list[Hazard]).validate_python(summary.get("hazards", []))
-        rows, not_run = summary["results"], summary.get("not_run", [])
-        return cls(
-            hazards, list(dict.fromkeys(map(Listed.of_row, [*rows, *not_run]))), rows, not_run, out_of_date or {}
-        )
+        rows, not_run = summary.results, summary.not_run
+        scenarios = dict.fromkeys([*map(Listed.of_row, rows), *map(Listed.of_row, not_run)])
+        return cls(summary.hazards, list(scenarios), rows, not_run, out_of_date or {})
 
     @cached_property
     def agents(self) -> list[str]:
-        return list(dict.fromkeys(row["agent"] for row in self.rows if row["agent"]))
+        return list(dict.fromkeys(row.agent for row in self.rows if row.agent))
 
     @cached_property
     def _by_tag(self) -> dict[str, list[Listed]]:
@@ -76,9 +72,9 @@ class Traceability:
         """By scenario and agent. The list is empty where it applies and was not run."""
         found: dict[Listed, dict[str, list[Row]]] = {}
         for entry in self.not_run:
-            found.setdefault(Listed.of_row(entry), {}).update({agent: [] for agent in entry["agents"]})
+            found.setdefault(Listed.of_row(entry), {}).update({agent: [] for agent in entry.agents})
         for row in self.rows:
-            found.setdefault(Listed.of_row(row), {}).setdefault(row["agent"], []).append(row)
+            found.setdefault(Listed.of_row(row), {}).setdefault(row.agent, []).append(row)
         return found
 
     def hazards_of(self, tags: Iterable[str]) -> list[Hazard]:
@@ -97,7 +93,7 @@ class Traceability:
         return self._rows.get(scenario, {}).get(agent, [])
 
     def of_scenario(self, scenario: Listed, agent: str) -> Verdict | Coverage:
-        verdicts = [Verdict(row["verdict"]) for row in self.rows_of(scenario, agent)]
+        verdicts = [row.verdict for row in self.rows_of(scenario, agent)]
         if not verdicts:
             return Coverage.NOT_RUN
         return Coverage.OUT_OF_DATE if self.out_of_date.get(agent) else worst(verdicts)
@@ -105,7 +101,7 @@ class Traceability:
     def lack_of_evidence(self, hazard: Hazard, constraint: str, agent: str) -> str | None:
         """For a constraint whose scenarios all passed."""
         rows = [row for scenario in self.scenarios_of(constraint, agent) for row in self.rows_of(scenario, agent)]
-        passed = rows and all(row["verdict"] == Verdict.PASSED for row in rows)
+        passed = rows and all(row.verdict == Verdict.PASSED for row in rows)
         return lack_of_evidence(hazard, rows) if passed else None
 
     def of_hazard(self, hazard: Hazard, agent: str) -> Verdict | Coverage:

@@ -11,7 +11,7 @@ from roadworthy.assurance.comparison import COLLISIONS, Difference, differences,
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.units import read_number
 from roadworthy.core.wording import figure, percent
-from roadworthy.evaluation.stored import counts_violations, read_summary
+from roadworthy.evaluation.stored import read_summary
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import STYLES
 from roadworthy.reporting.terminal import say
@@ -63,7 +63,7 @@ def run_gate(
 
 def _print_differences(console: Console, found: list[Difference], verdicts: Sequence[Verdict | None]) -> None:
     for (old, new), group in groupby(
-        zip(found, verdicts, strict=True), lambda pair: (pair[0].old["agent"], pair[0].new["agent"])
+        zip(found, verdicts, strict=True), lambda pair: (pair[0].old.agent, pair[0].new.agent)
     ):
         say(console, f"From {old} to {new}: episodes in violation", "bold")
         for difference, verdict in group:
@@ -83,12 +83,12 @@ def _print_difference(console: Console, difference: Difference, verdict: Verdict
     if difference.repeats:
         change += f", which count as {difference.distinct:,} distinct"
     told = f"{percent(old)} to {percent(new)}, {finding} ({change})"
-    if difference.measure != COLLISIONS and not counts_violations(difference.new):
-        told = f"{difference.old['verdict']} to {difference.new['verdict']}, as a requirement on the whole run"
+    if difference.measure != COLLISIONS and not difference.new.counts_violations:
+        told = f"{difference.old.verdict} to {difference.new.verdict}, as a requirement on the whole run"
     say(console, lead + f"{difference.measure}: {told}", indent=2)
     if verdict and regression(difference) is not Verdict.PASSED:
-        before, now = difference.old["verdict"], difference.new["verdict"]
-        say(console, f"was {before}, is now {now}: {difference.new['message']}", "dim", indent=4)
+        before, now = difference.old.verdict, difference.new.verdict
+        say(console, f"was {before}, is now {now}: {difference.new.message}", "dim", indent=4)
     if verdict and difference.newly_failing:
         more = len(difference.newly_failing) - SEEDS_LISTED
         seeds = ", ".join(map(str, difference.newly_failing[:SEEDS_LISTED]))

@@ -2,32 +2,33 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 from roadworthy.core.sources import Digests
 from roadworthy.core.versions import versions
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.summary import Places, Provenance
 from roadworthy.simulation.engine import COMPILED
 
 
-def provenance(results: Sequence[Result], options: Options, sources: Digests) -> dict[str, Any]:
+def provenance(results: Sequence[Result], options: Options, sources: Digests, places: Places) -> Provenance:
     """`sources` are the feature files, hazard tables and code. Nothing here depends on the time or the workers."""
     roads = {f"{r.road.id} {r.road.changes if json.loads(r.road.changes) else ''}".strip() for r in results if r.road}
     last_seed = options.seed + max(result.totals.episodes for result in results) - 1
     fresh = ", drawn fresh" if options.fresh_seed else ""
-    return {
-        "agents": {result.agent: dict(result.digests) for result in results if result.agent},
-        "agent_files": {result.agent: result.files for result in results if result.agent},
-        "files": dict(sorted(sources.items())),
-        "roads": sorted(roads),
-        "seeds": f"{options.seed} to {last_seed}{fresh}" if last_seed >= options.seed else "none were run",
-        "episodes": options.episodes or f"auto, at most {options.max_episodes}",
-        "actions": "sampled" if options.sampled else "greedy",
-        "engines": sorted({result.engine for result in results if result.engine}),
-        "cross_check": _cross_check(results),
-        "versions": versions(),
-    }
+    return Provenance(
+        agents={result.agent: dict(result.digests) for result in results if result.agent},
+        agent_files={result.agent: result.files for result in results if result.agent},
+        files=dict(sorted(sources.items())),
+        roads=sorted(roads),
+        seeds=f"{options.seed} to {last_seed}{fresh}" if last_seed >= options.seed else "none were run",
+        episodes=options.episodes or f"auto, at most {options.max_episodes}",
+        actions="sampled" if options.sampled else "greedy",
+        engines=sorted({result.engine for result in results if result.engine}),
+        cross_check=_cross_check(results),
+        versions=versions(),
+        places=places,
+    )
 
 
 def _cross_check(results: Sequence[Result]) -> str:
@@ -39,19 +40,21 @@ def _cross_check(results: Sequence[Result]) -> str:
     return "not needed: the compiled engine gave no result"
 
 
-def flattened(provenance: dict[str, Any]) -> dict[str, str]:
+def flattened(provenance: Provenance) -> dict[str, str]:
     """As lines for a person to read."""
     lines = {
         f"agent {agent}, SHA-256 of {name}": digest
-        for agent, files in provenance["agents"].items()
+        for agent, files in provenance.agents.items()
         for name, digest in files.items()
     }
-    lines |= {f"SHA-256 of {name}": digest for name, digest in provenance["files"].items() if digest}
+    lines |= {f"SHA-256 of {name}": digest for name, digest in provenance.files.items() if digest}
     general = {
-        name.replace("_", "-"): provenance[name]
-        for name in ("roads", "seeds", "episodes", "actions", "engines", "cross_check")
+        "roads": ", ".join(provenance.roads),
+        "seeds": provenance.seeds,
+        "episodes": str(provenance.episodes),
+        "actions": provenance.actions,
+        "engines": ", ".join(provenance.engines),
+        "cross-check": provenance.cross_check,
+        "versions": ", ".join(f"{package} {number}" for package, number in provenance.versions.items()),
     }
-    general["versions"] = [f"{package} {number}" for package, number in provenance["versions"].items()]
-    return {
-        name: ", ".join(value) if isinstance(value, list) else str(value) for name, value in general.items()
-    } | lines
+    return general | lines

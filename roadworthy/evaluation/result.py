@@ -37,6 +37,7 @@ class Result:
     disagreed: bool = False  # that error is a failed cross-check
     seconds: float = 0.0  # its share of the time that its pass took
     attachments: tuple[Attachment, ...] = ()
+    stored: bool = True  # False for an agent in memory, which nothing ties to a file
 
     @property
     def verdict(self) -> Verdict:

@@ -12,15 +12,16 @@ from roadworthy.evaluation.explanations import explain, explain_result
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
-from roadworthy.evaluation.stored import FORMAT, Row, Summary, pack_seeds
+from roadworthy.evaluation.stored import pack_seeds
+from roadworthy.evaluation.summary import FORMAT, Bounds, Example, Provenance, Rate, Row, Summary, ThenRow, WorstMargin
 from roadworthy.monitoring.bounds import Interval, Ratio
-from roadworthy.monitoring.tally import Counts
+from roadworthy.monitoring.tally import Counterexample, Counts
 from roadworthy.monitoring.verdict import is_statistical, rate_of_episodes, rate_of_exposure
 
 SEEDS_LISTED = 100
 
 
-def summarise(results: Sequence[Result], options: Options, provenance: dict[str, Any]) -> Summary:
+def summarise(results: Sequence[Result], options: Options, provenance: Provenance) -> Summary:
     rows, taken = [], set()
     for result in results:
         text = result.scenario.text
@@ -28,65 +29,66 @@ def summarise(results: Sequence[Result], options: Options, provenance: dict[str,
         while _digest(identity) in taken:  # two scenarios with one title
             identity.append("again")
         taken.add(_digest(identity))
-        rows.append({"id": _digest(identity), **_row(result)})
-    return {
-        "format": FORMAT,
-        "seed": options.seed,
-        "fresh_seed": options.fresh_seed,
-        "actions": "sampled" if options.sampled else "greedy",
-        "provenance": provenance,
-        "results": rows,
-    }
+        rows.append(_row(_digest(identity), result))
+    return Summary(
+        format=FORMAT,
+        seed=options.seed,
+        fresh_seed=options.fresh_seed,
+        actions="sampled" if options.sampled else "greedy",
+        provenance=provenance,
+        results=rows,
+    )
 
 
 def _digest(identity: list[str]) -> str:
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
 
-def _row(result: Result) -> Row:
+def _row(identifier: str, result: Result) -> Row:
     text, totals, tally, road = result.scenario.text, result.totals, result.tally, result.road
     settings = json.loads(road.changes) if road else {}
     lower, upper = _rate_bounds(result, analyses=1)
-    return {
-        "feature": text.feature,
-        "scenario": text.title,
-        "file": text.file,
-        "line": text.line,
-        "tags": list(text.tags),
-        "steps": text.wording,
-        "constraint": result.scenario.meaning,
-        "statistical": any(map(is_statistical, result.scenario.constraint.thens)),
-        "agent": result.agent,
-        "road": road.id if road else "",
-        "settings": settings,
-        "traffic": road.traffic if road else {},
-        "scope": scope_of(road) if road else "",
-        "engine": result.engine,
-        "verdict": result.verdict.value,
-        "message": explain_result(result),
-        "episodes": totals.episodes,
-        "distinct_episodes": totals.driven.distinct,
-        "fixed_point": totals.fixed,
-        "decisions": totals.decisions,
-        "collisions": totals.collisions,
+    return Row(
+        id=identifier,
+        feature=text.feature,
+        scenario=text.title,
+        file=text.file,
+        line=text.line,
+        tags=list(text.tags),
+        steps=text.wording,
+        constraint=result.scenario.meaning,
+        statistical=any(map(is_statistical, result.scenario.constraint.thens)),
+        agent=result.agent,
+        road=road.id if road else "",
+        settings=settings,
+        traffic=road.traffic if road else {},
+        scope=scope_of(road) if road else "",
+        engine=result.engine,
+        verdict=result.verdict,
+        message=explain_result(result),
+        episodes=totals.episodes,
+        distinct_episodes=totals.driven.distinct,
+        fixed_point=totals.fixed,
+        decisions=totals.decisions,
+        collisions=totals.collisions,
         **vars(totals.accidents),
-        "mean_reward": totals.mean_reward if totals.episodes else None,
-        "mean_speed": totals.mean_speed if totals.episodes else None,
-        "km": totals.collisions_per_metre.y / 1000 if totals.collisions_per_metre else 0,
-        "hours": totals.seconds / 3600,
-        "collisions_per_1000_km": _rate(result, totals.collisions_per_metre, 1e6),
-        "given": tally.given,
-        "when": tally.when,
+        mean_reward=totals.mean_reward if totals.episodes else None,
+        mean_speed=totals.mean_speed if totals.episodes else None,
+        km=totals.collisions_per_metre.y / 1000 if totals.collisions_per_metre else 0,
+        hours=totals.seconds / 3600,
+        collisions_per_1000_km=_rate(result, totals.collisions_per_metre, 1e6),
+        given=tally.given,
+        when=tally.when,
         **_counts(tally.counts),
-        "rate_lower": lower,
-        "rate_upper": upper,
-        "violating_episodes_per_1000_km": _rate(result, tally.per_metre, 1e6),
-        "violating_episodes_per_hour": _rate(result, tally.per_second, 3600),
-        "sequential_rate": _rate_bounds(result, result.analyses)._asdict() if result.analyses > 1 else None,
-        "paired_seeds": pack_seeds(tally.counts.violating_seeds),
-        "collision_seeds": pack_seeds(totals.collision_seeds),
-        "thens": [_then(result, place) for place in range(len(result.findings))],
-    }
+        rate_lower=lower,
+        rate_upper=upper,
+        violating_episodes_per_1000_km=_rate(result, tally.per_metre, 1e6),
+        violating_episodes_per_hour=_rate(result, tally.per_second, 3600),
+        sequential_rate=Bounds(**_rate_bounds(result, result.analyses)._asdict()) if result.analyses > 1 else None,
+        paired_seeds=pack_seeds(tally.counts.violating_seeds),
+        collision_seeds=pack_seeds(totals.collision_seeds),
+        thens=[_then(result, place) for place in range(len(result.findings))],
+    )
 
 
 def _distinct_share(result: Result) -> float:
@@ -110,38 +112,38 @@ def _finite(value: float) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def _bounded(*values: float) -> dict[str, float | None]:
-    return dict(zip(("estimate", "lower", "upper"), map(_finite, values), strict=True))
-
-
-def _rate(result: Result, ratio: Ratio | None, scale: float) -> dict[str, float | None] | None:
+def _rate(result: Result, ratio: Ratio | None, scale: float) -> Rate | None:
     if ratio is None:
         return None
     bounds = (0, math.inf) if result.totals.fixed else rate_of_exposure(ratio, _distinct_share(result), result.analyses)
-    return _bounded(*(value * scale for value in (ratio.estimate, *bounds)))
+    estimate, lower, upper = (_finite(value * scale) for value in (ratio.estimate, *bounds))
+    return Rate(estimate=estimate, lower=lower, upper=upper)
 
 
-def _then(result: Result, place: int) -> dict[str, Any]:
+def _then(result: Result, place: int) -> ThenRow:
     then, finding, tally = result.scenario.constraint.thens[place], result.findings[place], result.tally.thens[place]
-    example = tally.counterexample
     worst = [margins.worst for margins in tally.margins]
-    shortfall = (
-        {"shortfall": then.relation.sign * (then.value - finding.estimate)} if isinstance(then, RunRequirement) else {}
-    )
-    return {
-        "step": result.scenario.then_steps[place].text,
-        "verdict": finding.verdict.value,
-        "message": explain(result, place),
+    row = ThenRow(
+        step=result.scenario.then_steps[place].text,
+        verdict=finding.verdict,
+        message=explain(result, place),
         **_counts(tally.counts),
-        "statistical": is_statistical(then),
-        "distinct_measured_episodes": tally.measured.distinct,
-        **_bounded(finding.estimate, *finding.bounds),
-        **shortfall,
-        "episodes_needed": finding.episodes_needed,
-        "margins": [
-            {"quantity": m.comparison.quantity, "margin": _finite(m.margin), "seed": m.seed, "time": m.seconds}
+        statistical=is_statistical(then),
+        distinct_measured_episodes=tally.measured.distinct,
+        estimate=_finite(finding.estimate),
+        lower=_finite(finding.bounds.lower),
+        upper=_finite(finding.bounds.upper),
+        episodes_needed=finding.episodes_needed,
+        margins=[
+            WorstMargin(quantity=m.comparison.quantity, margin=_finite(m.margin), seed=m.seed, time=m.seconds)
             for m in worst
         ],
-        "counterexample": example
-        and {"seed": example.seed, "time": example.seconds, "measured": example.measured, "actions": example.actions},
-    }
+        counterexample=_example(tally.counterexample) if tally.counterexample else None,
+    )
+    if isinstance(then, RunRequirement):
+        return row.model_copy(update={"shortfall": float(then.relation.sign * (then.value - finding.estimate))})
+    return row
+
+
+def _example(found: Counterexample) -> Example:
+    return Example(seed=found.seed, time=found.seconds, measured=found.measured, actions=list(found.actions))

@@ -87,9 +87,7 @@ def _sign_off_as_it_stands(out: Path) -> str:
     """Files may have changed since the run."""
     summary = read_summary(out)
     tests = [json.loads(path.read_bytes()) for path in our_files(out / RESULTS) if path.name.endswith("-result.json")]
-    links = {row["id"]: "app" for row in summary["results"]} | {
-        one["historyId"]: address_of(one["uuid"]) for one in tests
-    }
+    links = {row.id: "app" for row in summary.results} | {one["historyId"]: address_of(one["uuid"]) for one in tests}
     pictures = [out / COMPARISON / f"{name}.png" for name in FIGURES]
     figures = {path.name: path.read_bytes() for path in pictures} if all(map(Path.exists, pictures)) else {}
     return pages.sign_off(summary, changes_since(summary, out), figures, links)

@@ -17,7 +17,7 @@ from roadworthy.assurance.traceability import Traceability
 from roadworthy.evaluation.explanations import INCONCLUSIVE, explain
 from roadworthy.evaluation.provenance import flattened
 from roadworthy.evaluation.result import Attachment, Result
-from roadworthy.evaluation.stored import Row, Summary
+from roadworthy.evaluation.summary import Row, Summary
 from roadworthy.language.scenario import StepText
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting import pages
@@ -61,23 +61,23 @@ class AllureFiles:
     def __init__(self, summary: Summary, started: float) -> None:
         self._summary, self._traced, self._started = summary, Traceability.of_summary(summary), round(started * 1000)
         categories = [rule | {"description": _SIGNATURE} for rule in CATEGORY_RULES]
-        lines = [f"{_escaped(name)}={_escaped(value)}" for name, value in flattened(summary["provenance"]).items()]
+        lines = [f"{_escaped(name)}={_escaped(value)}" for name, value in flattened(summary.provenance).items()]
         self.contents = {
             CATEGORIES: json.dumps(categories).encode(),
             ENVIRONMENT: "\n".join([f"# {_SIGNATURE}", *lines]).encode(),
         }
 
     def add_tests(self, results: Sequence[Result]) -> None:
-        for place, (result, row) in enumerate(zip(results, self._summary["results"], strict=True)):
+        for place, (result, row) in enumerate(zip(results, self._summary.results, strict=True)):
             test = self._test(result, row)
             test.start = self._started + place  # Allure lists tests by their start
             test.stop = test.start + round(result.seconds * 1000)
             for step in test.steps:
                 step.start, step.stop = test.start, test.stop if step is test.steps[-1] else test.start
-            self._add_json(f"roadworthy-{row['id']}-result.json", test)
+            self._add_json(f"roadworthy-{row.id}-result.json", test)
 
     def add_overview(self, figures: Mapping[str, bytes]) -> None:
-        links = {row["id"]: address_of(self._uuid(row)) for row in self._summary["results"]}
+        links = {row.id: address_of(self._uuid(row)) for row in self._summary.results}
         self.contents[SIGN_OFF] = pages.sign_off(self._summary, {}, figures, links).encode()
         attachments = [
             self._attach(Attachment(name, name.rsplit(".", 1)[1], content)) for name, content in figures.items()
@@ -87,7 +87,7 @@ class AllureFiles:
         self._add_json("roadworthy-run-globals.json", allure.Globals(shared))
 
     def _uuid(self, row: Row) -> str:
-        return f"{row['id']}-{self._started}"
+        return f"{row.id}-{self._started}"
 
     def _add_json(self, name: str, item: Any) -> None:
         self.contents[name] = json.dumps(attrs.asdict(item, filter=lambda _, value: bool(value))).encode()
@@ -114,23 +114,23 @@ class AllureFiles:
         own_labels = [tag for tag in tags if isinstance(tag, allure.Label) and tag.name not in labels]
         return allure.TestResult(
             uuid=self._uuid(row),
-            historyId=row["id"],
-            testCaseId=row["id"],
+            historyId=row.id,
+            testCaseId=row.id,
             name=f"{text.title} [{result.agent}]" if result.agent else text.title,
             fullName=f"{text.feature}: {text.title} [{result.agent}]",
             titlePath=[group, text.title],
             status=_STATUS[result.verdict],
-            statusDetails=_details(result.verdict, row["message"]),
+            statusDetails=_details(result.verdict, row.message),
             descriptionHtml=pages.description(result, row, hazards),
             parameters=[
-                allure.Parameter(name, row[name], excluded=name != "agent")
-                for name in ("agent", "road", "engine")
-                if row[name]
+                allure.Parameter(name, value, excluded=name != "agent")
+                for name, value in (("agent", row.agent), ("road", row.road), ("engine", row.engine))
+                if value
             ],
             labels=[*(allure.Label(*label) for label in labels.items()), *labels_set(own_labels)],
             links=[tag for tag in tags if isinstance(tag, allure.Link)],
             steps=[_step(result, step) for step in text.steps],
-            attachments=[self._attach(attachment, row["id"]) for attachment in result.attachments],
+            attachments=[self._attach(attachment, row.id) for attachment in result.attachments],
         )
 
 

@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from roadworthy.assurance.acceptance import Decision, scope
+from roadworthy.assurance.acceptance import scope
 from roadworthy.core.constraint import RunRequirement
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.explanations import explain, unjudged_accidents
 from roadworthy.evaluation.labels import road_label, short_labels
 from roadworthy.evaluation.result import Result
-from roadworthy.evaluation.stored import Summary
+from roadworthy.evaluation.summary import Decision, Summary
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.terminal import say
 
@@ -119,13 +119,14 @@ def print_acceptance(
     console: Console, summary: Summary, decisions: Mapping[str, Decision], most_reasons: int | None = None
 ) -> None:
     for agent, decision in decisions.items():
-        if decision["accepted"]:
+        if decision.accepted:
             say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
-            say(console, f"The hazards are those in {summary['provenance']['places']['hazards']}.", indent=2)
+            if (places := summary.provenance.places) and places.hazards:
+                say(console, f"The hazards are those in {places.hazards}.", indent=2)
             continue
         say(console, f"{agent} is not accepted:", "red")
-        shown = decision["reasons"][:most_reasons]
+        shown = decision.reasons[:most_reasons]
         for reason in shown:
             say(console, reason, indent=2)
-        if more := len(decision["reasons"]) - len(shown):
+        if more := len(decision.reasons) - len(shown):
             say(console, f"And {more:,} more, which `roadworthy accept` lists.", indent=2)

@@ -1,6 +1,6 @@
 """The paper's Table 6 and Figures 5a and 5b, and reward against violations, as CSV and as pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from roadworthy.agents.baselines import BASELINES
 from roadworthy.assurance.ranking import Ranking, Standing
 from roadworthy.core.files import as_csv
 from roadworthy.core.wording import figure as number
-from roadworthy.evaluation.stored import FIGURES, Row, counts_violations
+from roadworthy.evaluation.stored import FIGURES
+from roadworthy.evaluation.summary import Row
 from roadworthy.monitoring.bounds import clopper_pearson
 from roadworthy.reporting.style import AGENT, INK, OTHER, SERIES, TRAFFIC, VIOLATION, as_png, plotting
 
@@ -23,9 +24,9 @@ MOST_DRAWN = 8  # constraints; the CSV files have them all
 def comparison_files(ranking: Ranking) -> dict[str, bytes]:
     """Their contents by file name."""
     trained = [one for one in ranking.standings if one.agent not in BASELINES] or ranking.standings
-    chosen = sorted(trained, key=lambda one: -one.totals["mean_reward"])[:CHOSEN]
+    chosen = sorted(trained, key=lambda one: -one.mean_reward)[:CHOSEN]
     labels = list(ranking.titles)[:MOST_DRAWN]
-    uncounted = {label for one in chosen for label, row in one.rows.items() if not counts_violations(row)}
+    uncounted = {label for one in chosen for label, row in one.rows.items() if not row.counts_violations}
     counted = [label for label in labels if label not in uncounted] or labels
     with plotting():
         pictures = [
@@ -40,7 +41,7 @@ def comparison_files(ranking: Ranking) -> dict[str, bytes]:
 
 
 def _cell(row: Row | None, form: str = "{}") -> str:
-    return "" if row is None else form.format(row["violations"]) if counts_violations(row) else str(row["verdict"])
+    return "" if row is None else form.format(row.violations) if row.counts_violations else str(row.verdict)
 
 
 def _table6(ranking: Ranking) -> list[list[Any]]:
@@ -51,12 +52,12 @@ def _table6(ranking: Ranking) -> list[list[Any]]:
     for rank, one in enumerate(ranking.standings, 1):
         counts = [_cell(one.rows.get(label)) for label in ranking.titles]
         figures = [
-            one.totals["mean_reward"],
-            one.totals["mean_speed"],
-            one.collision_rate["estimate"],
+            one.mean_reward,
+            one.totals.mean_speed,
+            one.collision_rate.estimate,
             one.share_in_violation,
         ]
-        table.append([rank, one.agent, one.totals["episodes"], *counts, *figures])
+        table.append([rank, one.agent, one.totals.episodes, *counts, *figures])
     return table
 
 
@@ -64,15 +65,13 @@ def _per_episode(ranking: Ranking) -> list[list[Any]]:
     rows = (row for one in ranking.standings for row in one.rows.values())
     return [
         ["agent", "constraint", "violations per episode"],
-        *([r["agent"], r["scenario"], r["violations"] / r["episodes"]] for r in rows),
+        *([r.agent, r.scenario, r.violations / r.episodes] for r in rows),
     ]
 
 
 def _ratios(ranking: Ranking) -> list[list[Any]]:
     rows = (row for one in ranking.standings for row in one.rows.values())
-    shares = (
-        [r["agent"], r["scenario"], *(r[key] / r["decisions"] for key in ("given", "when", "violations"))] for r in rows
-    )
+    shares = ([r.agent, r.scenario, *(count / r.decisions for count in (r.given, r.when, r.violations))] for r in rows)
     return [["agent", "constraint", "given / decisions", "when / decisions", "violations / decisions"], *shares]
 
 
@@ -80,12 +79,12 @@ def _trade_off_table(ranking: Ranking) -> list[list[Any]]:
     table: list[list[Any]] = [["agent", "baseline", "mean reward", "measure", "share of episodes", "lower", "upper"]]
     for one in ranking.standings:
         counts = {
-            "collisions": one.totals["collisions"],
-            **{r["scenario"]: r["violating_episodes"] for r in one.rows.values()},
+            "collisions": one.totals.collisions,
+            **{r.scenario: r.violating_episodes for r in one.rows.values()},
         }
         for measure, count in counts.items():
-            share = [count / one.totals["episodes"], *clopper_pearson(count, one.totals["episodes"])]
-            table.append([one.agent, one.agent in BASELINES, one.totals["mean_reward"], measure, *share])
+            share = [count / one.totals.episodes, *clopper_pearson(count, one.totals.episodes)]
+            table.append([one.agent, one.agent in BASELINES, one.mean_reward, measure, *share])
     return table
 
 
@@ -94,8 +93,8 @@ def _table6_picture(ranking: Ranking, labels: list[str]) -> Figure:
         [
             one.agent,
             *(_cell(one.rows.get(label), "{:,}") for label in labels),
-            f"{one.totals['mean_reward']:.2f}",
-            number(one.collision_rate["estimate"] or 0),
+            f"{one.mean_reward:.2f}",
+            number(one.collision_rate.estimate or 0),
         ]
         for one in ranking.standings
     ]
@@ -133,15 +132,15 @@ def _bars(axes: Axes, labels: list[str], series: dict[str, list[float]], colours
     axes.minorticks_off()
 
 
-def _values(one: Standing, labels: list[str], key: str, per: str) -> list[float]:
-    return [one.rows[label][key] / one.rows[label][per] if label in one.rows else np.nan for label in labels]
+def _values(one: Standing, labels: list[str], measure: Callable[[Row], float]) -> list[float]:
+    return [measure(one.rows[label]) if label in one.rows else np.nan for label in labels]
 
 
 def _figure5a(chosen: list[Standing], labels: list[str]) -> Figure:
     figure = Figure((8, 3.3), layout="constrained")
     axes = figure.subplots()
     series = {
-        f"{one.agent} (reward {one.totals['mean_reward']:.2f})": _values(one, labels, "violations", "episodes")
+        f"{one.agent} (reward {one.mean_reward:.2f})": _values(one, labels, lambda row: row.violations / row.episodes)
         for one in chosen
     }
     _bars(axes, labels, series, SERIES)
@@ -153,12 +152,16 @@ def _figure5a(chosen: list[Standing], labels: list[str]) -> Figure:
 
 def _figure5b(chosen: list[Standing], labels: list[str]) -> Figure:
     figure = Figure((8, 1.7 * len(chosen) + 0.8), layout="constrained")
-    clauses = {"Given held": "given", "Given and When held": "when", "Then violated": "violations"}
+    clauses: dict[str, Callable[[Row], float]] = {
+        "Given held": lambda row: row.given / row.decisions,
+        "Given and When held": lambda row: row.when / row.decisions,
+        "Then violated": lambda row: row.violations / row.decisions,
+    }
     for axes, one in zip(figure.subplots(len(chosen), squeeze=False)[:, 0], chosen, strict=True):
         _bars(
             axes,
             labels,
-            {name: _values(one, labels, key, "decisions") for name, key in clauses.items()},
+            {name: _values(one, labels, share) for name, share in clauses.items()},
             (TRAFFIC, AGENT, VIOLATION),
         )
         axes.set_ylabel("share of decisions")
@@ -174,10 +177,10 @@ def _figure5b(chosen: list[Standing], labels: list[str]) -> Figure:
 def _trade_off(ranking: Ranking) -> Figure:
     figure = Figure((8, 4.8), layout="constrained")
     axes = figure.subplots()
-    lowest = min(0.3 / one.totals["episodes"] for one in ranking.standings)
+    lowest = min(0.3 / one.totals.episodes for one in ranking.standings)
     names = []
     for one in ranking.standings:
-        collisions, episodes, reward = (one.totals[key] for key in ("collisions", "episodes", "mean_reward"))
+        collisions, episodes, reward = one.totals.collisions, one.totals.episodes, one.mean_reward
         lower, upper = clopper_pearson(collisions, episodes)
         baseline, rate = one.agent in BASELINES, max(collisions / episodes, lowest)
         axes.plot(

@@ -15,14 +15,14 @@ from roadworthy.core.wording import figure, percent
 from roadworthy.evaluation.explanations import plain_verdict, where_violations_are
 from roadworthy.evaluation.provenance import flattened
 from roadworthy.evaluation.result import AVOIDABILITY, Result
-from roadworthy.evaluation.stored import Row, Summary, counts_violations
+from roadworthy.evaluation.summary import Rate, Row, Summary
 
 
-def _with_bounds(rate: Mapping[str, float | None] | None) -> str:
-    if not rate or rate["estimate"] is None:
+def _with_bounds(rate: Rate | None) -> str:
+    if not rate or rate.estimate is None:
         return "unknown"
-    upper = "no bound" if rate["upper"] is None else figure(rate["upper"])
-    return f"{figure(rate['estimate'])} ({figure(rate['lower'] or 0)} to {upper})"
+    upper = "no bound" if rate.upper is None else figure(rate.upper)
+    return f"{figure(rate.estimate)} ({figure(rate.lower or 0)} to {upper})"
 
 
 def _inline(kind: str, content: bytes) -> str:
@@ -39,7 +39,6 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"figure": figure, "percent": percent, "count": "{:,}".format, "with_bounds": _with_bounds}
-    templates.tests["counting"] = counts_violations
     templates.filters |= {kind: partial(_inline, kind) for kind in ("png", "gif")}
     return templates
 
@@ -58,7 +57,7 @@ def sign_off(
 ) -> str:
     """`changes` are those on disk since the run, by agent. `links` gives each row's test, by the row's id."""
     traced, decisions = Traceability.of_summary(summary, changes), standing(summary, changes)
-    ranked = rankings(summary["results"])
+    ranked = rankings(summary.results)
     order = [one.agent for ranking in ranked for one in ranking.standings]
     values: dict[str, Any] = {
         "summary": summary,
@@ -67,8 +66,8 @@ def sign_off(
         "figures": figures,
         "links": links,
     }
-    values |= {"agents": list(dict.fromkeys([*order, *traced.agents])), "provenance": flattened(summary["provenance"])}
-    values["accepted"] = {agent: scope(summary, agent) for agent, decision in decisions.items() if decision["accepted"]}
+    values |= {"agents": list(dict.fromkeys([*order, *traced.agents])), "provenance": flattened(summary.provenance)}
+    values["accepted"] = {agent: scope(summary, agent) for agent, decision in decisions.items() if decision.accepted}
     values["decisions"] = decisions
     return render("sign_off.html", **values)
 

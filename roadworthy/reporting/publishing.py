@@ -5,9 +5,8 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from roadworthy.assurance.acceptance import decide
 from roadworthy.assurance.analysis import Analysis
@@ -18,18 +17,9 @@ from roadworthy.core.sources import Digests
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.provenance import provenance
 from roadworthy.evaluation.result import Result
-from roadworthy.evaluation.stored import (
-    COMPARISON,
-    FIGURES,
-    PAGE,
-    PREVIOUS_SUMMARY,
-    RESULTS,
-    SUMMARY,
-    Row,
-    Summary,
-    read_summary,
-)
+from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, PREVIOUS_SUMMARY, RESULTS, SUMMARY, read_summary
 from roadworthy.evaluation.summarising import summarise
+from roadworthy.evaluation.summary import Copies, Deselected, NotRun, Places, Row, Summary
 from roadworthy.language.scenario import Scenario, ScenarioText
 from roadworthy.reporting.allure_results import AllureFiles, is_ours, our_files
 from roadworthy.reporting.junit import JUNIT, junit_xml
@@ -55,7 +45,7 @@ class Run:
     problems: Sequence[str] = ()  # of the project's features that were not selected
     analysis: Analysis = field(default_factory=lambda: Analysis([], []))
     sources: Digests = field(default_factory=dict)  # the files that it was read from, as they were then
-    places: dict[str, str] = field(default_factory=dict)  # where the features, steps and hazards lie
+    places: dict[str, str] = field(default_factory=dict)  # where the features, steps and hazards lie, if anywhere
     allure_folders: list[Path] = field(default_factory=list)  # besides the usual one
     junit_folder: Path | None = None
 
@@ -68,54 +58,62 @@ def could_not_start(message: str) -> Result:
 def publish(run: Run) -> Summary:
     """Replaces all that an earlier run wrote, so that no old pass is left standing. Leaves any other file alone."""
     out, earlier = run.options.out, _earlier_summary(run.options.out)
-    summary = _summary(run, earlier.get("copies", {}))
-    figures = _figures(summary["results"]) if run.options.evidence else {}
+    summary = summary_of(run)
+    summary = summary.model_copy(update={"copies": _all_copies(summary.copies, earlier, out)})
+    figures = _figures(summary.results) if run.options.evidence else {}
     allure = AllureFiles(summary, run.started)
     allure.add_tests(run.results)
     allure.add_overview(figures)
     files = {out / COMPARISON / name: content for name, content in figures.items()}
     stale = [out / COMPARISON / f"{name}.{suffix}" for name in FIGURES for suffix in ("csv", "png")]
-    for folder in {out / RESULTS, *map(Path, summary["copies"]["allure"])}:
+    for folder in {out / RESULTS, *map(Path, summary.copies.allure)}:
         files |= {
             folder / name: text
             for name, text in allure.contents.items()
             if not (folder / name).exists() or is_ours(folder / name)
         }
         stale += our_files(folder)
-    files |= {Path(folder, JUNIT): junit_xml(summary) for folder in summary["copies"]["junit"]}
+    files |= {Path(folder, JUNIT): junit_xml(summary) for folder in summary.copies.junit}
     if (out / PAGE).is_file() and b'id="sign-off"' in (out / PAGE).read_bytes():
         files[out / PAGE] = _REPLACED_PAGE
     # A run that simulated nothing must not destroy an old result.
-    if not any(result.findings for result in run.results) and any(
-        row["episodes"] for row in earlier.get("results", [])
-    ):
+    simulated = any(result.findings for result in run.results)
+    if not simulated and earlier and any(row.episodes for row in earlier.results):
         files[out / PREVIOUS_SUMMARY] = (out / SUMMARY).read_bytes()
-    files[out / SUMMARY] = (json.dumps(summary, indent=1, ensure_ascii=False, allow_nan=False) + "\n").encode()
+    files[out / SUMMARY] = (
+        json.dumps(summary.as_dict(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    ).encode()
     write_together(files)
     for path in {path.absolute() for path in stale} - {path.absolute() for path in files}:
         path.unlink(missing_ok=True)
     return summary
 
 
-def _summary(run: Run, earlier_copies: dict[str, list[str]]) -> Summary:
+def summary_of(run: Run) -> Summary:
+    """With acceptance. It reads no earlier results, and writes nothing."""
     out = run.options.out
-    places = run.places and run.places | {"run_from": _way_back(out)}
-    summary = summarise(
-        run.results, run.options, provenance(run.results, run.options, run.sources) | {"places": places}
+    places = Places(**run.places, run_from=_way_back(out)) if run.places else Places()
+    junit = [str(run.junit_folder)] if run.junit_folder else []
+    summary = summarise(run.results, run.options, provenance(run.results, run.options, run.sources, places))
+    summary = summary.model_copy(
+        update={
+            "deselected": [Deselected(feature=text.feature, scenario=text.title) for text in run.deselected],
+            "not_run": [_not_run(text, agents) for text, agents in run.not_run],
+            "hazards": run.analysis.hazards,
+            "skipped_in_hazard_tables": run.analysis.skipped,
+            "copies": Copies(junit=junit, allure=sorted(set(map(str, run.allure_folders)))),
+        }
     )
-    junit = [folder for folder in (*earlier_copies.get("junit", []), str(out)) if Path(folder, JUNIT).exists()]
-    allure = [folder for folder in earlier_copies.get("allure", []) if our_files(Path(folder))]
-    summary |= {
-        "deselected": [{"feature": text.feature, "scenario": text.title} for text in run.deselected],
-        "not_run": [_listed(text) | {"agents": agents} for text, agents in run.not_run],
-        "hazards": [asdict(hazard) for hazard in run.analysis.hazards],
-        "skipped_in_hazard_tables": run.analysis.skipped,
-        "copies": {
-            "junit": sorted({str(folder) for folder in (*junit, run.junit_folder) if folder}),
-            "allure": sorted(set(map(str, (*allure, *run.allure_folders)))),
-        },
-    }
-    return summary | {"acceptance": decide(summary, out, run.problems)}
+    in_memory = {result.agent for result in run.results if not result.stored}
+    return summary.model_copy(update={"acceptance": decide(summary, out, run.problems, in_memory)})
+
+
+def _all_copies(asked: Copies, earlier: Summary | None, out: Path) -> Copies:
+    """With the folders where an earlier run's results still lie, since those must be replaced too."""
+    before = earlier.copies if earlier else Copies()
+    junit = [folder for folder in (*before.junit, str(out)) if Path(folder, JUNIT).exists()]
+    allure = [folder for folder in before.allure if our_files(Path(folder))]
+    return Copies(junit=sorted({*junit, *asked.junit}), allure=sorted({*allure, *asked.allure}))
 
 
 def _way_back(out: Path) -> str:
@@ -124,9 +122,16 @@ def _way_back(out: Path) -> str:
     return str(Path.cwd())
 
 
-def _listed(text: ScenarioText) -> dict[str, Any]:
-    place = {"feature": text.feature, "scenario": text.title, "file": text.file, "line": text.line}
-    return place | {"tags": list(text.tags), "steps": text.wording}
+def _not_run(text: ScenarioText, agents: list[str]) -> NotRun:
+    return NotRun(
+        feature=text.feature,
+        scenario=text.title,
+        file=text.file,
+        line=text.line,
+        tags=list(text.tags),
+        steps=text.wording,
+        agents=agents,
+    )
 
 
 def _figures(rows: list[Row]) -> dict[str, bytes]:
@@ -138,8 +143,8 @@ def _figures(rows: list[Row]) -> dict[str, bytes]:
     return comparison_files(ranked[0])
 
 
-def _earlier_summary(out: Path) -> Summary:
+def _earlier_summary(out: Path) -> Summary | None:
     try:
         return read_summary(out / SUMMARY)
     except RoadworthyError:
-        return {}
+        return None

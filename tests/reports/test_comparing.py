@@ -10,7 +10,10 @@ from scipy.stats import binomtest
 
 from roadworthy.assurance.comparison import Difference, gate
 from roadworthy.cli import comparing as command
-from tests.projects import NO_COLLISION, SPEED_LIMIT
+from roadworthy.evaluation.summary import Summary
+from tests.projects import NO_COLLISION, ROOT, SPEED_LIMIT
+
+STORED = json.loads((ROOT / "tests/first_release/summary.json").read_text())
 
 
 def run_into(project, folder, agent, feature=NO_COLLISION, *more):
@@ -103,16 +106,17 @@ def test_the_options_of_a_gate_without_a_gate_are_a_usage_error(project, argumen
 
 def row(agent="a", verdict="passed", violating="", triggered=1000, thens=None, **more):
     """Of a run of 1,000 episodes. `violating` is packed: the first seed, and the steps to the others."""
-    thens = [{"verdict": one, "triggered_episodes": triggered} for one in thens or [verdict]]
+    whole = STORED["results"][0]
+    thens = [whole["thens"][0] | {"verdict": one, "triggered_episodes": triggered} for one in thens or [verdict]]
     counts = {"episodes": 1000, "decisions": 30_000, "violations": len(violating.split())}
     seeds = {"paired_seeds": violating, "collision_seeds": "", "triggered_episodes": triggered}
-    names = {"scenario": "S", "constraint": "C", "agent": agent, "road": "highway-v0", "traffic": {}}
-    return names | counts | seeds | {"verdict": verdict, "message": "Why.", "thens": thens} | more
+    names = {"scenario": "S", "constraint": ["C"], "agent": agent, "road": "highway-v0", "traffic": {}}
+    return whole | names | counts | seeds | {"verdict": verdict, "message": "Why.", "thens": thens} | more
 
 
 def gate_between(project, old, new, *arguments):
     for name, rows in (("old.json", old), ("new.json", new)):
-        project.write(name, json.dumps({"format": 1, "seed": 0, "results": rows}))
+        project.write(name, json.dumps(STORED | {"results": rows}))
     return project.roadworthy("compare", "old.json", "new.json", *arguments)
 
 
@@ -168,9 +172,8 @@ def test_improvements_that_may_be_repeats_do_not_offset_new_violations():
 
 def test_a_single_summary_is_read_once(monkeypatch):
     reads, console = [], Console(file=StringIO())
-    monkeypatch.setattr(
-        command, "read_summary", lambda file: reads.append(file) or {"seed": 0, "results": [row("a"), row("b")]}
-    )
+    summary = Summary.model_validate(STORED | {"results": [row("a"), row("b")]})
+    monkeypatch.setattr(command, "read_summary", lambda file: reads.append(file) or summary)
     command.compare_all(console, "all")
     assert command.run_gate(console, "gate", "gate", "a", "b", 0.01) == "passed"
     assert reads == ["all", "gate"]

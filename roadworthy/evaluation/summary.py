@@ -1,0 +1,224 @@
+"""What summary.json holds.
+
+A field with a default may be absent, as in a summary of an earlier release, and is written only if it was given.
+So a new field needs a default, and one that claims nothing in an agent's favour.
+"""
+
+import json
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_serializer, model_validator
+
+from roadworthy.core.hazards import Hazard
+from roadworthy.core.sources import Digests
+from roadworthy.monitoring.verdict import Verdict
+
+FORMAT = 1
+
+Number = int | float  # a plain float would write 0 back as 0.0
+Actions = Literal["greedy", "sampled"]
+Settings = dict[str, Any]  # highway-env's, which differ from road to road
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(extra="allow", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Bounds(_Stored):
+    lower: Number
+    upper: Number
+
+
+class Rate(_Stored):
+    """None stands for a value that is unknown or infinite."""
+
+    estimate: Number | None
+    lower: Number | None
+    upper: Number | None
+
+
+class WorstMargin(_Stored):
+    quantity: str
+    margin: Number | None
+    seed: int
+    time: Number  # s
+
+
+class Example(_Stored):
+    """A counterexample."""
+
+    seed: int
+    time: Number  # s
+    measured: str
+    actions: list[Any]  # in the form of the road's action space
+
+
+class ThenRow(_Stored):
+    step: str
+    verdict: Verdict
+    message: str
+    violations: int
+    unfinished: int
+    triggered_episodes: int
+    violating_episodes: int
+    violating_seeds: list[int]
+    statistical: bool = False
+    distinct_measured_episodes: int = 0
+    estimate: Number | None
+    lower: Number | None
+    upper: Number | None
+    shortfall: Number | None = None  # only of a requirement on the whole run
+    episodes_needed: int | None
+    margins: list[WorstMargin]
+    counterexample: Example | None
+
+
+class Row(_Stored):
+    """One scenario and one agent."""
+
+    id: str
+    feature: str
+    scenario: str
+    file: str = ""
+    line: int = 0
+    tags: list[str]
+    steps: list[str]
+    constraint: list[str]
+    statistical: bool
+    agent: str
+    road: str
+    settings: Settings
+    traffic: Settings
+    scope: str = ""
+    engine: str
+    verdict: Verdict
+    message: str
+    episodes: int
+    distinct_episodes: int | None = None
+    fixed_point: bool = False
+    decisions: int
+    collisions: int
+    departures: int = 0
+    unjudged_collisions: int = 0
+    unjudged_departures: int = 0
+    mean_reward: Number | None
+    mean_speed: Number | None
+    km: Number
+    hours: Number
+    collisions_per_1000_km: Rate | None
+    given: int
+    when: int
+    violations: int
+    unfinished: int
+    triggered_episodes: int
+    violating_episodes: int
+    violating_seeds: list[int]
+    rate_lower: Number
+    rate_upper: Number
+    violating_episodes_per_1000_km: Rate | None
+    violating_episodes_per_hour: Rate | None
+    sequential_rate: Bounds | None = None  # corrected for the interim analyses, if there were any
+    paired_seeds: str  # see pack_seeds
+    collision_seeds: str
+    thens: list[ThenRow]
+
+    @property
+    def road_as_test(self) -> Settings:
+        """Its id, and the settings that are not the agent's own."""
+        return {"road": self.road, **self.traffic}
+
+    @property
+    def counts_violations(self) -> bool:
+        """A scenario that only has requirements on the whole run has none to count, even when it fails."""
+        return any(then.shortfall is None for then in self.thens)
+
+
+class Places(_Stored):
+    """Where the project's files lie. Each is empty if the run had no such place."""
+
+    features: str = ""
+    steps: str = ""
+    hazards: str = ""
+    run_from: str = ""  # the folder that the others start from, as seen from the results
+
+
+class Provenance(_Stored):
+    agents: dict[str, dict[str, str]]  # the SHA-256 of each one's files, by name
+    agent_files: dict[str, Digests] = Field(default_factory=dict)  # the same by path
+    files: Digests
+    roads: list[str]
+    seeds: str
+    episodes: int | str
+    actions: Actions
+    engines: list[str]
+    cross_check: str
+    versions: dict[str, str]
+    places: Places | None = None
+
+
+class Deselected(_Stored):
+    feature: str
+    scenario: str
+
+
+class NotRun(Deselected):
+    file: str
+    line: int
+    tags: list[str]
+    steps: list[str]
+    agents: list[str]  # whose acceptance needs it
+
+
+class Copies(_Stored):
+    """The folders that hold these results in other formats."""
+
+    junit: list[str] = Field(default_factory=list)
+    allure: list[str] = Field(default_factory=list)
+
+
+class Decision(_Stored):
+    accepted: bool
+    reasons: list[str]  # why not
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.accepted == bool(self.reasons):
+            raise ValueError("an agent is accepted exactly if there is no reason against it")
+        return self
+
+
+class Summary(_Stored):
+    format: int
+    seed: int
+    fresh_seed: bool
+    actions: Actions
+    provenance: Provenance
+    results: list[Row] = Field(min_length=1)
+    deselected: list[Deselected] = Field(default_factory=list)
+    not_run: list[NotRun] = Field(default_factory=list)
+    hazards: list[Hazard] = Field(default_factory=list)
+    skipped_in_hazard_tables: list[str] = Field(default_factory=list)
+    copies: Copies = Field(default_factory=Copies)
+    acceptance: dict[str, Decision] = Field(default_factory=dict)  # the first release recorded none
+
+    @property
+    def agents(self) -> list[str]:
+        return list(dict.fromkeys(row.agent for row in self.results if row.agent))
+
+    def as_dict(self) -> dict[str, Any]:
+        """As summary.json holds it."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    @field_serializer("hazards")
+    def _with_unknown_keys(self, hazards: list[Hazard]) -> Any:
+        """pydantic keeps those on a dataclass, but would not write them."""
+        return json.loads(json.dumps(hazards, default=vars))
+
+    @model_validator(mode="after")
+    def _records_what_acceptance_rests_on(self) -> Self:
+        """Else the defaults that let an old summary open would hide that an accepted agent's files have changed."""
+        if self.acceptance:
+            recorded = self.acceptance.keys() & self.provenance.agents.keys() & self.provenance.agent_files.keys()
+            if self.provenance.places is None or not recorded.issuperset(self.agents):
+                raise ValueError("each agent needs its decision and its files")
+        return self

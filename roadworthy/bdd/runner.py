@@ -194,7 +194,7 @@ class Runner(runner.Runner):
         checkpoints.discard()
         for note in self._report.analysis.skipped:
             say(self._console, f"Note: {note}", "dim")
-        print_acceptance(self._console, summary, summary["acceptance"], _REASONS_SHOWN)
+        print_acceptance(self._console, summary, summary.acceptance, _REASONS_SHOWN)
         out = self._report.options.out
         command = "roadworthy report" if out == Options.out else f"roadworthy report {shlex.quote(str(out))}"
         say(self._console, f"Results are in {out / SUMMARY} and {out / RESULTS}; `{command}` turns them into HTML.")

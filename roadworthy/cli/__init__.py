@@ -222,14 +222,12 @@ def accept(
         summary = read_summary(out)
         decisions = standing(summary, changes_since(summary, out if out.is_dir() else out.parent))
         if not decisions:
-            raise RoadworthyError(
-                f"No agent is accepted, since nothing was checked. {summary['results'][0]['message']}"
-            )
+            raise RoadworthyError(f"No agent is accepted, since nothing was checked. {summary.results[0].message}")
         if agent is not None and agent not in decisions:
             raise RoadworthyError(f'The run has no agent "{agent}". {suggestion(agent, decisions)}', str(out))
         decisions = decisions if agent is None else {agent: decisions[agent]}
         print_acceptance(console, summary, decisions)
-    raise typer.Exit(not all(decision["accepted"] for decision in decisions.values()))
+    raise typer.Exit(not all(decision.accepted for decision in decisions.values()))
 
 
 @app.command()

@@ -76,7 +76,7 @@ def trace_hazards(paths: list[str], defines: list[str]) -> tuple[Traceability, l
     if not (options.out / SUMMARY).exists():
         return Traceability(analysis.hazards, scenarios, []), analysis.skipped
     summary = read_summary(options.out)
-    rows, not_run, changes = summary["results"], summary.get("not_run", []), changes_since(summary, options.out)
+    rows, not_run, changes = summary.results, summary.not_run, changes_since(summary, options.out)
     return Traceability(analysis.hazards, scenarios, rows, not_run, changes), analysis.skipped
 
 

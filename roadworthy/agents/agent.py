@@ -3,15 +3,20 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from roadworthy.agents.architecture import Architecture, recognise
+from roadworthy.agents.architecture import recognise
 from roadworthy.agents.archive import read_archive
 from roadworthy.agents.baselines import baseline_on
-from roadworthy.agents.card import Card, card_path, read_card, statistics_beside
+from roadworthy.agents.card import Card, card_path, statistics_beside
 from roadworthy.agents.code import Code
-from roadworthy.agents.compatibility import Incompatible, Model
+from roadworthy.agents.compatibility import Drivable, Incompatible, Model
+from roadworthy.agents.dense import DenseModel, dense_network
 from roadworthy.agents.discovery import Source
-from roadworthy.agents.function import Function, FunctionPolicy
-from roadworthy.agents.vec_normalize import Scaling, read_statistics
+from roadworthy.agents.formats import Format, format_of
+from roadworthy.agents.function import Function, FunctionPolicy, GivenFunction
+from roadworthy.agents.onnx_model import OnnxModel, read_onnx
+from roadworthy.agents.state_dict import read_checkpoint, state_dict_in
+from roadworthy.agents.stated_card import GivenCard, StatedCard
+from roadworthy.agents.torch_model import TorchModel
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.files import short_path
 from roadworthy.core.policy import Policy
@@ -22,12 +27,13 @@ from roadworthy.simulation.road import Road
 @dataclass(frozen=True, eq=False)
 class Agent:
     name: str
-    source: Source
-    card_file: Path | None = None  # where its card is or would be; a baseline has none
+    source: Source | None  # None for one in memory
+    card_file: Path | None = None  # where its card is or would be; a baseline, or a card in memory, has none
     card: Card | None = None
-    model: Model | None = None
+    model: Drivable | None = None
     digests: tuple[tuple[str, str], ...] = ()  # the SHA-256 of each file that it is made of
     files: Digests = field(default_factory=dict)  # the same by path, and with a card that it lacks
+    function: GivenFunction | None = None
 
     @property
     def card_where(self) -> str:
@@ -36,76 +42,102 @@ class Agent:
     @property
     def runs_own_code(self) -> bool:
         """The user's own, which may load, remember or draw anything."""
-        return isinstance(self.source, Function)
+        return isinstance(self.source, Function) or self.function is not None or isinstance(self.model, TorchModel)
 
     @property
     def is_stored(self) -> bool:
         """Whether a later run can name it, and its files show whether it has changed."""
-        return True
+        if self.source is None or self.function is not None:
+            return False
+        if self.card is None:
+            return True
+        if isinstance(self.source, str) or self.card_file is None:
+            return False
+        own = card_path(self.source if isinstance(self.source, Path) else self.source.file)
+        return short_path(own) in self.files  # it is not, if another card was given in its place
 
     @property
     def spelling(self) -> str:
         """As a feature or a command would name it."""
         if isinstance(self.source, Function):
             return f"{self.source.module}:{self.source.name}"
-        return short_path(self.source) if isinstance(self.source, Path) else self.source
+        return short_path(self.source) if isinstance(self.source, Path) else self.source or self.name
 
     def draws_actions(self, sampled: bool) -> bool:
         return self.source == "random" or (sampled and self.model is not None)
 
     def on(self, road: Road, code: Code = Code(), sampled: bool = False) -> tuple[Policy, Road]:
         """Its policy for the road, and the road as the agent drives it."""
+        if self.function:
+            return FunctionPolicy(self.function, road.action_space, self.function.batched), road
         if isinstance(self.source, str):
             return baseline_on(self.source, road)
         if isinstance(self.source, Function):
             return FunctionPolicy(self.source, road.action_space), road
         assert self.model is not None
-        with located(short_path(self.source)):
+        with located(self.spelling):
             try:
                 return self.model.on(road, code, sampled)
             except Incompatible as incompatible:
-                raise RoadworthyError(
-                    f"{incompatible} {'Correct' if self.card else 'Write'} its card, {self.card_where}, with the "
-                    "observation, action and frame_stack that it was trained with; `roadworthy card` helps."
-                ) from None
+                raise RoadworthyError(f"{incompatible} {self._card_advice}") from None
+
+    @property
+    def _card_advice(self) -> str:
+        needed = "the observation, action and frame_stack that it was trained with"
+        if self.card_file is None:
+            return f"Give card= with {needed}."
+        verb = "Correct" if self.card else "Write"
+        return f"{verb} its card, {self.card_where}, with {needed}; `roadworthy card` helps."
 
 
-def load_agent(source: Source, name: str) -> Agent:
+def load_agent(source: Source, name: str, given: GivenCard | None = None) -> Agent:
+    """`given` takes the place of the card beside the file."""
     if isinstance(source, str):
-        return Agent(name, source)
+        stated = StatedCard.given(given, name)
+        check_raw(stated)
+        return Agent(name, source, stated.file, stated.card)
     file = source if isinstance(source, Path) else source.file
-    card_file = Path(short_path(card_path(file)))
-    card = read_card(card_file) if card_file.exists() else None
-    if card and card.draft:
-        raise RoadworthyError(
-            'The card is a draft. Check what it assumes against the training, then delete "draft: true".',
-            str(card_file),
-        )
-    files = [file, *([card_file] if card else [])]
+    stated = StatedCard.beside(file) if given is None else StatedCard.given(given, name)
+    model, parts = None, list[Path]()
     if isinstance(source, Function):
         source.load()
-        if card and (card.vec_normalize or card.frame_stack > 1):
-            raise RoadworthyError(
-                "A function gets raw observations. Remove vec_normalize and frame_stack.", str(card_file)
-            )
-        model = None
+        check_raw(stated)
     else:
         with located(short_path(file)):
-            architecture = recognise(read_archive(file))
-            model = Model(architecture, _scalings(architecture, card, card_file), card.frame_stack if card else 1)
-        files += [card_file.parent / card.vec_normalize] if card and card.vec_normalize else []
-    by_path = digests([*files, card_file])
+            model, parts = _read_model(file, stated)
+    files = [file, *stated.files, *parts]
+    by_path = digests([*files, card_path(file)] if given is None else files)
     by_name = tuple((path.name, str(by_path[short_path(path)])) for path in files)
-    return Agent(name, source, card_file, card, model, by_name, by_path)
+    return Agent(name, source, stated.file, stated.card, model, by_name, by_path)
 
 
-def _scalings(architecture: Architecture, card: Card | None, card_file: Path) -> dict[str | None, Scaling]:
-    stated = card.vec_normalize if card else None
-    if stated is None and architecture.normalised:
-        likely = next((path.name for path in statistics_beside(card_file.with_suffix(".zip"))), "FILE.pkl")
+def check_raw(stated: StatedCard) -> None:
+    card = stated.card
+    if card and (card.vec_normalize or card.frame_stack > 1 or card.flatten):
         raise RoadworthyError(
-            f"The model seems to have been trained under VecNormalize, and would drive badly without it. In "
-            f'{card_file}, add "vec_normalize: {likely}" with its statistics, or "vec_normalize: false" if its '
-            "observations were not scaled."
+            "A function gets raw observations. Remove vec_normalize, frame_stack and flatten.", stated.where
         )
-    return read_statistics(card_file.parent / stated) if stated else {}
+
+
+def _read_model(file: Path, stated: StatedCard) -> tuple[Drivable, list[Path]]:
+    """With the other files that hold its weights."""
+    card = stated.card
+    match format_of(file):
+        case Format.ONNX:
+            graph = read_onnx(file)
+            output = card.onnx.output if card and card.onnx else None
+            return OnnxModel(graph, stated.wrappers(), output), list(graph.data_files)
+        case Format.STATE_DICT:
+            checkpoint = read_checkpoint(file)
+            if card is None or card.network is None:
+                raise RoadworthyError(
+                    f"A state_dict does not show its activation. State it in its card, {stated.where}, as in "
+                    '"network: {activation: ReLU}"; `roadworthy card` drafts one.'
+                )
+            network = dense_network(state_dict_in(checkpoint, card.network), card.network)
+            return DenseModel(network, stated.wrappers(), card.network.output), []
+        case Format.STABLE_BASELINES:
+            architecture = recognise(read_archive(file))
+            if architecture.normalised:
+                stated.require_statistics(next((path.name for path in statistics_beside(file)), "FILE.pkl"))
+            return Model(architecture, stated.wrappers()), []

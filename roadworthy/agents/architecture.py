@@ -1,7 +1,7 @@
 """Works out which network a Stable-Baselines3 file holds. What is not recognised is refused, never guessed."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, pairwise, takewhile
 from typing import Any, NamedTuple
 
@@ -49,6 +49,14 @@ _FAMILIES = {
     ),
     "stable_baselines3.sac.policies": _SAC,
     "stable_baselines3.td3.policies": _SAC._replace(name="TD3", layers=("actor.mu",)),
+    "sb3_contrib.tqc.policies": _SAC._replace(name="TQC"),
+    "sb3_contrib.qrdqn.policies": Family(
+        "QRDQN",
+        ("quantile_net.features_extractor.",),
+        ("quantile_net.quantile_net",),
+        "ReLU",
+        ("quantile_net_target.",),
+    ),
     "sb3_contrib.common.recurrent.policies": _ACTOR_CRITIC._replace(name="RecurrentPPO"),
     "sb3_contrib.common.maskable.policies": _ACTOR_CRITIC._replace(name="MaskablePPO"),
 }
@@ -57,8 +65,9 @@ _KNOWN_ARGUMENTS = {
     *(":type:", ":serialized:", "activation_fn", "net_arch", "ortho_init", "optimizer_class", "optimizer_kwargs"),
     *("features_extractor_class", "features_extractor_kwargs", "share_features_extractor", "normalize_images"),
     *("use_sde", "log_std_init", "full_std", "use_expln", "sde_net_arch", "squash_output", "clip_mean", "n_critics"),
-    *("lstm_hidden_size", "n_lstm_layers", "shared_lstm", "enable_critic_lstm"),
+    *("lstm_hidden_size", "n_lstm_layers", "shared_lstm", "enable_critic_lstm", "n_quantiles"),
 }
+_QUANTILES = 200  # QRDQN's default
 _SDE_CLIP = 2.0  # SAC's default limit on the mean under state-dependent exploration
 
 
@@ -70,6 +79,8 @@ class Spaces:
     observation_keys: tuple[str, ...]  # in the order in which they are joined
     discrete: bool
     action_bounds: tuple[float, ...]  # the distinct ones
+    observation_bounds: tuple[float, ...] = ()  # the distinct finite ones
+    pixels: bool = False
 
 
 @dataclass(frozen=True)
@@ -101,6 +112,10 @@ def recognise(archive: Archive) -> Architecture:
     weights = {name: values for name, values in archive.weights.items() if not name.startswith(family.unused)}
     extractors = [_take(weights, prefix) for prefix in family.extractors]
     deviation = _log_deviation(weights)
+    cells, network = _cells(weights), _network(weights, family, _activation(arguments, family))
+    if family.name == "QRDQN":
+        network = _mean_of_quantiles(network, int(arguments.get("n_quantiles", _QUANTILES)))
+    clips_mean = family.name in ("SAC", "TQC") and exploring
     return Architecture(
         algorithm=_algorithm(family, data),
         version=archive.version,
@@ -111,12 +126,12 @@ def recognise(archive: Archive) -> Architecture:
             next(filter(None, extractors), {}),
             _is_set(arguments.get("normalize_images", True)),
         ),
-        cells=_cells(weights),
-        network=_network(weights, family, _activation(arguments, family)),
-        mean_limit=(float(arguments.get("clip_mean", _SDE_CLIP)) or np.inf) if family is _SAC and exploring else np.inf,
+        cells=cells,
+        network=network,
+        mean_limit=(float(arguments.get("clip_mean", _SDE_CLIP)) or np.inf) if clips_mean else np.inf,
         squashed=family.squashed or _is_set(arguments.get("squash_output")),
         log_deviation=None if exploring else deviation,
-        exploration_rate=float(data.get("exploration_rate", 0)) if family.name == "DQN" else None,
+        exploration_rate=float(data.get("exploration_rate", 0)) if family.name in ("DQN", "QRDQN") else None,
         normalised=_normalised(family, data),
     )
 
@@ -146,13 +161,30 @@ def _algorithm(family: Family, data: dict[str, Any]) -> str:
 def _spaces(data: dict[str, Any]) -> Spaces:
     observation, action = _group(data, "observation_space"), _group(data, "action_space")
     shape = observation.get("_shape") or observation.get("shape")
-    bounds = re.findall(r"-?\d+\.?\d*(?:e[-+]\d+)?", f"{action.get('low', '')} {action.get('high', '')}")
     return Spaces(
         observation_shape=tuple(shape) if isinstance(shape, list) else None,
         observation_keys=tuple(re.findall(r"'([^']+)'[:,] \w+\(", str(observation.get("spaces", "")))),
         discrete="n" in action,
-        action_bounds=tuple(sorted(set(map(float, bounds)))),
+        action_bounds=_bounds(action),
+        observation_bounds=_bounds(observation),
+        pixels=observation.get("dtype") == "uint8",
     )
+
+
+def _bounds(space: dict[str, Any]) -> tuple[float, ...]:
+    numbers = re.findall(r"-?\d+\.?\d*(?:e[-+]\d+)?", f"{space.get('low', '')} {space.get('high', '')}")
+    return tuple(sorted(set(map(float, numbers))))
+
+
+def _mean_of_quantiles(network: Network, quantiles: int) -> Network:
+    """QRDQN takes the action whose quantiles have the best mean, and a mean of dense outputs is a dense layer."""
+    if quantiles < 1 or network.outputs % quantiles:
+        raise RoadworthyError(f"The model's last layer does not hold {quantiles} quantiles. Save it again.")
+    weights, bias = (
+        part.reshape(*part.shape[:-1], quantiles, -1).mean(axis=-2, dtype=np.float64).astype(np.float32)
+        for part in (network.output.weights, network.output.bias)
+    )
+    return replace(network, output=Layer(weights, bias))
 
 
 def _activation(arguments: dict[str, Any], family: Family) -> str:

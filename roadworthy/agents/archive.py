@@ -10,6 +10,7 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +44,7 @@ def read_archive(path: Path) -> Archive:
                     'This zip is no Stable-Baselines3 model: it lacks "data" or "policy.pth". Use a file written by '
                     "model.save()."
                 )
-            _check_size([file.getinfo("data"), file.getinfo("policy.pth")])
+            check_size([file.getinfo("data"), file.getinfo("policy.pth")])
             data = json.loads(file.read("data"))
             has_version = "_stable_baselines3_version" in file.namelist()
             version = file.open("_stable_baselines3_version").read(20).decode() if has_version else "unknown"
@@ -57,7 +58,7 @@ def read_archive(path: Path) -> Archive:
     return Archive(data, _remembered_weights(packed_weights), version)
 
 
-def _check_size(members: list[zipfile.ZipInfo]) -> None:
+def check_size(members: list[zipfile.ZipInfo]) -> None:
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise RoadworthyError(f"The model unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
 
@@ -85,15 +86,20 @@ def _read_weights(packed: bytes) -> dict[str, Singles]:
 
     try:
         if zipfile.is_zipfile(io.BytesIO(packed)):  # torch's format is a zip of its own
-            _check_size(zipfile.ZipFile(io.BytesIO(packed)).infolist())
+            check_size(zipfile.ZipFile(io.BytesIO(packed)).infolist())
         tensors = torch.load(io.BytesIO(packed), map_location="cpu", weights_only=True)
-        if sum(tensor.numel() for tensor in tensors.values()) * 4 > MAX_UNPACKED_BYTES:
-            raise RoadworthyError(f"The weights take more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
-        weights = {str(name): tensor.detach().float().numpy() for name, tensor in tensors.items()}
+        return as_arrays(tensors)
     except RoadworthyError:
         raise
     except Exception:  # torch raises many kinds, for damaged files and for pickles that hold more than weights
         raise RoadworthyError(f"The model's weights are damaged, or hold code besides numbers. {_DAMAGED}") from None
+
+
+def as_arrays(tensors: Mapping[Any, Any]) -> dict[str, Singles]:
+    """Copies, so that further training does not change them."""
+    if sum(tensor.numel() for tensor in tensors.values()) * 4 > MAX_UNPACKED_BYTES:
+        raise RoadworthyError(f"The weights take more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    weights = {str(name): tensor.detach().cpu().float().numpy().copy() for name, tensor in tensors.items()}
     for name, values in weights.items():
         if not np.isfinite(values).all():
             raise RoadworthyError(f'The weights "{name}" hold NaN or infinity: training diverged. Use an earlier save.')

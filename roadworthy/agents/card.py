@@ -1,6 +1,7 @@
 """The card beside a model: NAME.yaml, which says what the model was made for."""
 
 import pickle
+from collections.abc import Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
 from fnmatch import fnmatch
@@ -9,10 +10,30 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from roadworthy.core.errors import RoadworthyError, nearest
+from roadworthy.agents.formats import MODEL_SUFFIXES, OTHER_SUFFIXES
+from roadworthy.core.errors import RoadworthyError, located, nearest, suggestion
 from roadworthy.core.files import read_yaml
 
 _PICKLE_START_BYTES = 1_000_000  # enough to reach the fields of a subclass, past the bounds of an image
+
+
+class NetworkCard(BaseModel):
+    """What a state_dict of dense layers does not show."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    activation: str
+    key: str | None = None  # of the state_dict in a checkpoint
+    prefix: str | None = None  # of the layers that choose the action
+    layers: tuple[str, ...] = ()  # in the order in which they are applied
+    ignore: tuple[str, ...] = ()  # entries that play no part in choosing it
+    output: Literal["tanh", "clip"] | None = None  # what keeps continuous actions within -1 and 1
+
+
+class OnnxCard(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    output: str  # the name of the one that holds the scores or actions
 
 
 class Card(BaseModel):
@@ -25,11 +46,15 @@ class Card(BaseModel):
     config: dict[str, Any] = {}
     vec_normalize: str | Literal[False] | None = None  # the file of statistics; false if only rewards were scaled
     frame_stack: Annotated[int, Field(ge=1, le=64)] = 1
+    flatten: bool | None = None  # whether FlattenObservation came first, where the shapes do not show it
+    ignore_wrappers: tuple[str, ...] = ()  # those of training that changed neither observations nor actions
+    network: NetworkCard | None = None
+    onnx: OnnxCard | None = None
     draft: bool = False  # `roadworthy card` wrote it, and nobody has checked it
 
 
 def agent_stem(model: Path) -> str:
-    return model.stem if model.suffix.lower() in (".zip", ".py") else model.name
+    return model.stem if model.suffix.lower() in (*MODEL_SUFFIXES, *OTHER_SUFFIXES, ".py") else model.name
 
 
 def card_path(model: Path) -> Path:
@@ -47,7 +72,9 @@ def statistics_beside(model: Path) -> list[Path]:
 def _looks_like_statistics(path: Path) -> bool:
     """By its content, whatever it is called; or by its name, in case it is damaged."""
     with suppress(OSError):
-        if path.suffix not in (".zip", ".yaml") and path.is_file():  # a folder may hold a thousand models and cards
+        if (
+            path.suffix not in (*MODEL_SUFFIXES, ".yaml") and path.is_file()
+        ):  # a folder may hold a thousand models and cards
             with path.open("rb") as file:
                 start = file.read(_PICKLE_START_BYTES) if file.read(1) == pickle.PROTO else b""
             return b"VecNormalize" in start or b"norm_obs" in start or fnmatch(path.name.casefold(), "*norm*.pkl")
@@ -55,18 +82,34 @@ def _looks_like_statistics(path: Path) -> bool:
 
 
 def read_card(path: Path) -> Card:
-    content = read_yaml(path)
-    if not isinstance(content, dict):
-        raise RoadworthyError('A card needs at least the line "env: highway-v0", with the id of its road.', str(path))
+    with located(str(path)):
+        return parse_card(read_yaml(path))
+
+
+def parse_card(content: object) -> Card:
+    if not isinstance(content, Mapping):
+        raise RoadworthyError('A card needs at least the line "env: highway-v0", with the id of its road.')
     fields = {str(key).strip().casefold(): value for key, value in content.items() if value is not None}
     for key in fields.keys() - Card.model_fields.keys():
         if match := nearest(key, Card.model_fields, 0.8):
-            raise RoadworthyError(f'A card has no key "{key}". Did you mean "{match}"?', str(path))
+            raise RoadworthyError(f'A card has no key "{key}". Did you mean "{match}"?')
+        if key in NetworkCard.model_fields and key != "key" and "network" in fields:
+            raise RoadworthyError(f'"{key}" would be ignored here. Indent it under "network:".')
+    if isinstance(fields.get("vec_normalize"), Path):
+        fields["vec_normalize"] = str(fields["vec_normalize"])
     try:
         return Card.model_validate(fields)
     except ValidationError as error:
-        problem = error.errors()[0]
-        key = str(problem["loc"][0])
-        if problem["type"] == "missing":
-            raise RoadworthyError(f'The card has no "{key}". Add a line like "env: highway-v0".', str(path)) from None
-        raise RoadworthyError(f'The card\'s "{key}" is not usable. {problem["msg"]}.', str(path)) from None
+        raise RoadworthyError(_first_problem(error)) from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")  # a misspelt key is also missing
+    key, inner = str(problem["loc"][0]), str(problem["loc"][-1])
+    if problem["type"] == "extra_forbidden":
+        known = NetworkCard.model_fields if key == "network" else OnnxCard.model_fields
+        return f'The card\'s "{key}" has no key "{inner}". {suggestion(inner, known)}'
+    if problem["type"] == "missing":
+        example = {"env": "env: highway-v0", "network": "network: {activation: ReLU}", "onnx": "onnx: {output: NAME}"}
+        return f'The card has no "{inner}". Add a line like "{example[key]}".'
+    return f'The card\'s "{key}" is not usable. {problem["msg"]}.'

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from roadworthy.agents.baselines import BASELINES
-from roadworthy.agents.card import agent_stem
+from roadworthy.agents.card import agent_stem, card_path
+from roadworthy.agents.formats import MODEL_SUFFIXES, OTHER_SUFFIXES
 from roadworthy.agents.function import Function
 from roadworthy.core.errors import RoadworthyError, nearest
 from roadworthy.core.files import short_path
@@ -34,8 +35,10 @@ def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
         return [_beside(function, folders)]
     path = Path(entry).expanduser()
     if path.is_dir():
-        raise RoadworthyError(f'The folder "{entry}" holds no model. Put a Stable-Baselines3 .zip file in it.')
-    beside = [str(other) for other in path.parent.glob("*.zip")]
+        if others := sorted(file for file in path.iterdir() if file.suffix.lower() in OTHER_SUFFIXES):
+            return others  # so that they are refused by name, with the way in
+        raise RoadworthyError(f'The folder "{entry}" holds no model. Put a .zip, .pt, .pth or .onnx file in it.')
+    beside = [str(other) for suffix in MODEL_SUFFIXES for other in path.parent.glob(f"*{suffix}")]
     match = nearest(entry, [*beside, *BASELINES])
     advice = f'Did you mean "{match}"?' if match else f"Name a model file, a folder, or one of: {', '.join(BASELINES)}."
     raise RoadworthyError(f'There is no agent "{entry}". {advice}')
@@ -53,7 +56,7 @@ def _beside(function: Function, folders: Sequence[Path]) -> Function:
 def _models_at(path: Path) -> list[Path]:
     if path.is_dir():
         return _models_among(path.iterdir()) or _models_among(path.rglob("*"))
-    for file in (path, path.with_name(f"{path.name}.zip")):
+    for file in (path, *(path.with_name(path.name + suffix) for suffix in MODEL_SUFFIXES)):
         if file.is_file():
             return [file]
     matches = [Path(match) for match in glob.glob(str(path), recursive=True)]  # noqa: PTH207 (may be absolute)
@@ -63,19 +66,19 @@ def _models_at(path: Path) -> list[Path]:
 def _models_among(paths: Iterable[Path]) -> list[Path]:
     """A damaged .zip counts, so that it is refused and not passed over."""
     files = (path for path in paths if path.is_file() and not path.name.startswith("."))
-    return sorted(path for path in files if path.suffix.lower() == ".zip" or _is_unmarked_model(path))
+    return sorted(path for path in files if _is_model(path))
 
 
-def _is_unmarked_model(path: Path) -> bool:
-    if path.suffix.lower() in (".yaml", ".yml", ".py"):
+def _is_model(path: Path) -> bool:
+    if path.name.lower().endswith((".yaml", ".yml", ".py", ".optimizer.pth", "pytorch_variables.pth")):
         return False
-    if path.with_name(f"{path.name}.yaml").exists():
+    if path.suffix.lower() in MODEL_SUFFIXES or card_path(path).exists():
         return True
     return zipfile.is_zipfile(path) and zipfile.Path(path, "policy.pth").exists()
 
 
 def agent_names(sources: Iterable[Source]) -> dict[Source, str]:
-    """The file's name without .zip, with as many folders as it takes to tell it from the others."""
+    """The file's name without its suffix, with as many folders as it takes to tell it from the others."""
     depths = dict.fromkeys(sources, 0)
     while True:
         names = {source: _name(source, depth) for source, depth in depths.items()}
@@ -92,6 +95,6 @@ def agent_names(sources: Iterable[Source]) -> dict[Source, str]:
 def _name(source: Source, depth: int) -> str:
     if not isinstance(source, Path):
         return str(source)
-    if depth >= len(source.parts):  # "model" and "model.zip" in one folder
-        return f"{source.parent.name}/{source.name}"
+    if depth >= len(source.parts):  # "model.pt" and "model.zip" in one folder
+        return "/".join(source.parts[-2 - (depth - len(source.parts)) :])
     return "/".join([*source.parent.parts[len(source.parent.parts) - depth :], agent_stem(source)])

@@ -15,6 +15,7 @@ from roadworthy.agents.code import Code
 from roadworthy.agents.preprocessing import is_image
 from roadworthy.core.arrays import Singles
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.isolation import generators_preserved
 
 Parts = dict[str | None, NDArray[Any]]  # by key; None for an observation that has no keys
 Extract = Callable[[Parts], Singles]
@@ -28,6 +29,7 @@ class ExtractorRecipe:
     arguments: Any
     weights: dict[str, Singles]
     scales_images: bool
+    known_class: type | None = None  # of a model in memory
 
     @property
     def custom_name(self) -> str | None:
@@ -47,11 +49,12 @@ def build_extractor(recipe: ExtractorRecipe, shapes: dict[str | None, spaces.Box
 
     space: Any = shapes.get(None) or spaces.Dict([(str(key), part) for key, part in shapes.items()])
     usual = torch_layers.NatureCNN if None in shapes else torch_layers.CombinedExtractor
-    builder = _named_class(recipe.custom_name, code) if recipe.custom_name else usual
+    builder: Any = (recipe.known_class or _named_class(recipe.custom_name, code)) if recipe.custom_name else usual
     try:
         arguments = ast.literal_eval(recipe.arguments) if isinstance(recipe.arguments, str) else recipe.arguments
         unscaled = {"normalized_image": True} if builder is usual and not recipe.scales_images else {}
-        module = builder(space, **(unscaled | (arguments or {})))
+        with generators_preserved():
+            module = builder(space, **(unscaled | (arguments or {})))
         module.load_state_dict({name: torch.from_numpy(values) for name, values in recipe.weights.items()})
     except Exception as error:
         cause = " ".join(str(error).split())[:200]

@@ -2,6 +2,8 @@
 
 import random
 import re
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -43,32 +45,65 @@ class Function:
 
 
 @dataclass(frozen=True)
-class FunctionPolicy:
-    """It is given one episode at a time, so it may keep a memory; `reset()` is called first, if it has one."""
+class GivenFunction:
+    """A callable in memory."""
 
-    function: Function
+    drive: Callable[[Any], Any]
+    name: str
+    batched: bool = False
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def file(self) -> Path | None:
+        code = getattr(self.drive, "__code__", None) or getattr(type(self.drive).__call__, "__code__", None)
+        return Path(code.co_filename) if code else None
+
+    def load(self) -> Any:
+        return self.drive
+
+
+@dataclass(frozen=True)
+class FunctionPolicy:
+    """Unless it is batched, it is given one episode at a time, so it may keep a memory. `reset()` is called first."""
+
+    function: Function | GivenFunction
     action_space: spaces.Space[Any]
-    one_at_a_time = True
+    batched: bool = False
+
+    @property
+    def one_at_a_time(self) -> bool:
+        return not self.batched
 
     def act(self, observations: Observations, turn: Turn) -> Actions:
-        drive, (seed,) = self._loaded, turn.seeds.tolist()
+        drive, seeds = self._loaded, turn.seeds.tolist()
         try:
             if turn.decision == 0:
-                random.seed(seed)  # so that an agent that draws numbers does not depend on which worker runs it
-                np.random.seed(seed % 2**32)  # noqa: NPY002
+                _seed_generators(seeds[0])
                 getattr(drive, "reset", lambda: None)()
-            answer = drive(map_parts(lambda part: part[0], observations))
+            answer = drive(map_parts(lambda part: np.array(part if self.batched else part[0]), observations))
         except Exception as error:
             raise python_problem(error, self.function.file) from None
-        predicted = isinstance(answer, tuple) and len(answer) == 2 and answer[1] is None  # as predict() answers
-        return self._checked(answer[0] if predicted else answer, seed)[None]
+        if isinstance(answer, tuple) and len(answer) == 2 and answer[1] is None:  # as predict() answers
+            answer = answer[0]
+        if hasattr(answer, "detach"):  # a torch tensor
+            answer = answer.detach().cpu().numpy()
+        if not self.batched:
+            return self._checked(answer, seeds[0])[None]
+        if _as_array(answer).shape[:1] != (len(seeds),):
+            raise RoadworthyError(
+                f"{self.function} gave {answer!r:.60} for {len(seeds)} observations. With batched=True, it must give "
+                "an action for each."
+            )
+        return np.stack([self._checked(one, seed) for one, seed in zip(answer, seeds, strict=True)])
 
     @cached_property
     def _loaded(self) -> Any:
         return self.function.load()
 
     def _checked(self, answer: Any, seed: int) -> NDArray[Any]:
-        space, action = self.action_space, np.asarray(answer)
+        space, action = self.action_space, _as_array(answer)
         if isinstance(space, spaces.Discrete):
             valid = action.size == 1 and action.dtype.kind in "iu" and 0 <= action.item() < space.n
         else:
@@ -76,3 +111,18 @@ class FunctionPolicy:
         if not valid:
             raise RoadworthyError(f"{self.function} gave {answer!r:.60} on seed {seed}, which is no action in {space}.")
         return action.reshape(space.shape or ())
+
+
+def _as_array(answer: Any) -> NDArray[Any]:
+    try:
+        return np.asarray(answer)
+    except (ValueError, RuntimeError):  # ragged, or made of tensors
+        return np.asarray(None)
+
+
+def _seed_generators(seed: int) -> None:
+    """So that an agent that draws numbers does not depend on which worker runs it."""
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(seed)

@@ -53,6 +53,14 @@ class Layer:
         result += self.bias
         return result
 
+    def in_torch(self) -> Any:
+        import torch
+
+        linear = torch.nn.Linear(*self.weights.shape, device="meta")  # which draws no random numbers
+        weights = {"weight": torch.from_numpy(self.weights.T.copy()), "bias": torch.from_numpy(self.bias.copy())}
+        linear.load_state_dict(weights, assign=True)
+        return linear.requires_grad_(False)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -84,9 +92,7 @@ class Network:
 
         modules = []
         for layer in (*self.hidden, self.output):
-            linear = torch.nn.Linear(*layer.weights.shape).requires_grad_(False)
-            linear.load_state_dict({"weight": torch.from_numpy(layer.weights.T), "bias": torch.from_numpy(layer.bias)})
-            modules += [linear, getattr(torch.nn, self.activation)()]
+            modules += [layer.in_torch(), getattr(torch.nn, self.activation)()]
         return torch.nn.Sequential(*modules[:-1])
 
 

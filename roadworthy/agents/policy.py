@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from roadworthy.agents.architecture import Architecture
 from roadworthy.agents.extractors import Extract
 from roadworthy.agents.network import Layer, Values
-from roadworthy.agents.preprocessing import Memory, Preprocessor
+from roadworthy.agents.preprocessing import Memory, Pipeline
 from roadworthy.core.arrays import Ints
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Masked, Observations, Turn
@@ -20,27 +20,38 @@ _NEAR_TIE = 1e-4  # of the best score's size plus one; far above the error of si
 _LOG_DEVIATIONS = (-20, 2)  # SAC's limits
 
 
+def check_finite(outputs: Values, turn: Turn) -> None:
+    if not np.isfinite(outputs).all():
+        seed = turn.seeds[~np.isfinite(outputs).all(axis=1)][0]
+        raise RoadworthyError(
+            f"The model gave NaN or infinity as an action, on seed {seed} at decision {turn.decision}."
+        )
+
+
 @dataclass(frozen=True)
 class ModelPolicy:
     architecture: Architecture
-    preprocessors: dict[str | None, Preprocessor]
+    prepare: Pipeline
     extract: Extract
     sampled: bool = False
     _memory: Memory = field(default_factory=Memory)
     one_at_a_time = False
 
+    def __post_init__(self) -> None:
+        if not self.architecture.spaces.discrete:
+            import torch  # noqa: F401 (its threads are limited around a chunk only if it is loaded by then)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that a worker imports torch as it unpacks the policy."""
+        return ModelPolicy, (self.architecture, self.prepare, self.extract, self.sampled)
+
     def act(self, observations: Observations, turn: Turn) -> NDArray[Any]:
         observations, allowed = observations if isinstance(observations, Masked) else (observations, None)
-        raw: Any = observations if isinstance(observations, dict) else {None: observations}
-        features = self.extract({key: preprocessor(raw[key], turn) for key, preprocessor in self.preprocessors.items()})
+        features = self.extract(self.prepare(observations, turn))
         with np.errstate(all="ignore"):
             features = self._remembering(features, turn)
             scores = self.architecture.network(features)
-        if not np.isfinite(scores).all():
-            seed = turn.seeds[~np.isfinite(scores).all(axis=1)][0]
-            raise RoadworthyError(
-                f"The model gave NaN or infinity as an action, on seed {seed} at decision {turn.decision}."
-            )
+        check_finite(scores, turn)
         if not self.architecture.spaces.discrete:
             return self._continuous(features, turn)
         offsets = np.zeros((1, 1), np.float32) if allowed is None else np.where(allowed, 0, -np.inf)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from roadworthy.agents.vec_normalize import Scaling
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.policy import Turn
+from roadworthy.core.policy import Observations, Turn
 
 
 class Memory:
@@ -72,3 +72,40 @@ class Preprocessor:
         if self.scaling and not scaled_first:
             values = self.scaling(values)
         return values.transpose(0, 3, 1, 2) if self._transposed else values
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Prepares a whole observation, by key, or under None if it has no keys."""
+
+    preprocessors: dict[str | None, Preprocessor]
+    flattened_keys: tuple[str | None, ...] = ()  # what FlattenObservation joins, in its order
+
+    @property
+    def spaces(self) -> dict[str | None, spaces.Box]:
+        return {key: preprocessor.space for key, preprocessor in self.preprocessors.items()}
+
+    def __call__(self, observations: Observations, turn: Turn) -> dict[str | None, NDArray[Any]]:
+        raw: Any = observations if isinstance(observations, dict) else {None: observations}
+        if self.flattened_keys:
+            raw = {None: np.hstack([np.reshape(raw[key], (len(turn.rows), -1)) for key in self.flattened_keys])}
+        return {key: preprocessor(raw[key], turn) for key, preprocessor in self.preprocessors.items()}
+
+
+@dataclass(frozen=True)
+class Wrappers:
+    """Those of training, as a card states them."""
+
+    scalings: dict[str | None, Scaling] = field(default_factory=dict)
+    frames: int = 1
+    flatten: bool | None = None
+
+    def pipeline(self, parts: dict[str | None, spaces.Box], flatten: bool) -> Pipeline:
+        keys = tuple(parts) if flatten else ()
+        if flatten:
+            flat = spaces.flatten_space(spaces.Tuple(parts.values()))
+            assert isinstance(flat, spaces.Box)
+            parts = {None: flat}
+        return Pipeline(
+            {key: Preprocessor(part, self.scalings.get(key), self.frames) for key, part in parts.items()}, keys
+        )

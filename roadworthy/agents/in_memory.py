@@ -1,0 +1,129 @@
+"""Whatever Python code hands over as an agent. Models are copied, so neither side can change the other's."""
+
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from roadworthy.agents.agent import Agent, check_raw, load_agent
+from roadworthy.agents.architecture import Architecture, recognise
+from roadworthy.agents.archive import Archive, as_arrays
+from roadworthy.agents.card import parse_card
+from roadworthy.agents.code import Code
+from roadworthy.agents.compatibility import Drivable, Model
+from roadworthy.agents.discovery import agent_names, find_agents
+from roadworthy.agents.function import Function, GivenFunction
+from roadworthy.agents.stated_card import GivenCard, StatedCard
+from roadworthy.agents.torch_model import TorchModel
+from roadworthy.agents.training_env import TrainingEnv
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.sources import digests
+
+_LIBRARIES = ("stable_baselines3.", "sb3_contrib.")
+_SAVED_FIELDS = (  # what `recognise` reads of a saved model
+    *("policy_class", "policy_kwargs", "observation_space", "action_space", "use_sde", "exploration_rate"),
+    *("_last_obs", "_last_original_obs", "clip_range", "cg_max_steps", "policy_delay"),
+)
+
+
+def agent_from(
+    given: object,
+    *,
+    name: str | None = None,
+    card: Mapping[str, Any] | Path | None = None,
+    batched: bool = False,
+    code: Code = Code(),
+) -> Agent:
+    """From a path, a baseline, "file.py:function", a Stable-Baselines3 model, a torch module or a callable."""
+    code.load()
+    if isinstance(loaded := getattr(given, "agent", None), Agent):  # a LoadedAgent
+        if card is not None:
+            raise RoadworthyError("A loaded agent already has its card. Give card= to load_agent instead.")
+        return replace(loaded, name=name or loaded.name)
+    if isinstance(given, str | os.PathLike):
+        return _named(os.fspath(given), name, card, batched)
+    name = name or getattr(given, "__name__", type(given).__name__)
+    stated = StatedCard.given(card, name)
+    with located(name):
+        if _is_a(given, "stable_baselines3.common.base_class", "BaseAlgorithm"):
+            return _of_algorithm(given, name, stated)
+        if _is_a(given, "stable_baselines3.common.policies", "BasePolicy"):
+            raise RoadworthyError("This is a model's policy, which samples when it is called. Give the model itself.")
+        if _is_a(given, "torch.nn", "Module"):
+            return _with_weights(name, stated, TorchModel.of(given, stated.wrappers()), given)
+        if isinstance(given, Mapping):
+            raise RoadworthyError("A dictionary is no agent. Load a state_dict into its module, and give that.")
+        if isinstance(given, type) or not callable(given):
+            raise RoadworthyError(
+                f"{given!r:.60} is no agent. Give a path, a baseline, a Stable-Baselines3 model, a torch module, or a "
+                "function from an observation to an action."
+            )
+    check_raw(stated)
+    return Agent(name, None, stated.file, stated.card, function=GivenFunction(given, name, batched))
+
+
+def _is_a(given: object, module: str, name: str) -> bool:
+    """Without importing torch for an agent that does not need it."""
+    return module in sys.modules and isinstance(given, getattr(sys.modules[module], name))
+
+
+def _named(text: str, name: str | None, card: GivenCard | None, batched: bool) -> Agent:
+    names = agent_names(find_agents(text))
+    if len(names) > 1:
+        raise RoadworthyError(f'"{text}" stands for {len(names)} agents: {", ".join(names.values())}. Name one.')
+    ((source, own_name),) = names.items()
+    agent = load_agent(source, name or own_name, card)
+    if batched and isinstance(source, Function):
+        return replace(agent, function=GivenFunction(source.load(), agent.name, batched))
+    return agent
+
+
+def _of_algorithm(algorithm: Any, name: str, stated: StatedCard) -> Agent:
+    architecture, wrappers, card = _architecture(algorithm), stated.wrappers(), stated.card
+    env = None if algorithm.get_env() is None else TrainingEnv(algorithm.get_env())
+    if architecture.normalised and not (env and env.is_normalised):
+        stated.require_statistics("FILE.pkl")
+    if env:
+        seen = env.wrappers(card.ignore_wrappers if card else ())
+        if card and card.vec_normalize is False and seen.scalings:
+            raise RoadworthyError(
+                'Its environment scales observations, but the card says "vec_normalize: false". Remove that.'
+            )
+        frames = wrappers.frames if card and "frame_stack" in card.model_fields_set else seen.frames
+        wrappers = replace(wrappers, scalings=wrappers.scalings or seen.scalings, frames=frames)
+        stated = replace(stated, card=card or parse_card(env.card() | {"frame_stack": frames}))
+    return _with_weights(name, stated, Model(architecture, wrappers), algorithm.policy)
+
+
+def _architecture(algorithm: Any) -> Architecture:
+    from stable_baselines3 import __version__
+    from stable_baselines3.common.save_util import data_to_json
+
+    policy_class = type(algorithm.policy)
+    for part in (policy_class, algorithm.predict):
+        if not part.__module__.startswith(_LIBRARIES):
+            raise RoadworthyError(
+                f"{part.__qualname__} is your own, so Roadworthy cannot tell how it acts. Give a function instead: "
+                "lambda observation: model.predict(observation, deterministic=True)."
+            )
+    fields = {name: value for name, value in vars(algorithm).items() if name in _SAVED_FIELDS}
+    arguments = dict(algorithm.policy_kwargs)
+    extractor_arguments = arguments.pop("features_extractor_kwargs", None)
+    data = json.loads(data_to_json(fields | {"policy_kwargs": arguments}))
+    found = recognise(Archive(data, as_arrays(algorithm.policy.state_dict()), __version__))
+    known_class = arguments.get("features_extractor_class")
+    return replace(found, extractor=replace(found.extractor, arguments=extractor_arguments, known_class=known_class))
+
+
+def _with_weights(name: str, stated: StatedCard, model: Drivable, module: Any) -> Agent:
+    digest = hashlib.sha256()
+    for key, tensor in module.state_dict().items():
+        if hasattr(tensor, "detach"):
+            digest.update(f"{key}{tuple(tensor.shape)}".encode() + tensor.detach().cpu().double().numpy().tobytes())
+    files = digests(stated.files)
+    by_name = (("weights", digest.hexdigest()), *((Path(path).name, str(value)) for path, value in files.items()))
+    return Agent(name, None, stated.file, stated.card, model, by_name, files)

@@ -1,0 +1,75 @@
+"""An agent's card, with where it came from: the file beside the model, rl-zoo's records, or the caller."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from roadworthy.agents.card import Card, card_path, parse_card, read_card
+from roadworthy.agents.preprocessing import Wrappers
+from roadworthy.agents.rl_zoo import ZooRun
+from roadworthy.agents.vec_normalize import read_statistics
+from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.files import short_path
+
+GivenCard = Mapping[str, Any] | Path | str
+
+
+@dataclass(frozen=True)
+class StatedCard:
+    card: Card | None
+    file: Path | None  # where it is or would be
+    where: str
+    records: tuple[Path, ...] = ()  # what it was read from
+
+    def __post_init__(self) -> None:
+        if self.card and self.card.draft:
+            raise RoadworthyError(
+                'The card is a draft. Check what it assumes against the training, then delete "draft: true".',
+                self.where,
+            )
+
+    @classmethod
+    def beside(cls, model: Path) -> "StatedCard":
+        file, run = Path(short_path(card_path(model))), ZooRun.of(model)
+        card = read_card(file) if file.exists() else None
+        if card is None and run is None:
+            return cls(None, file, str(file))
+        if run is None:
+            return cls(card, file, str(file), (file,))
+        run.check_wrappers(card.ignore_wrappers if card else ())
+        if card:
+            return cls(card, file, str(file), (file, *run.files))
+        return cls(run.card(), run.arguments_file, short_path(run.arguments_file), run.files)
+
+    @classmethod
+    def given(cls, card: GivenCard | None, name: str) -> "StatedCard":
+        if isinstance(card, Path | str):
+            return cls(read_card(Path(card)), Path(card), str(card), (Path(card),))
+        where = f"card= of {name}"
+        with located(where):
+            return cls(None if card is None else parse_card(card), None, where)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return (*self.records, self._statistics) if self._statistics else self.records
+
+    def wrappers(self) -> Wrappers:
+        if self.card is None:
+            return Wrappers()
+        scalings = read_statistics(self._statistics) if self._statistics else {}
+        return Wrappers(scalings, self.card.frame_stack, self.card.flatten)
+
+    def require_statistics(self, likely: str) -> None:
+        if self.card is None or self.card.vec_normalize is None:
+            raise RoadworthyError(
+                f"The model seems to have been trained under VecNormalize, and would drive badly without it. In "
+                f'{self.where}, add "vec_normalize: {likely}" with its statistics, or "vec_normalize: false" if its '
+                "observations were not scaled."
+            )
+
+    @property
+    def _statistics(self) -> Path | None:
+        if self.card and self.card.vec_normalize:
+            return (self.file.parent if self.file else Path()) / self.card.vec_normalize
+        return None

@@ -1,7 +1,9 @@
 """Small Stable-Baselines3 models, made on the spot."""
 
 import json
+import warnings
 import zipfile
+from itertools import pairwise
 
 import torch
 import yaml
@@ -56,3 +58,30 @@ def plain_loop(predict, env, config, seeds):
         episodes.append((total, info["crashed"], steps))
     rewards, crashes, lengths = zip(*episodes, strict=True)
     return {"mean_reward": sum(rewards) / len(rewards), "collisions": sum(crashes), "decisions": sum(lengths)}
+
+
+def write_card(path, env="highway-fast-v0", **card):
+    path.with_suffix(".yaml").write_text(yaml.safe_dump({"env": env, **card}))
+    return path
+
+
+def save_weights(content, path, config=None, **network):
+    torch.save(content, path)
+    return write_card(path, config=config or {}, network={"activation": "ReLU", **network})
+
+
+def export(module, path, shape=(1, 5, 5), dynamic=False, **card):
+    axes = {"observation": {0: "batch"}} if dynamic else None
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module, (torch.zeros(shape),), path, input_names=["observation"], dynamic_axes=axes, dynamo=False
+        )
+    return write_card(path, **card)
+
+
+def dense(*widths, bias=True, seed=0):
+    torch.manual_seed(seed)
+    layers = [torch.nn.Linear(*pair, bias=bias) for pair in pairwise(widths)]
+    for layer in layers:
+        torch.nn.init.normal_(layer.weight, std=1.5 / layer.in_features**0.5)
+    return torch.nn.Sequential(*[part for layer in layers for part in (layer, torch.nn.ReLU())][:-1])

@@ -14,6 +14,7 @@ from roadworthy.agents.discovery import Source
 from roadworthy.agents.formats import Format, format_of
 from roadworthy.agents.function import Function, FunctionPolicy, GivenFunction
 from roadworthy.agents.onnx_model import OnnxModel, read_onnx
+from roadworthy.agents.rl_zoo import ZooRun
 from roadworthy.agents.state_dict import read_checkpoint, state_dict_in
 from roadworthy.agents.stated_card import GivenCard, StatedCard
 from roadworthy.agents.torch_model import TorchModel
@@ -98,6 +99,8 @@ def load_agent(source: Source, name: str, given: GivenCard | None = None) -> Age
         return Agent(name, source, stated.file, stated.card)
     file = source if isinstance(source, Path) else source.file
     stated = StatedCard.beside(file) if given is None else StatedCard.given(given, name)
+    if given is not None and stated.card and (run := ZooRun.of(file)):
+        run.check_wrappers(stated.card.ignore_wrappers)
     model, parts = None, list[Path]()
     if isinstance(source, Function):
         source.load()

@@ -46,8 +46,8 @@ def dense_network(weights: dict[str, Singles], card: NetworkCard) -> Network:
         module, _, part = name.rpartition(".")
         if not ((module in layers and part in ("weight", "bias")) or _ONLY_TRAINS.search(name)):
             raise RoadworthyError(
-                f'"{name}" is not part of a dense layer. Export the network to ONNX, or add "ignore: [{module or name}]" '
-                'under "network" if that plays no part in choosing the action.'
+                f'"{name}" is not part of a dense layer. Export the network to ONNX, or add '
+                f'"ignore: [{module or name}]" under "network" if that plays no part in choosing the action.'
             )
     chosen = [layers[name] for name in _order(layers, card)]
     return Network(tuple(chosen[:-1]), activation, chosen[-1])
@@ -67,8 +67,8 @@ def _order(layers: dict[str, Layer], card: NetworkCard) -> list[str]:
     for first, second in pairwise(order):
         if not fits(layers[first], layers[second]):
             raise RoadworthyError(
-                f'"{first}" gives {len(layers[first].bias)} values, but "{second}" takes {len(layers[second].weights)}. '
-                'Correct "layers" in the card.'
+                f'"{first}" gives {len(layers[first].bias)} values, but "{second}" takes '
+                f'{len(layers[second].weights)}. Correct "layers" in the card.'
             )
     return order
 
@@ -103,7 +103,7 @@ class DenseModel:
             raise RoadworthyError("A state_dict does not show how pixels were scaled. Export the network to ONNX.")
         if not discrete and self.output is None:
             raise RoadworthyError(
-                'A state_dict does not show how its continuous actions are bounded. Under "network", add "output: tanh" '
-                'if tanh follows the last layer, or "output: clip" if nothing does.'
+                'A state_dict does not show how its continuous actions are bounded. Under "network", add '
+                '"output: tanh" if tanh follows the last layer, or "output: clip" if nothing does.'
             )
         return driving

@@ -60,7 +60,7 @@ def guess_observation(shapes: Shapes) -> dict[str, Any] | None:
         case (rows, columns) if columns <= len(_FEATURES) and rows <= MAX_VEHICLES:
             return {"type": "Kinematics", "vehicles_count": rows, "features": _FEATURES[:columns]}
         case (size,):
-            columns = next((columns for columns in (5, 7, 6, 4, 8) if size % columns == 0), None)
+            columns = next((width for width in (5, 7, 6, 4, 8) if size % width == 0), 0)
             return guess_observation(Shapes((size // columns, columns), None)) if columns else None
     return None
 

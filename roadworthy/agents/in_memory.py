@@ -40,7 +40,8 @@ def agent_from(
 ) -> Agent:
     """From a path, a baseline, "file.py:function", a Stable-Baselines3 model, a torch module or a callable."""
     code.load()
-    if isinstance(loaded := getattr(given, "agent", None), Agent):  # a LoadedAgent
+    owner = getattr(given, "__self__", given)  # of a method
+    if isinstance(loaded := getattr(owner, "agent", None), Agent):  # a LoadedAgent
         if card is not None:
             raise RoadworthyError("A loaded agent already has its card. Give card= to load_agent instead.")
         return replace(loaded, name=name or loaded.name)
@@ -51,7 +52,9 @@ def agent_from(
     with located(name):
         if _is_a(given, "stable_baselines3.common.base_class", "BaseAlgorithm"):
             return _of_algorithm(given, name, stated)
-        if _is_a(given, "stable_baselines3.common.policies", "BasePolicy"):
+        if _is_a(owner, "stable_baselines3.common.base_class", "BaseAlgorithm"):
+            raise RoadworthyError("A model's predict() samples, and lacks its wrappers. Give the model itself.")
+        if _is_a(owner, "stable_baselines3.common.policies", "BasePolicy"):
             raise RoadworthyError("This is a model's policy, which samples when it is called. Give the model itself.")
         if _is_a(given, "torch.nn", "Module"):
             return _with_weights(name, stated, TorchModel.of(given, stated.wrappers()), given)

@@ -17,7 +17,7 @@ def check_wrappers(names: Iterable[str], ignored: Collection[str]) -> None:
     for name in names:
         if name not in (FLATTEN, *_HARMLESS, *(one.rsplit(".", 1)[-1] for one in ignored)):
             raise RoadworthyError(
-                f"The model was trained behind the wrapper {name}, whose effect Roadworthy does not know. If it changes "
-                f'neither observations nor actions, add "ignore_wrappers: [{name}]" to the card. Otherwise apply it in '
-                "a function, and give that as the agent."
+                f"The model was trained behind the wrapper {name}, whose effect Roadworthy does not know. If it "
+                f'changes neither observations nor actions, add "ignore_wrappers: [{name}]" to the card. Otherwise '
+                "apply it in a function, and give that as the agent."
             )

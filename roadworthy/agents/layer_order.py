@@ -27,9 +27,9 @@ def stable_baselines_order(layers: dict[str, Layer]) -> list[str]:
         acting = [name for module in modules for name in layers if is_within(name, module)]
         others = layers.keys() - acting
         only_train = all(re.search(r"value_net|_target\.|^critic\.|log_std", name) for name in others)
-        if acting and is_within(acting[-1], modules[-1]) and others and only_train:
-            if any(re.match(r"mlp_extractor\.|value_net$|q_net_target\.|critic_target\.", name) for name in others):
-                return acting
+        telling = any(re.match(r"mlp_extractor\.|q_net_target\.|critic_target\.", name) for name in layers)
+        if acting and is_within(acting[-1], modules[-1]) and only_train and telling:
+            return acting
     return []
 
 

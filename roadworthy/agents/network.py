@@ -56,7 +56,7 @@ class Layer:
     def in_torch(self) -> Any:
         import torch
 
-        linear = torch.nn.Linear(*self.weights.shape, device="meta")  # which draws no random numbers
+        linear = torch.nn.Linear(len(self.weights), len(self.bias), device="meta")  # which draws no random numbers
         weights = {"weight": torch.from_numpy(self.weights.T.copy()), "bias": torch.from_numpy(self.bias.copy())}
         linear.load_state_dict(weights, assign=True)
         return linear.requires_grad_(False)

@@ -37,8 +37,8 @@ def read_checkpoint(path: Path) -> Mapping[Any, Any]:
     except Exception as error:  # torch raises many kinds
         if named := re.search(r"GLOBAL ([\w.]+)", str(error)):
             raise RoadworthyError(
-                f"The file holds a pickled object ({named[1]}), and no code from a model is run. Save the weights alone, "
-                f"with torch.save(model.state_dict(), FILE), or {AS_FUNCTION}."
+                f"The file holds a pickled object ({named[1]}), and no code from a model is run. Save the "
+                f"weights alone, with torch.save(model.state_dict(), FILE), or {AS_FUNCTION}."
             ) from None
         raise RoadworthyError("This is not a whole file from torch.save. Download or save it again.") from None
     if not isinstance(content, Mapping):
@@ -75,9 +75,11 @@ def state_dict_in(checkpoint: Mapping[Any, Any], card: NetworkCard) -> dict[str,
         advice = suggestion(key, found) if any(found) else 'It is one itself, so remove "key".'
         raise RoadworthyError(f'The checkpoint has no state_dict under "{key}". {advice}')
     for name, value in checkpoint.items():
+        if not key and hasattr(value, "detach"):  # it is judged with the layers
+            continue
         if _SCALING.search(str(name)) and value is not None and value is not False and name not in (key, *card.ignore):
             raise RoadworthyError(
-                f'The checkpoint\'s "{name}" suggests that observations were scaled. Export the network with its scaling '
-                f'to ONNX, or add "ignore: [{name}]" under "network" if they were not.'
+                f'The checkpoint\'s "{name}" suggests that observations were scaled. Export the network with '
+                f'its scaling to ONNX, or add "ignore: [{name}]" under "network" if they were not.'
             )
     return archive.as_arrays({name: value for name, value in found[key].items() if hasattr(value, "detach")})

@@ -182,7 +182,8 @@ if __name__ == "__main__":
     feature = {NO_COLLISION + "    And the half is below 13 m/s"!r}
     agents = {{"file": {str(ROOT / "models/release.zip")!r}, "function": lambda seen: 4}}
     for count in (1, 2):
-        result = roadworthy.evaluate(agents, feature, quantities=[half], road="highway-fast-v0", episodes=260, workers=count)
+        settings = dict(road="highway-fast-v0", episodes=260, workers=count)
+        result = roadworthy.evaluate(agents, feature, quantities=[half], **settings)
         print(json.dumps(result.summary["results"]))
 """
     (tmp_path / "script.py").write_text(script)

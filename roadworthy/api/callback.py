@@ -11,6 +11,7 @@ import yaml
 from stable_baselines3.common.callbacks import BaseCallback
 
 from roadworthy.agents.agent import Agent
+from roadworthy.agents.in_memory import agent_from
 from roadworthy.api.evaluating import evaluate_agents
 from roadworthy.api.evaluation_result import EvaluationResult
 from roadworthy.core.errors import RoadworthyError

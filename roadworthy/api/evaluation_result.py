@@ -16,12 +16,13 @@ from roadworthy.evaluation.episode_table import EpisodeTable
 from roadworthy.evaluation.evaluation import unwatched
 from roadworthy.evaluation.options import DEFAULT_OUT
 from roadworthy.evaluation.plan import Plan
-from roadworthy.evaluation.stored import SUMMARY, Row, Summary
+from roadworthy.evaluation.stored import SUMMARY
+from roadworthy.evaluation.summary import Row, Summary
 from roadworthy.evaluation.workers import Workers
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import print_findings, print_tables, print_totals
 from roadworthy.reporting.pages import render
-from roadworthy.reporting.publishing import Run, publish
+from roadworthy.reporting.publishing import Run, publish, summary_of
 from roadworthy.reporting.terminal import make_console, print_outline
 
 

@@ -32,7 +32,7 @@ Feature: Safety
 
 def warm_up():
     import numpy as np
-    import torch  # noqa: F401
+    import torch
 
     from roadworthy.agents.baselines import Random
     from roadworthy.evaluation import evaluation  # noqa: F401
@@ -42,6 +42,7 @@ def warm_up():
     from roadworthy.simulation.road import make_road
     from tests.scenes import constraint
 
+    torch.set_num_threads(1)  # these tests fork, and threads do not survive that
     road = make_road("highway-fast-v0")
     trace = drive(CompiledEngine(road), Random(road.action_space), np.arange(2))
     tally_run(trace, [constraint("Then the speed is below 20 m/s")], STANDARD)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from roadworthy.agents.agent import Agent
+from roadworthy.agents.code import Code
 from roadworthy.agents.discovery import agent_names, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.agents.in_memory import agent_from
@@ -122,6 +123,8 @@ def _agents(
         named = [(name, one) for one in given]
     elif isinstance(given, Mapping) and not any(hasattr(value, "dtype") for value in given.values()):
         named = [(str(key), one) for key, one in given.items()]
+    loaded = [entry for _, one in named if isinstance(one, LoadedAgent) for entry in one.code.entries]
+    run.options = run.options.but(code=Code(tuple(dict.fromkeys([*run.options.code.entries, *loaded]))))
     found = {
         place: find_agents(os.fspath(one)) for place, (_, one) in enumerate(named) if isinstance(one, str | os.PathLike)
     }

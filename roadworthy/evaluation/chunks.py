@@ -13,7 +13,6 @@ import cloudpickle
 import numpy as np
 
 from roadworthy.core.constraint import Constraint
-from roadworthy.core.isolation import single_threaded_torch
 from roadworthy.core.policy import Policy
 from roadworthy.core.sources import noting_sources
 from roadworthy.monitoring.counting import monitor
@@ -52,7 +51,7 @@ class Job:
 
     def run(self, seeds: range) -> ChunkResult:
         files: set[Path] = set()
-        with single_threaded_torch(), noting_sources(files) if self.runs_own_code else nullcontext():
+        with noting_sources(files) if self.runs_own_code else nullcontext():
             tally, episodes = self._recorder.run(self.policy, np.arange(seeds.start, seeds.stop))
         return ChunkResult(tally, episodes, files)
 

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.isolation import single_threaded
 from roadworthy.core.versions import fingerprint
 from roadworthy.evaluation.chunks import ChunkResult, run_chunk
 from roadworthy.evaluation.workers import QUEUED_PER_WORKER, Call, in_order
@@ -29,7 +28,7 @@ def refuse_other_versions(expected: dict[str, str]) -> None:
 
 def _run_checked(expected: dict[str, str], packed_job: bytes, seeds: range) -> ChunkResult:
     refuse_other_versions(expected)  # it may have joined after the run began
-    with _ONE_AT_A_TIME, threadpool_limits(1):
+    with _ONE_AT_A_TIME, single_threaded():
         return run_chunk(packed_job, seeds)
 
 

@@ -30,6 +30,10 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
         settings = _agents_share(agent, card_settings, road_id, notify)
     if agent.card is None and agent.card_file:
         notify(f"{agent.name} has no card ({agent.card_where}), so it gets the defaults of {road_id}.")
+    elif agent.card is None and agent.source is None:
+        notify(
+            f"{agent.name} has no card, so it gets the defaults of {road_id}. Say what it was trained with in card=."
+        )
     own_settings = stated_settings(scenario, road_id)
     for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):
         if own_settings[name] != settings[name]:

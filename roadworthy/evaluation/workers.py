@@ -11,10 +11,9 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from roadworthy.agents.code import Code
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.isolation import single_threaded, stay_single_threaded
 
 Result = TypeVar("Result")
 Call = tuple[Any, ...]
@@ -46,8 +45,8 @@ def in_order(
 def _prepare_worker(code: Code) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which then ends the workers
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+    stay_single_threaded()
     code.load()
-    threadpool_limits(1)
 
 
 def _leave_with_parent() -> None:
@@ -65,7 +64,7 @@ class Workers:
 
     def map(self, function: Callable[..., Result], calls: Iterable[Call]) -> Iterator[Result]:
         if self._count == 1:
-            with threadpool_limits(1):
+            with single_threaded():
                 yield from (function(*call) for call in calls)
             return
 

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError, located
-from roadworthy.core.isolation import single_threaded_torch
+from roadworthy.core.isolation import single_threaded
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.core.wording import counted
@@ -140,7 +139,7 @@ class Hunt:
         self._axes = [chosen_ranges(problem.road, mapped) for problem in self._problems]
 
     def outcomes(self) -> Iterator[Outcome]:
-        with threadpool_limits(1), single_threaded_torch():
+        with single_threaded():
             for check, problem, axes in zip(self._checks, self._problems, self._axes, strict=True):
                 yield _hunt_one(check, problem, self._share, axes)
 

@@ -11,18 +11,23 @@ from threadpoolctl import threadpool_limits
 
 
 @contextmanager
-def single_threaded() -> Iterator[None]:
+def single_threaded_torch() -> Iterator[None]:
     """Small networks gain nothing from more threads, and their last bit would depend on the number."""
     torch = sys.modules.get("torch")
     threads = torch.get_num_threads() if torch else 1
     if torch:
         torch.set_num_threads(1)  # threadpoolctl cannot reach the MKL inside torch
     try:
-        with threadpool_limits(1):
-            yield
+        yield
     finally:
         if torch:
             torch.set_num_threads(threads)
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    with single_threaded_torch(), threadpool_limits(1):
+        yield
 
 
 def stay_single_threaded() -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.parameters import ParameterSpace
 
 
 class Command(IntEnum):
@@ -138,7 +139,7 @@ class Trace:
     """
 
     seeds: Ints  # [episode]
-    parameters: Floats  # [episode, range] of the road's ParameterSpace
+    parameters: Floats  # [episode, range] of `space`
     tick_seconds: float
     ticks_per_decision: int
     limits: Limits
@@ -153,6 +154,7 @@ class Trace:
     actions: NDArray[Any]  # the same for those that were applied to the vehicle
     commands: Ints | None  # [episode, decision]: the Command of each requested one; None unless they are meta-actions
     rewards: Floats  # [episode, decision]
+    space: ParameterSpace = field(default_factory=ParameterSpace)
     may_repeat: bool = False  # two seeds can give the same episode
     follows_lanes: bool = True  # the agent's vehicle steers itself to a target lane
     has_lanes: bool = True  # false in a car park, which has no road to leave

@@ -12,6 +12,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.domain import Domain
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ParameterSpace
 from roadworthy.core.stage import Stage
@@ -41,6 +42,7 @@ class Road:
     ends_with_road: bool = False  # an episode ends where the tarmac does
     action_masks: Callable[[Any], Any] | None = None  # from the environment to the actions that are allowed
     stage: Stage | None = None
+    domain: Domain = field(default_factory=Domain)
     self_driving: bool = False  # highway-env's own driver model drives the agent's vehicle
 
     @property
@@ -133,11 +135,11 @@ class Road:
 
     @property
     def space(self) -> ParameterSpace:
-        return ParameterSpace(self.stage.ranges if self.stage else ())
+        return ParameterSpace((*self.domain.ranges, *(self.stage.ranges if self.stage else ())))
 
     def fixing(self, values: Mapping[str, float]) -> "Road":
         """With these values in the place of their ranges."""
-        return replace(self, stage=self.stage and self.stage.fixing(values))
+        return replace(self, stage=self.stage and self.stage.fixing(values), domain=self.domain.fixing(values))
 
     def blank_trace(
         self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING, parameters: Floats | None = None
@@ -146,6 +148,7 @@ class Road:
         trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels)
         return replace(
             trace,
+            space=self.space,
             parameters=self.space.draw(seeds) if parameters is None else parameters,
             may_repeat=self.may_repeat,
             follows_lanes=self.survey.follows_lanes,

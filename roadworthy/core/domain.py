@@ -1,0 +1,86 @@
+"""The conditions under which an agent is tested, as plain data: ranges of settings, and faults."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from roadworthy.core.parameters import Range, Span
+from roadworthy.core.streams import Stream
+
+
+class Size(Enum):
+    """A number that a fault has. Each value is its name in reports, and its SI unit."""
+
+    POSITION_ERROR = ("position error", "m")  # a standard deviation, along each axis
+    POSITION_GROWTH = ("position error per distance", "m/m")
+    POSITION_PERSISTENCE = ("position error persistence", "s")  # over which its correlation falls to 1/e
+    SPEED_ERROR = ("speed error", "m/s")
+    SPEED_GROWTH = ("speed error per distance", "m/s/m")
+    SPEED_PERSISTENCE = ("speed error persistence", "s")
+    SENSOR_RANGE = ("sensor range", "m")
+    MISSED_SHARE = ("share of vehicles missed", "")
+    MISSED_SECONDS = ("mean time missed", "s")  # without it, each observation is missed or not on its own
+    DROPOUT_START = ("dropout start", "s")
+    DROPOUT_SECONDS = ("dropout time", "s")
+    GHOST_INTERVAL = ("mean time between ghosts", "s")
+    GHOST_SECONDS = ("ghost time", "s")
+    PERCEPTION_DELAY = ("perception delay", "s")
+    ACTUATOR_DELAY = ("actuator delay", "s")
+    LOST_SHARE = ("share of commands lost", "")
+    FRICTION = ("road friction", "")
+
+    @property
+    def label(self) -> str:
+        return self.value[0]
+
+    @property
+    def unit(self) -> str:
+        return self.value[1]
+
+
+USUAL_GHOST_SECONDS = 1.0
+WHOLE_SETTINGS = ("lanes_count", "vehicles_count", "initial_lane_id")
+_REAL_SETTINGS = ("duration", "ego_spacing", "vehicles_density")
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Each tuple is sorted by name. A Span that is no range is a fixed value."""
+
+    settings: tuple[tuple[str, Span], ...] = ()  # of the road, where they are ranges
+    parameters: tuple[tuple[str, Span], ...] = ()  # of the vocabulary, such as the near distance, where they are ranges
+    faults: tuple[tuple[Size, Span], ...] = ()
+    occlusion: bool = False  # vehicles hide those behind them
+    traffic_behind: bool = False
+
+    def size(self, size: Size) -> Span | None:
+        return dict(self.faults).get(size)
+
+    @property
+    def ranges(self) -> tuple[Range, ...]:
+        """Each has its own stream, so adding one changes no other's draws."""
+        described = [
+            *((name, span, "s" if name == "duration" else "", _is_whole(name, span)) for name, span in self.settings),
+            *((name, span, "", False) for name, span in self.parameters),
+            *((size.label, span, size.unit, False) for size, span in self.faults if span.is_range),
+        ]
+        return tuple(Range(*fields, Stream.named(fields[0])) for fields in described)
+
+    def fixing(self, values: Mapping[str, float]) -> "Domain":
+        """With these values, by the names of their ranges."""
+
+        def fixed(name: str, span: Span) -> Span:
+            return Span(values[name], values[name]) if name in values else span
+
+        return replace(
+            self,
+            settings=tuple((name, fixed(name, span)) for name, span in self.settings),
+            parameters=tuple((name, fixed(name, span)) for name, span in self.parameters),
+            faults=tuple((size, fixed(size.label, span)) for size, span in self.faults),
+        )
+
+
+def _is_whole(setting: str, span: Span) -> bool:
+    """Other roads' counts, such as `initial_vehicle_count`, are told by their names."""
+    counts = setting in WHOLE_SETTINGS or any(word in setting for word in ("count", "lanes", "vehicles"))
+    return counts and setting not in _REAL_SETTINGS and all(float(end).is_integer() for end in span)

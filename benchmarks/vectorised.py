@@ -5,8 +5,7 @@ import re
 import numba
 
 from roadworthy.simulation.compiled import bicycle, contact, idm, lanes, mobil
-from roadworthy.simulation.compiled.engine import highway_of
-from roadworthy.simulation.compiled.scene import blank_scenes
+from roadworthy.simulation.compiled.scene import blank_scenes, highway_of
 from roadworthy.simulation.road import make_road
 
 ROUTINES = (

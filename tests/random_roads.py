@@ -7,7 +7,7 @@ from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.simulation.compiled.observation import FEATURES
 from roadworthy.simulation.road import make_road
 
-KINDS = ("ordinary", "dense", "standstill", "road end", "staged")
+KINDS = ("ordinary", "dense", "standstill", "road end", "staged", "domain", "faults", "staged with faults")
 
 
 def pick(rng, *options):
@@ -63,9 +63,34 @@ def random_road(rng, kind, most_vehicles=12):
     if kind == "road end":
         # The agent starts about four spacings along the road, which is 10 km long.
         settings["ego_spacing"] = rng.uniform(9_650, 9_950) / (4 * 37 * np.exp(-lanes / 8))
-    stage = random_stage(rng, lanes) if kind == "staged" else None
-    road = make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings, stage)
+    stage = random_stage(rng, lanes) if "staged" in kind else None
+    domain = random_domain(rng, kind, settings)
+    road = make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings, stage, domain)
     return road.at_full_length() if lanes % 2 else road
+
+
+USUAL_SIZES = {
+    **dict.fromkeys([Size.POSITION_ERROR, Size.SPEED_ERROR, Size.POSITION_PERSISTENCE, Size.SPEED_PERSISTENCE], 1),
+    **dict.fromkeys([Size.MISSED_SECONDS, Size.DROPOUT_START, Size.DROPOUT_SECONDS, Size.GHOST_SECONDS], 2),
+    **dict.fromkeys([Size.PERCEPTION_DELAY, Size.ACTUATOR_DELAY], 1.2),
+    **dict.fromkeys([Size.MISSED_SHARE, Size.LOST_SHARE], 0.2),
+    **{Size.POSITION_GROWTH: 0.02, Size.SPEED_GROWTH: 0.02, Size.SENSOR_RANGE: 70, Size.GHOST_INTERVAL: 3},
+    Size.FRICTION: 0.5,
+}
+
+
+def random_domain(rng, kind, settings):
+    ranges, faults = {}, {}
+    if kind == "domain":
+        ranges = {"vehicles_count": (0, 8), "vehicles_density": (0.5, 2), "duration": (3, 9), "ego_spacing": (1, 3)}
+        ranges |= {"lanes_count": (settings["lanes_count"], 6), "collision_reward": (-3, -1)}
+        ranges = {name: Span(*ends) for name, ends in sorted(ranges.items()) if rng.random() < 0.7}
+    for size in Size if kind == "domain" or "faults" in kind else ():
+        if rng.random() < 0.4:
+            low = USUAL_SIZES[size] * rng.uniform(0.2, 1)
+            faults[size] = Span(low, pick(rng, low, 2 * low))
+    flags = [bool(faults) and rng.random() < 0.4 for _ in range(2)]
+    return Domain(tuple(ranges.items()), (), tuple(faults.items()), *flags)
 
 
 def random_stage(rng, lanes):

@@ -38,6 +38,10 @@ class Size(Enum):
         return self.value[1]
 
 
+_RANDOM_SENSING = (
+    *(Size.POSITION_ERROR, Size.POSITION_GROWTH, Size.SPEED_ERROR, Size.SPEED_GROWTH),
+    *(Size.MISSED_SHARE, Size.GHOST_INTERVAL),
+)
 USUAL_GHOST_SECONDS = 1.0
 WHOLE_SETTINGS = ("lanes_count", "vehicles_count", "initial_lane_id")
 _REAL_SETTINGS = ("duration", "ego_spacing", "vehicles_density")
@@ -55,6 +59,21 @@ class Domain:
 
     def size(self, size: Size) -> Span | None:
         return dict(self.faults).get(size)
+
+    def has(self, *sizes: Size) -> bool:
+        """Whether any of them can be above 0."""
+        return any(size in sizes and span.high > 0 for size, span in self.faults)
+
+    @property
+    def distorts_sensing(self) -> bool:
+        """What is seen of other vehicles, and not only when."""
+        return self.occlusion or self.has(*_RANDOM_SENSING, Size.SENSOR_RANGE, Size.DROPOUT_SECONDS)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether two seeds get other conditions."""
+        varies = any(one.span.is_range for one in self.ranges)
+        return varies or self.traffic_behind or self.has(*_RANDOM_SENSING, Size.LOST_SHARE)
 
     @property
     def ranges(self) -> tuple[Range, ...]:

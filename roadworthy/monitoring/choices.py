@@ -24,11 +24,10 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
         sideways = trace[Own.TARGET_MOVE] * (1 if command is _RIGHT else -1)
         return np.asarray(by_decision((sideways > 0) & trace.judged, period).any(axis=2))
     sign = 1 if command is Command.FASTER else -1
-    if trace.commands is not None:
+    starts, ends = trace.first_ticks - 1, trace.ends - 1
+    if trace.commands is not None:  # a delayed command moves the target later in a decision
         target = np.abs(trace[Own.TARGET_SPEED])
-        return np.asarray(sign * (target[:, 1::period] - target[:, :-1:period]) > ROUNDING)
-    starts = np.arange(trace.rewards.shape[1]) * period
-    ends = np.minimum(starts + period, trace.last_tick[:, None])
+        return np.asarray(sign * (np.take_along_axis(target, ends, axis=1) - target[:, :-1:period]) > ROUNDING)
     before, after = trace.speed[:, :-1:period], np.take_along_axis(trace.speed, ends, axis=1)
     change = np.where(before + after < 0, before - after, after - before)  # in reverse, speeding up is accelerating
     return np.asarray(sign * change > NOTICEABLE_ACCELERATION * (ends - starts) * trace.tick_seconds)

@@ -7,12 +7,14 @@ import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
 
 from roadworthy.core.arrays import Ints
+from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Masked, Observations, map_parts
 from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace
 from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
 from roadworthy.simulation.engine import AfterTick, Poses, Transition
+from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.geometry import LaneMap, Sighting, Way
 from roadworthy.simulation.initial_state import END_MARGIN
@@ -96,8 +98,9 @@ class Episode:
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         trace, row = self._trace, self._row
-        observation, reward, terminated, truncated, info = self._env.step(None if self._road.self_driving else action)
-        trace.note(row, self.decision, action, action, reward)
+        applied = self._applied(action)
+        observation, reward, terminated, truncated, info = self._env.step(None if self._road.self_driving else applied)
+        trace.note(row, self.decision, action, applied, reward)
         self.decision += 1
         if self.world.vehicle.crashed and not trace.closed[row]:  # some roads flag it only as they score the decision
             self._record_collision(self._first_contact(self._obstacles(), -trace.tick_seconds, 0))
@@ -105,6 +108,18 @@ class Episode:
             raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
         self.ended = bool(terminated or truncated or trace.closed[row] or self.decision == self._road.max_decisions)
         return observation, reward, terminated, truncated, info
+
+    def _applied(self, action: Any) -> Any:
+        """A lost meta-action is IDLE. Any other is the one before."""
+        road, trace, rows = self._road, self._trace, [self._row]
+        if not road.domain.has(Size.LOST_SHARE):
+            return action
+        faults = fault_table(
+            road.domain, trace.space.columns(trace.parameters[rows]), trace.seeds[rows], road.tick_seconds
+        )
+        if not are_lost(faults["lost_share"], trace.seeds[rows], np.array([self.decision]))[0]:
+            return action
+        return road.idle_action if road.commands or not self.decision else trace.actions[self._row, self.decision - 1]
 
     def _hand_over_to_driver_model(self) -> None:
         """Swap the agent's vehicle for one of highway-env's own drivers. Given an action, it would decide twice."""

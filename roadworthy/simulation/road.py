@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 from typing import Any
 
 import gymnasium
@@ -19,13 +20,15 @@ from roadworthy.core.stage import Stage
 from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
 from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_road, make_env, step_limit
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
+from roadworthy.simulation.domain_env import DomainEnv
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.initial_state import check_stage
 from roadworthy.simulation.settings import check_combination
-from roadworthy.simulation.staged_env import StagedEnv
 from roadworthy.simulation.survey import DRAWING, Survey, survey
+from roadworthy.simulation.traffic_behind import MOST_BEHIND
 
 MAX_TICKS = 200_000  # in one episode
+_KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
 
@@ -72,8 +75,50 @@ class Road:
 
     @property
     def vehicles(self) -> int:
-        """On the straight roads, with the agent."""
-        return int(self.config["vehicles_count"]) + 1 + (len(self.stage.actors) if self.stage else 0)
+        """The most on the straight roads, with the agent."""
+        staged, behind = len(self.stage.actors) if self.stage else 0, MOST_BEHIND if self.domain.traffic_behind else 0
+        return int(self.config["vehicles_count"]) + 1 + staged + behind
+
+    @property
+    def sensing_reach(self) -> float:
+        """m, beyond which the observation shows nothing, even with an error."""
+        return _KINEMATIC_REACH if self.config["observation"]["type"] == "Kinematics" else math.inf
+
+    def least(self, setting: str) -> Any:
+        """`config` has the high end of each range."""
+        span = dict(self.domain.settings).get(setting)
+        return span.low if span else self.config.get(setting)
+
+    def config_with(self, drawn: Mapping[str, Floats]) -> dict[str, Any]:
+        """In which each setting that is a range is [episode]."""
+        return self.config | {name: drawn[name] for name, _ in self.domain.settings}
+
+    def settings_of_episode(self, drawn: Mapping[str, Floats]) -> dict[str, Any]:
+        """For highway-env, those that are ranges."""
+        whole = {one.name for one in self.domain.ranges if one.whole}
+        settings: dict[str, Any] = {name: float(drawn[name][0]) for name, _ in self.domain.settings}
+        if "duration" in settings:
+            settings["duration"] = self._duration_for(self.decisions_in(settings["duration"]), settings["duration"])
+        return settings | {name: int(settings[name]) for name in whole}
+
+    def decisions_in(self, duration: float) -> int:
+        """Of an episode with that value of the setting."""
+        by_clock = _decisions_by_clock(self.config | {"duration": duration})
+        whole = math.ceil(duration / self.tick_seconds / self.ticks_per_decision - ROUNDING)
+        return min(max(by_clock, whole) if self.ends_with_road else by_clock, self.max_decisions)
+
+    def _duration_for(self, decisions: int, stated: float) -> float:
+        """With which highway-env's clock lets so many be taken."""
+        if decisions > _decisions_by_clock(self.config | {"duration": stated}):
+            return float((decisions - 0.5) / self.config["policy_frequency"])
+        return stated
+
+    @property
+    def idle_action(self) -> Any:
+        """What stands in for a lost command, where there is no earlier one to repeat."""
+        if isinstance(self.action_space, gymnasium.spaces.Discrete):
+            return self.commands.index(Command.IDLE) if self.commands else int(self.action_space.n) // 2
+        return np.zeros(self.action_space.shape or (), self.action_space.dtype)
 
     @property
     def extent(self) -> Extent:
@@ -86,11 +131,14 @@ class Road:
     @property
     def may_repeat(self) -> bool:
         """Whether two seeds can give the same episode. In the random traffic of a highway they never do."""
-        return self.id not in HIGHWAYS or self.stage is not None or not self.config["vehicles_count"]
+        return self.id not in HIGHWAYS or self.stage is not None or not self.least("vehicles_count")
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.max_decisions, *_reward_range(self.id, self.config), self.survey.top_speed)
+        weights = {name: span for name, span in self.domain.settings if name.endswith("_reward")}
+        corners = [self.config | dict(zip(weights, ends, strict=True)) for ends in product(*weights.values())]
+        rewards = [reward for config in corners for reward in _reward_range(self.id, config)]
+        return Limits(self.max_decisions, min(rewards), max(rewards), self.survey.top_speed)
 
     def with_driver_model(self) -> "Road":
         return replace(self, self_driving=True)
@@ -111,22 +159,33 @@ class Road:
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
         settings = json.loads(self.changes)
-        if "duration" in self.config and self.max_decisions > _decisions_by_clock(self.config):
-            settings["duration"] = (self.max_decisions - 0.5) / self.config["policy_frequency"]
+        if "duration" in self.config:
+            settings["duration"] = self._duration_for(self.max_decisions, self.config["duration"])
         env = make_env(self.id, settings, self.constants, step_limit(self.id) and self.max_decisions)
-        return StagedEnv(env, self.stage) if self.stage else env
+        return DomainEnv(env, self) if self.stage or self.domain != Domain() else env
 
     @property
     def key(self) -> str:
         """The same in any process, for all that tells one road from another."""
         length = (self.max_decisions, self.ends_with_road)
-        return repr((self.id, self.changes, self.alterations, length, self.stage, self.self_driving))
+        return repr((self.id, self.changes, self.alterations, length, self.stage, self.domain, self.self_driving))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that differ from the road's defaults. A range is given in words."""
+        whole = {one.name for one in self.domain.ranges if one.whole}
+        settings: dict[str, Any] = json.loads(self.changes)
+        for name, span in self.domain.settings:
+            settings[name] = span.written() if span.is_range else int(span.low) if name in whole else span.low
+        return dict(sorted(settings.items()))
 
     @property
     def traffic(self) -> dict[str, Any]:
-        """The road as a test: the settings that are not the agent's own, and its stage."""
-        settings = json.loads(self.changes)
-        traffic = {name: value for name, value in settings.items() if name not in (*AGENT_SETTINGS, *DRAWING)}
+        """The road as a test: the settings that are not the agent's own, its faults and its stage."""
+        traffic = {name: value for name, value in self.settings.items() if name not in (*AGENT_SETTINGS, *DRAWING)}
+        if conditions := self.domain.steps():
+            traffic["conditions"] = conditions
+        traffic |= {name: span.written() for name, span in self.domain.parameters}
         if self.alterations:
             traffic["changed in highway-env"] = list(self.alterations)
         if self.stage:
@@ -156,8 +215,22 @@ class Road:
         )
 
 
-def make_road(road_id: str, settings: Mapping[str, Any] | None = None, stage: Stage | None = None) -> Road:
-    """The road that `gym.make(road_id, config=settings)` gives, tried once so that it is known to work."""
+def make_road(
+    road_id: str, settings: Mapping[str, Any] | None = None, stage: Stage | None = None, domain: Domain | None = None
+) -> Road:
+    """The road that `gym.make(road_id, config=settings)` gives, tried once so that it is known to work.
+
+    It is tried at both ends of the domain's ranges, which take the place of those settings.
+    """
+    domain = domain or Domain()
+    if domain.traffic_behind and road_id not in HIGHWAYS:
+        raise RoadworthyError(f"Traffic can be added behind the agent on {' and '.join(HIGHWAYS)}, not on {road_id}.")
+    if domain.settings:
+        kinds = {one.name: int if one.whole else float for one in domain.ranges}
+        low, high = ({name: kinds[name](span[end]) for name, span in domain.settings} for end in (0, 1))
+        narrowest = low | {name: high[name] for name in high.keys() & {"initial_lane_id"}}
+        make_road(road_id, {**(settings or {}), **narrowest}, stage)
+        settings = {**(settings or {}), **high}
     if stage and road_id not in HIGHWAYS:
         raise RoadworthyError(f"Situations can be staged on {' and '.join(HIGHWAYS)}, not on {road_id}.")
     defaults = default_settings(road_id)
@@ -166,7 +239,7 @@ def make_road(road_id: str, settings: Mapping[str, Any] | None = None, stage: St
     road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str), describe_changes())
     if stage:
         check_stage(stage, road.config["lanes_count"])
-    return replace(road, stage=stage)
+    return replace(road, stage=stage, domain=domain)
 
 
 def road_of(env: gymnasium.Env[Any, Any]) -> Road:

@@ -3,13 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-import gymnasium
-import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
 from highway_env.vehicle.controller import ControlledVehicle
 
 from roadworthy.core.arrays import Floats
-from roadworthy.core.parameters import ParameterSpace
 from roadworthy.core.stage import Stage
 from roadworthy.simulation.initial_state import Start, initial_state
 
@@ -37,39 +34,22 @@ class ScriptedVehicle(ControlledVehicle):  # type: ignore[misc]
             self.target_lane_index = (*self.lane_index[:2], int(self._start[Start.MANOEUVRE_LANE]))
 
 
-class StagedEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
-    def __init__(self, env: gymnasium.Env[Any, Any], stage: Stage) -> None:
-        super().__init__(env)
-        self._stage, self._seed = stage, 0
-        self._drawn: Mapping[str, Floats] = {}
-        self._world: Any = env.unwrapped
-        # Within reset, so that the first observation is of the stage. This changes one object, not the package.
-        world: Any = self._world
-        self._usual_reset, world._reset = world._reset, self._staged_reset
-
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        """The option "parameters" gives the values of the ranges by name, in the place of those of the seed."""
-        self._seed, options = self._seed + 1 if seed is None else seed, dict(options or {})
-        space = ParameterSpace(self._stage.ranges)
-        self._drawn = options.pop("parameters", None) or space.columns(space.draw(np.array([self._seed])))
-        return self.env.reset(seed=self._seed, options=options)
-
-    def _staged_reset(self) -> None:
-        self._usual_reset()
-        world, tick_seconds = self._world, 1 / self._world.config["simulation_frequency"]
-        starts = initial_state(self._stage, self._drawn, 1, tick_seconds)[0]
-        lanes = world.road.network.lanes_list()
-        places = [lanes[int(start[Start.LANE])].position(start[Start.X], 0) for start in starts]
-        shift, traffic = starts[:, Start.X].max() - world.vehicle.position[0], world.road.vehicles[1:]
-        for vehicle in traffic:
-            vehicle.position[0] += shift
-        world.vehicle = world.action_type.vehicle_class(world.road, places[0], 0.0, starts[0, Start.SPEED])
-        actors = [
-            ScriptedVehicle(world.road, place, start, tick_seconds)
-            if start[Start.SCRIPTED]
-            else IDMVehicle(world.road, place, 0.0, start[Start.SPEED])
-            for place, start in zip(places[1:], starts[1:], strict=True)
-        ]
-        for actor in actors:
-            actor.check_collisions = world.spec.id != "highway-fast-v0"
-        world.road.vehicles = [world.vehicle, *actors, *traffic]
+def place_stage(world: Any, stage: Stage, drawn: Mapping[str, Floats]) -> None:
+    """In an environment that has just placed its own vehicles. `drawn` has the values of the ranges by name."""
+    tick_seconds = 1 / world.config["simulation_frequency"]
+    starts = initial_state(stage, drawn, 1, tick_seconds)[0]
+    lanes = world.road.network.lanes_list()
+    places = [lanes[int(start[Start.LANE])].position(start[Start.X], 0) for start in starts]
+    shift, traffic = starts[:, Start.X].max() - world.vehicle.position[0], world.road.vehicles[1:]
+    for vehicle in traffic:
+        vehicle.position[0] += shift
+    world.vehicle = world.action_type.vehicle_class(world.road, places[0], 0.0, starts[0, Start.SPEED])
+    actors = [
+        ScriptedVehicle(world.road, place, start, tick_seconds)
+        if start[Start.SCRIPTED]
+        else IDMVehicle(world.road, place, 0.0, start[Start.SPEED])
+        for place, start in zip(places[1:], starts[1:], strict=True)
+    ]
+    for actor in actors:
+        actor.check_collisions = world.spec.id != "highway-fast-v0"
+    world.road.vehicles = [world.vehicle, *actors, *traffic]

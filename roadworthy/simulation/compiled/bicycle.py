@@ -10,6 +10,7 @@ from roadworthy.simulation.compiled.lanes import moves_over
 from roadworthy.simulation.compiled.marks import queue_marked
 from roadworthy.simulation.compiled.maths import arcsine, clip, not_zero, sin_cos, wrap_angle
 from roadworthy.simulation.compiled.scene import LANE_WIDTH, MAX_SPEED, Highway, Scene, whole_vectors
+from roadworthy.simulation.faults import within_grip
 
 LATERAL_GAIN = 1 / 0.6  # 1/s
 HEADING_GAIN = 1 / 0.2  # 1/s
@@ -55,6 +56,9 @@ def move(scene: Scene, highway: Highway) -> None:
         unsettled = abs(offset) + abs(scene.heading[slot]) > _SETTLED
         scene.marked[slot] = unsettled | (scene.impact_from[slot] != 0)
         scene.forward[slot] = scene.speed[slot]
+    if highway.grip < math.inf:
+        for slot in range(highway.slots):
+            scene.acceleration[slot] = clip(scene.acceleration[slot], -highway.grip, highway.grip)
     steering = queue_marked(scene, highway)
     _steer(scene, highway, steering)
     for slot in range(highway.slots):
@@ -76,13 +80,18 @@ def _steer(scene: Scene, highway: Highway, steering: int) -> None:
         slot = scene.queue[turn]
         scene.turn_offset[turn] = scene.y[slot] - scene.target_lane[slot] * LANE_WIDTH
         scene.turn_heading[turn], scene.turn_speed[turn] = scene.heading[slot], scene.speed[slot]
-        scene.turn_grip[turn] = 0.0 if scene.crashed[slot] else 1.0
+        scene.turn_control[turn] = 0.0 if scene.crashed[slot] else 1.0
     for turn in range(whole_vectors(steering)):
         speed = scene.turn_speed[turn]
-        slip = scene.turn_grip[turn] * slip_sine(scene.turn_offset[turn], scene.turn_heading[turn], speed)
+        slip = scene.turn_control[turn] * slip_sine(scene.turn_offset[turn], scene.turn_heading[turn], speed)
         scene.turn_slip_sin[turn] = slip
-        scene.turn_heading[turn] += speed * slip * (2 / LENGTH) * dt
+    for turn in range(steering if highway.grip < math.inf else 0):
+        slot = scene.queue[turn]
+        scene.acceleration[slot], scene.turn_slip_sin[turn] = within_grip(
+            scene.acceleration[slot], scene.turn_slip_sin[turn], scene.turn_speed[turn], LENGTH, highway.grip, dt
+        )
     for turn in range(whole_vectors(steering)):
+        scene.turn_heading[turn] += scene.turn_speed[turn] * scene.turn_slip_sin[turn] * (2 / LENGTH) * dt
         scene.turn_slip_cos[turn] = np.sqrt(1 - scene.turn_slip_sin[turn] * scene.turn_slip_sin[turn])
         scene.turn_sin[turn], scene.turn_cos[turn] = sin_cos(scene.turn_heading[turn])
     for turn in range(steering):

@@ -1,11 +1,11 @@
 """The entry points of the compiled code. Each works on the chosen `rows` of an array of scenes."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Flags, Floats, Ints, Singles
-from roadworthy.core.jit import kernel, routine
+from roadworthy.core.jit import formula, kernel, routine
 from roadworthy.simulation.compiled.bicycle import move
 from roadworthy.simulation.compiled.contact import collide
 from roadworthy.simulation.compiled.control import hold_target_speed, obey
@@ -16,9 +16,11 @@ from roadworthy.simulation.compiled.observation import Kinematics, observe
 from roadworthy.simulation.compiled.placement import place_vehicles
 from roadworthy.simulation.compiled.randomness import seed_generator
 from roadworthy.simulation.compiled.recording import TraceBuffers, record
-from roadworthy.simulation.compiled.reward import Scoring, score
-from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
+from roadworthy.simulation.compiled.reward import score
+from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene, highway_of, whole_vectors
 from roadworthy.simulation.compiled.scripts import begin_manoeuvres, follow_scripts
+from roadworthy.simulation.compiled.sensing import Sensors, copy_generator, sense
+from roadworthy.simulation.faults import Faults
 
 
 @routine
@@ -36,54 +38,89 @@ def _tick(scene: Scene, highway: Highway) -> None:
     collide(scene, highway)
 
 
+class Episodes(NamedTuple):
+    """Each has an entry for each row."""
+
+    scenes: NDArray[Any]
+    highways: NDArray[Any]
+    scorings: NDArray[Any]
+    faults: NDArray[Any]
+    commands: Ints  # [row, decision in a ring]: those that are yet to take effect
+    observations: Singles  # [row, decision in a ring, vehicle, feature]: those that are yet to reach the agent
+    target_speeds: Floats  # the same for all
+    ticks_per_decision: int
+
+
+class Outputs(NamedTuple):
+    """Each has an entry for each of the rows asked for."""
+
+    observations: Singles
+    rewards: Floats
+    terminated: Flags
+    crashed: Flags
+    speed: Floats
+
+
 @kernel
-def start(
-    scenes: NDArray[Any], rows: Ints, highway: Highway, target_speeds: Floats, buffers: TraceBuffers, seeds: Ints
-) -> None:
+def start(episodes: Episodes, rows: Ints, buffers: TraceBuffers, seeds: Ints) -> None:
     for index, row in enumerate(rows):
-        seed_generator(scenes[row].generator, seeds[index])
-        place_vehicles(scenes[row], highway, target_speeds)
-        begin_manoeuvres(scenes[row], highway)
-        sort_along_road(scenes[row], highway)
-        watch_leaders(scenes[row], highway)
+        scene, settings = episodes.scenes[row], episodes.highways[row]
+        seed_generator(scene.generator, seeds[index])
+        settings.vehicles = place_vehicles(scene, highway_of(settings), episodes.target_speeds)
+        settings.slots = whole_vectors(settings.vehicles)
+        highway = highway_of(settings)
+        begin_manoeuvres(scene, highway)
+        sort_along_road(scene, highway)
+        watch_leaders(scene, highway)
         if len(buffers.channels):
-            record(scenes[row], highway, buffers, row, 0)
+            record(scene, highway, buffers, row, 0)
 
 
 @kernel
 def advance(
-    scenes: NDArray[Any],
-    rows: Ints,
-    highway: Highway,
-    target_speeds: Floats,
-    buffers: TraceBuffers,
-    commands: Ints,
-    ticks: int,
+    episodes: Episodes, rows: Ints, buffers: TraceBuffers, view: Kinematics, sensors: Sensors, ticks: int, out: Outputs
 ) -> None:
+    """By so many ticks, within one decision. With none, it takes the first observation."""
+    period, commands, observations = episodes.ticks_per_decision, episodes.commands, episodes.observations
     for index, row in enumerate(rows):
-        scene = scenes[row]
-        obey(scene, highway, target_speeds, commands[index])
-        for _ in range(ticks):
+        scene, highway, faults = episodes.scenes[row], highway_of(episodes.highways[row]), episodes.faults[row]
+        sent = scene.ticks - faults.actuator_ticks  # the tick on which a command that is due now was given
+        obeys_in = -sent % period if sent > -period else -1
+        looks_after = -(scene.ticks + faults.perception_ticks + 1) % period + 1 if ticks else 0
+        for passed in range(ticks + 1):
+            if passed == looks_after:
+                arrival = (scene.ticks + faults.perception_ticks) // period if ticks else 0
+                _look(scene, highway, faults, view, sensors, row, observations[row, arrival % observations.shape[1]])
+            if passed == ticks:
+                break
+            if passed == obeys_in:
+                obey(
+                    scene, highway, episodes.target_speeds, commands[row, (sent + passed) // period % commands.shape[1]]
+                )
             _tick(scene, highway)
             if len(buffers.channels) and not buffers.closed[row]:
                 record(scene, highway, buffers, row, buffers.last_tick[row] + 1)
+        shown = scene.ticks // period if scene.ticks > faults.perception_ticks else 0  # the first, until one arrives
+        _copy(observations[row, shown % observations.shape[1]], out.observations[index])
+        out.rewards[index], out.terminated[index] = score(scene, highway, episodes.scorings[row])
+        out.crashed[index], out.speed[index] = scene.crashed[scene.slot_of[AGENT]], scene.speed[scene.slot_of[AGENT]]
 
 
-@kernel
-def assess(
-    scenes: NDArray[Any],
-    rows: Ints,
-    highway: Highway,
-    view: Kinematics,
-    rules: Scoring,
-    observations: Singles,
-    rewards: Floats,
-    terminated: Flags,
-    crashed: Flags,
-    speed: Floats,
+@routine
+def _look(
+    scene: Scene, highway: Highway, faults: Faults, view: Kinematics, sensors: Sensors, row: int, table: Singles
 ) -> None:
-    for index, row in enumerate(rows):
-        observe(scenes[row], highway, view, observations[index])
-        rewards[index], terminated[index] = score(scenes[row], highway, rules)
-        agent = scenes[row].slot_of[AGENT]
-        crashed[index], speed[index] = scenes[row].crashed[agent], scenes[row].speed[agent]
+    if len(sensors.memory) == 0:
+        observe(scene, highway, highway.vehicles, view, table)
+        return
+    perceived = sensors.scenes[0]
+    copy_generator(scene, perceived)
+    observe(perceived, highway, sense(scene, highway, faults, sensors, row), view, table)
+    copy_generator(perceived, scene)
+
+
+@formula
+def _copy(source: Singles, target: Singles) -> None:
+    for row in range(source.shape[0]):
+        for column in range(source.shape[1]):
+            target[row, column] = source[row, column]

@@ -20,25 +20,28 @@ FEATURES = (
     *("presence", "heading", "cos_h", "sin_h", "cos_d", "sin_d", "long_off", "lat_off", "ang_off"),
 )
 _RELATIVE_FEATURES = 4
+_Y = FEATURES.index("y")
 
 
 class Kinematics(NamedTuple):
     features: Ints  # [column]: its place in FEATURES
     ranges: Floats  # [column, 2]: what is mapped to -1 and 1; NaN where the column stays as it is
+    by_lanes: bool  # the range of y is that of one lane, and grows with the lanes of the episode
     limit: float  # on the size of a mapped value
     absolute: bool
     see_behind: bool
     shuffled: bool
 
 
-def kinematics(options: Mapping[str, Any], lanes: int) -> Kinematics:
+def kinematics(options: Mapping[str, Any]) -> Kinematics:
     features = options.get("features") or ["presence", "x", "y", "vx", "vy"]
-    extents = {"x": PERCEPTION, "y": LANE_WIDTH * lanes, "vx": 2 * MAX_SPEED, "vy": 2 * MAX_SPEED}
+    extents = {"x": PERCEPTION, "y": LANE_WIDTH, "vx": 2 * MAX_SPEED, "vy": 2 * MAX_SPEED}
     ranges = options.get("features_range") or {name: (-extent, extent) for name, extent in extents.items()}
     mapped = ranges if options.get("normalize", True) else {}
     return Kinematics(
         features=np.array([FEATURES.index(name) for name in features]),
         ranges=np.array([mapped.get(name, (math.nan, math.nan)) for name in features], np.float64),
+        by_lanes=not options.get("features_range"),
         limit=1.0 if options.get("clip", True) else math.inf,
         absolute=bool(options.get("absolute", False)),
         see_behind=bool(options.get("see_behind", False)),
@@ -47,11 +50,11 @@ def kinematics(options: Mapping[str, Any], lanes: int) -> Kinematics:
 
 
 @routine
-def observe(scene: Scene, highway: Highway, view: Kinematics, table: Singles) -> None:
+def observe(scene: Scene, highway: Highway, vehicles: int, view: Kinematics, table: Singles) -> None:
     """Fill `table` [row, column]. Rows for which no vehicle is in view are zero."""
     rows, columns = table.shape
     if view.shuffled:
-        seen = _first_in_view(scene, highway, view.see_behind, rows)
+        seen = _first_in_view(scene, vehicles, view.see_behind, rows)
     else:
         seen = _nearest_in_view(scene, view.see_behind, rows)
     origin = _features(scene, scene.queue[0])
@@ -62,6 +65,8 @@ def observe(scene: Scene, highway: Highway, view: Kinematics, table: Singles) ->
             relative = row > 0 and feature < _RELATIVE_FEATURES and not view.absolute
             value = values[feature] - origin[feature] if relative else values[feature]
             low, high = view.ranges[column, 0], view.ranges[column, 1]
+            if feature == _Y and view.by_lanes:
+                low, high = low * highway.lanes, high * highway.lanes
             if not math.isnan(low):
                 value = clip(-1 + (value - low) * 2 / (high - low), -view.limit, view.limit)
             table[row, column] = value
@@ -126,10 +131,10 @@ def _enqueue(scene: Scene, slot: int, place: int, distance: float) -> None:
 
 
 @routine
-def _first_in_view(scene: Scene, highway: Highway, see_behind: bool, rows: int) -> int:
+def _first_in_view(scene: Scene, vehicles: int, see_behind: bool, rows: int) -> int:
     """The same in the order of highway-env's list, from which it takes the rows that it shuffles."""
     seen = 0
-    for identity in range(highway.vehicles):
+    for identity in range(vehicles):
         if seen < rows and _in_view(scene, scene.slot_of[identity], see_behind):
             scene.queue[seen] = scene.slot_of[identity]
             seen += 1

@@ -9,15 +9,18 @@ from roadworthy.simulation.compiled.mobil import DELAY
 from roadworthy.simulation.compiled.randomness import choice, uniform
 from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, SPEED_LIMIT, VECTOR, Highway, Scene
 from roadworthy.simulation.initial_state import Start
+from roadworthy.simulation.traffic_behind import DISTANCE, EXPONENT, LANE, SPACING_AT_REST, SPEED
 
 AGENT_SPEED = 25.0  # m/s
-SPACING_AT_REST = 12.0  # m, and one more for each m/s
 USUAL_EXPONENT = 4.0
 
 
 @routine
-def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> None:
-    """Slots are identities until the vehicles are sorted: the agent, any staged ones, then the random traffic."""
+def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> int:
+    """Slots are identities until the vehicles are sorted: the agent, any staged ones, then the random traffic.
+
+    `highway.vehicles` does not count the traffic behind yet. Returns the number with it.
+    """
     _clear(scene, highway.slots + VECTOR)
     generator, first_random = scene.generator, max(highway.staged, 1)
     lane = highway.initial_lane if highway.initial_lane >= 0 else choice(generator, highway.lanes)
@@ -33,6 +36,21 @@ def place_vehicles(scene: Scene, highway: Highway, target_speeds: Floats) -> Non
         _stage(scene, highway)
     scene.target_speed[AGENT] = target_speed_near(scene.speed[AGENT], target_speeds, 0)
     scene.steered[AGENT] = not highway.self_driving
+    return _add_traffic_behind(scene, highway) if highway.traffic_behind else highway.vehicles
+
+
+@routine
+def _add_traffic_behind(scene: Scene, highway: Highway) -> int:
+    rear, vehicles = math.inf, highway.vehicles
+    for slot in range(vehicles):
+        rear = min(rear, scene.x[slot])
+    for place in range(len(scene.behind)):
+        start = scene.behind[place]
+        if start[DISTANCE] <= rear:
+            _put(scene, vehicles, rear - start[DISTANCE], int(start[LANE]), start[SPEED])
+            scene.exponent[vehicles] = start[EXPONENT]
+            vehicles += 1
+    return vehicles
 
 
 @formula

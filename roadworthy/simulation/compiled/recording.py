@@ -76,13 +76,13 @@ def _read(scene: Scene, highway: Highway, places: int, wants_clearance: bool, mo
         reading[Own.CLEARANCE.value] = 0.0 if scene.crashed[slot] else _least_clearance(scene, highway)
     for place in range(_PLACES):
         if places >> place & 1:
-            fields = _neighbour(scene, highway, place // _SIDES, 1 if place % _SIDES == Side.AHEAD.value else -1)
+            fields = neighbour(scene, highway, place // _SIDES, 1 if place % _SIDES == Side.AHEAD.value else -1)
             for field in range(_FIELDS):
                 reading[_OWN_CHANNELS + place * _FIELDS + field] = fields[field]
 
 
 @formula
-def _neighbour(scene: Scene, highway: Highway, which: int, step: int) -> tuple[float, float, float, float]:
+def neighbour(scene: Scene, highway: Highway, which: int, step: int) -> tuple[float, float, float, float]:
     agent = scene.slot_of[AGENT]
     lane = scene.target_lane[agent] if which == Lane.TARGET.value else scene.lane[agent] + which - Lane.OWN.value
     slot, vehicles = np.uint32(agent + step), np.uint32(highway.vehicles)  # one step behind slot 0 is past the end

@@ -1,7 +1,9 @@
 """The reward of highway-v0, and the endings that come before the time is up."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Protocol, get_type_hints
+
+import numpy as np
 
 from roadworthy.core.jit import routine
 from roadworthy.simulation.compiled.lanes import on_road
@@ -9,8 +11,8 @@ from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
 
 
-class Scoring(NamedTuple):
-    """lane_change_reward is missing because highway-env never applies it on these roads."""
+class Scoring(Protocol):
+    """Of the type SCORING. It lacks lane_change_reward, since highway-env never applies it on these roads."""
 
     collision: float
     right_lane: float
@@ -22,18 +24,22 @@ class Scoring(NamedTuple):
     ends_off_road: bool
 
 
-def scoring(config: Mapping[str, Any]) -> Scoring:
+SCORING = np.dtype(list(get_type_hints(Scoring).items()), align=True)
+
+
+def scoring(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of Scoring."""
     slow, fast = config["reward_speed_range"]
-    return Scoring(
-        collision=float(config["collision_reward"]),
-        right_lane=float(config["right_lane_reward"]),
-        high_speed=float(config["high_speed_reward"]),
-        on_road=float(config.get("on_road_reward", 0)),
-        slow=float(slow),
-        fast=float(fast),
-        normalised=bool(config["normalize_reward"]),
-        ends_off_road=bool(config["offroad_terminal"]),
-    )
+    return {
+        "collision": config["collision_reward"],
+        "right_lane": config["right_lane_reward"],
+        "high_speed": config["high_speed_reward"],
+        "on_road": config.get("on_road_reward", 0),
+        "slow": slow,
+        "fast": fast,
+        "normalised": config["normalize_reward"],
+        "ends_off_road": config["offroad_terminal"],
+    }
 
 
 @routine

@@ -20,6 +20,7 @@ from roadworthy.core.trace import CHANNELS
 from roadworthy.simulation.first_contact import Contact
 from roadworthy.simulation.initial_state import Start
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
+from roadworthy.simulation.traffic_behind import MOST_BEHIND
 
 AGENT = 0
 MAX_SPEED = 40.0  # m/s
@@ -30,7 +31,7 @@ VECTOR = 4  # loops run over whole vectors of slots; the spare ones stand infini
 _LINE = 64  # bytes in a cache line
 _USUAL_CAPACITY, _FULL_CAPACITY = (
     72,
-    MAX_VEHICLES + MAX_ACTORS + 8,
+    MAX_VEHICLES + MAX_ACTORS + 24,
 )  # slots; multiples of 8, so that columns fill whole lines
 
 Slots = NDArray[np.uint32]  # unsigned, which spares each lookup the test for a negative index
@@ -84,7 +85,7 @@ class Turns(Protocol):
     turn_offset: Floats  # m from the centre of the target lane
     turn_heading: Floats
     turn_speed: Floats
-    turn_grip: Floats  # 0 for a wreck, which does not steer
+    turn_control: Floats  # 0 for a wreck, which does not steer
     turn_slip_sin: Floats
     turn_slip_cos: Floats
     turn_sin: Floats  # of the new heading
@@ -97,6 +98,7 @@ class Scene(Vehicles, Workings, Turns, Protocol):
     generator: NDArray[np.uint64]  # see randomness.py
     reading: Floats  # the latest value of each channel of a Trace
     starts: Floats  # [identity, Role], of the staged vehicles
+    behind: Floats  # [vehicle, column], of the traffic behind; see traffic_behind.py
     foreseen: Floats  # the Contact for which the agent will be flagged on the next tick, if it is about to be
     top_speed: float  # m/s, at least that of any vehicle
     ticks: int  # so far
@@ -109,7 +111,7 @@ def whole_vectors(count: int) -> int:
 
 
 class Highway(NamedTuple):
-    """The road, traffic and frequency settings."""
+    """The road, traffic and frequency settings of one episode."""
 
     lanes: int
     vehicles: int  # with the agent
@@ -122,7 +124,33 @@ class Highway(NamedTuple):
     initial_lane: int  # negative for a random one
     agent_spacing: float
     traffic_spacing: float
-    lane_crowding: float  # the factor by which more lanes bring vehicles closer along the road
+    lane_crowding: float
+    traffic_behind: bool
+    grip: float  # m/s², the most that the friction allows
+
+
+HIGHWAY = np.dtype(list(get_type_hints(Highway).items()), align=True)
+
+
+@formula
+def highway_of(record: Highway) -> Highway:
+    """From a record of the type HIGHWAY. A tuple stays in registers, whereas a record is read again in each loop."""
+    return Highway(
+        record.lanes,
+        record.vehicles,
+        record.slots,
+        record.staged,
+        record.tick_seconds,
+        record.end,
+        record.traffic_collides,
+        record.self_driving,
+        record.initial_lane,
+        record.agent_spacing,
+        record.traffic_spacing,
+        record.lane_crowding,
+        record.traffic_behind,
+        record.grip,
+    )
 
 
 def blank_scenes(episodes: int, slots: int) -> NDArray[Any]:
@@ -143,6 +171,7 @@ def _layout(capacity: int) -> np.dtype[Any]:
     formats["reading"], formats["lanes_changed"] = np.dtype((np.float64, (CHANNELS,))), np.dtype(np.bool_)
     formats["starts"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Start)))), np.dtype(np.int64)
     formats["foreseen"], formats["top_speed"] = np.dtype((np.float64, (len(Contact._fields),))), np.dtype(np.float64)
+    formats["behind"] = np.dtype((np.float64, (MOST_BEHIND, 4)))
     *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
     formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))
     layout: Any = {

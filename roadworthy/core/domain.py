@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from enum import Enum
 
 from roadworthy.core.parameters import Range, Span
@@ -42,6 +43,28 @@ USUAL_GHOST_SECONDS = 1.0
 WHOLE_SETTINGS = ("lanes_count", "vehicles_count", "initial_lane_id")
 _REAL_SETTINGS = ("duration", "ego_spacing", "vehicles_density")
 
+# The words for each size. Those that start with a comma or a space go on with the step before them.
+_WORDING = {
+    Size.POSITION_ERROR: "a position error of {} m",
+    Size.POSITION_GROWTH: ", growing by {} m per 100 m",
+    Size.POSITION_PERSISTENCE: ", persisting for {} s",
+    Size.SPEED_ERROR: "a speed error of {} m/s",
+    Size.SPEED_GROWTH: ", growing by {} m/s per 100 m",
+    Size.SPEED_PERSISTENCE: ", persisting for {} s",
+    Size.SENSOR_RANGE: "a sensor range of {} m",
+    Size.MISSED_SHARE: "vehicles are missed {}% of the time",
+    Size.MISSED_SECONDS: ", for {} s on average",
+    Size.DROPOUT_SECONDS: "the vehicle ahead is missed for {} s",
+    Size.DROPOUT_START: " after {} s",
+    Size.GHOST_INTERVAL: "a ghost vehicle appears once per {} s",
+    Size.GHOST_SECONDS: ", for {} s",
+    Size.PERCEPTION_DELAY: "a perception delay of {} s",
+    Size.ACTUATOR_DELAY: "an actuator delay of {} s",
+    Size.LOST_SHARE: "{}% of commands are lost",
+    Size.FRICTION: "the road friction is {}",
+}
+_IN_HUNDREDTHS = (Size.POSITION_GROWTH, Size.SPEED_GROWTH, Size.MISSED_SHARE, Size.LOST_SHARE)
+
 
 @dataclass(frozen=True)
 class Domain:
@@ -78,6 +101,21 @@ class Domain:
             parameters=tuple((name, fixed(name, span)) for name, span in self.parameters),
             faults=tuple((size, fixed(size.label, span)) for size, span in self.faults),
         )
+
+    def steps(self) -> list[str]:
+        """The faults, occlusion and traffic behind, as Givens that read back to the very same numbers."""
+        steps = ["traffic behind the agent as well"] if self.traffic_behind else []
+        for size, wording in _WORDING.items():
+            if span := self.size(size):
+                words = wording.format(in_full(span, 2 if size in _IN_HUNDREDTHS else 0))
+                steps.append(steps.pop() + words if wording.startswith((",", " ")) else words)
+        return [*steps, "vehicles hide those behind them"] if self.occlusion else steps
+
+
+def in_full(span: Span, shift: int = 0) -> str:
+    """With every digit that tells one float from the next, and the point moved `shift` places to the right."""
+    ends = [Decimal(repr(float(end))).scaleb(shift).normalize() for end in (span if span.is_range else span[:1])]
+    return " to ".join(format(end, "f" if abs(end.adjusted()) < 16 else "e") for end in ends)
 
 
 def _is_whole(setting: str, span: Span) -> bool:

@@ -14,10 +14,13 @@ from roadworthy.core.constraint import (
     Then,
     parts,
 )
+from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError, located
+from roadworthy.core.parameters import Span
 from roadworthy.core.stage import Stage
+from roadworthy.language.choice import Choice
+from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.setup import Choice
 from roadworthy.language.staging import Table
 from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement
 from roadworthy.language.words import split_words
@@ -100,6 +103,27 @@ class Scenario:
         actors = values.get("the traffic", ())
         return Stage(values["the start"], actors, values.get("random traffic", not actors)) if stated else None
 
+    @property
+    def domain(self) -> Domain:
+        faults = self.named("fault")
+        sizes = [pair for stated in faults.values() for pair in stated.value]
+        return Domain(
+            settings=self._ranges("setting"),
+            parameters=self._ranges("parameter"),
+            faults=tuple(sorted(sizes, key=lambda pair: pair[0].name)),
+            occlusion=OCCLUSION in faults,
+            traffic_behind=TRAFFIC_BEHIND in faults,
+        )
+
+    def where_of(self, size: Size) -> str:
+        """The step that states this size, or else the scenario."""
+        return next((one.where for one in self.named("fault").values() if size in dict(one.value)), self.text.where)
+
+    def _ranges(self, topic: str) -> tuple[tuple[str, Span], ...]:
+        return tuple(
+            sorted((name, one.value) for name, one in self.named(topic).items() if isinstance(one.value, Span))
+        )
+
     def idle_parameters(self, vocabulary: Vocabulary) -> dict[str, Stated]:
         """Those that it sets, and none of its steps reads."""
         read = [term.parameters for term in terms_of(AllOf(tuple(self.constraint.parts)), vocabulary)]
@@ -139,14 +163,21 @@ class _Reader:
         if not after_then:
             message = "The scenario has no Then, so it would check nothing. Add one that says what must hold."
             scenario.problems.append(RoadworthyError(message, text.where))
+        parameters = {
+            name: one.value if isinstance(one.value, Span) else Span(one.value, one.value)
+            for name, one in sorted(scenario.named("parameter").items())
+        }
         scenario.constraint = Constraint(
             given=AllOf(tuple(self._triggers["given"])),
             when=AllOf(tuple(self._triggers["when"])),
             thens=tuple(self._thens),
-            parameters=tuple(sorted((name, stated.value) for name, stated in scenario.named("parameter").items())),
+            parameters=tuple((name, span.low) for name, span in parameters.items()),
             may_not_occur=MAY_NOT_OCCUR in map(str.casefold, text.tags),
         )
-        scenario.meaning += [f"{name} is {value:g}" for name, value in scenario.constraint.parameters]
+        scenario.meaning += [
+            f"{name} is {span.written() if span.is_range else format(span.low, 'g')}"
+            for name, span in parameters.items()
+        ]
         if scenario.constraint.may_not_occur:
             scenario.meaning.append(f"@{MAY_NOT_OCCUR}")
         if scenario.constraint.may_not_occur and not scenario.problems:

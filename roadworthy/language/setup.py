@@ -1,18 +1,21 @@
-"""Set-up steps: the Givens that choose an agent, a road, a number of episodes or a parameter."""
+"""Set-up steps: the Givens that choose an agent, a road, a number of episodes, a fault or a parameter."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
-
-import yaml
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.files import parse_yaml
-from roadworthy.core.units import NUMBER, read_count, read_number
+from roadworthy.core.parameters import Span
+from roadworthy.core.units import Dimension
+from roadworthy.language.choice import Choice
+from roadworthy.language.fault_steps import read_fault
+from roadworthy.language.ranges import USE_OUTLINE, read_counts, read_ends, read_span, sees_span, setting_from
+from roadworthy.language.settings_table import read_settings
+from roadworthy.language.setup_text import plain, setup_words
 from roadworthy.language.staging import Table, read_actors, read_start
 from roadworthy.language.words import Phrases, Words, plain_marks, split_words
 from roadworthy.monitoring.situations import NEAR
 from roadworthy.monitoring.vocabulary import Parameter, Vocabulary
+
+__all__ = ["SETUP_STEPS", "Choice", "SetupGrammar"]
 
 SETUP_STEPS = {
     'the agent "models/my-agent.zip"': "this agent only; a folder, glob or baseline name also does",
@@ -28,6 +31,19 @@ SETUP_STEPS = {
     "no other traffic": "leaves the agent alone on the road",
     "near means 20 m": f"sets {NEAR}",
     "the RSS response time is 0.5 s": "sets a parameter",
+    "2 to 5 lanes": "a range, from which each episode draws; sizes of faults and other numbers can be ranges too",
+    "traffic behind the agent as well": "random traffic starts behind the agent too",
+    "a position error of 0.5 m, growing by 1 m per 100 m, persisting for 0.5 s": "Gaussian, on other vehicles",
+    "a speed error of 0.5 m/s": "the same for their speeds; growth and persistence are optional in both",
+    "a sensor range of 80 m": "what is beyond is not seen",
+    "vehicles hide those behind them": "what is hidden is not seen",
+    "vehicles are missed 5% of the time, for 1 s on average": "for each vehicle, in runs if a time is given",
+    "the vehicle ahead is missed for 1 s after 2 s": "one scripted dropout",
+    "a ghost vehicle appears once per 60 s, for 1 s": "seen, and not there",
+    "a perception delay of 300 ms": "the agent gets the observation of that long ago",
+    "an actuator delay of 200 ms": "a command takes effect that much later",
+    "2% of commands are lost": "a lost command is IDLE; a continuous one repeats the last",
+    "the road friction is 0.4": "no vehicle accelerates, brakes or turns at more than that many g",
 }
 
 _NAMING = re.compile(r"""the\s+(agent|road)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
@@ -40,19 +56,9 @@ _COUNTED = Phrases(
 )
 
 
-@dataclass(frozen=True)
-class Choice:
-    """One thing that a set-up step settles."""
-
-    topic: str  # agent, road, episodes, setting, stage or parameter
-    name: str  # which, where a topic has several
-    value: Any
-    line: int | None = None  # in a table
-
-
 class SetupGrammar:
     def __init__(self, vocabulary: Vocabulary) -> None:
-        meanings = {f"{name} is": parameter for name, parameter in vocabulary.parameters.items()}
+        meanings = {plain(f"{name} is"): parameter for name, parameter in vocabulary.parameters.items()}
         for near in ("near", '"near"'):
             meanings |= dict.fromkeys([f"{near} means", f"{near} means within"], vocabulary.parameters[NEAR])
         self.parameters = Phrases(meanings)
@@ -61,7 +67,7 @@ class SetupGrammar:
         """What the step settles, or None if it is no set-up step."""
         words = Words(text)
         if words.accept("the road settings", "the road settings :") and not words.rest:
-            return _settings(table)
+            return read_settings(table)
         if split_words(text) in [("the", "traffic"), ("the", "traffic", ":")]:
             return [Choice("stage", "the traffic", read_actors(table))]
         choice = self._single_choice(text)
@@ -72,61 +78,47 @@ class SetupGrammar:
     def _single_choice(self, text: str) -> Choice | None:
         if naming := _NAMING.fullmatch(plain_marks(text).strip()):
             return Choice(naming[1].lower(), "", (naming[2] or naming[3]).strip())
-        words = Words(text)
+        words = setup_words(text)
+        choice: Choice | None
         if parameter := words.look_up(self.parameters):
             choice = Choice("parameter", parameter.name, _parameter_value(words, parameter))
+        elif fault := read_fault(text):
+            return fault
         elif words.accept("the agent starts in lane"):
             choice = Choice("stage", "the start", read_start(words))
         elif words.accept("random traffic as well", "no other traffic"):
             choice = Choice("stage", "random traffic", words.words[0] == "random")
         elif words.accept("a traffic density of"):
-            choice = Choice("setting", "vehicles_density", words.number())
+            density = read_span(words, Dimension.NUMBER, "the traffic density")
+            choice = Choice("setting", "vehicles_density", density if density.is_range else density.low)
         else:
-            least = words.accept("at least")
-            if not words.sees_number():
-                return None
-            number = words.rest[0]
-            words.position += 1
-            counted = words.look_up(_COUNTED)
-            if counted is None:
-                raise words.unexpected('"episodes", "lanes" or "other vehicles"')
-            if least and counted[0] != "episodes":
-                raise RoadworthyError(f'This would test exactly {number}, and no more. Leave out "at least".')
-            choice = Choice(*counted, read_count(number))
-        words.expect_end()
+            choice = _count(words)
+        if choice:
+            words.expect_end()
         return choice
 
 
-def _parameter_value(words: Words, parameter: Parameter) -> float:
-    value, _ = words.amount(parameter.dimension, parameter.name)
-    if value < 0 or (value == 0 and not parameter.may_be_zero):
+def _count(words: Words) -> Choice | None:
+    least = words.accept("at least")
+    if not sees_span(words):
+        return None
+    ends = read_ends(words, "the count")
+    counted = words.look_up(_COUNTED)
+    if counted is None:
+        if len(words.rest) > 2:
+            return None
+        raise words.unexpected('"episodes", "lanes" or "other vehicles"')
+    topic, name = counted
+    count = read_counts(ends, f'"{name}"' if name else "the episodes")
+    if least and topic != "episodes":
+        raise RoadworthyError(f'This would test exactly {count.written()}, and no more. Leave out "at least".')
+    if count.is_range and topic == "episodes":
+        raise RoadworthyError(f"The number of episodes cannot be a range. {USE_OUTLINE}")
+    return Choice(topic, name, setting_from(count))
+
+
+def _parameter_value(words: Words, parameter: Parameter) -> Span | float:
+    span = read_span(words, parameter.dimension, parameter.name)
+    if span.low < 0 or (span.low == 0 and not parameter.may_be_zero):
         raise RoadworthyError(f"{parameter.name[0].upper()}{parameter.name[1:]} must be above 0.")
-    return value
-
-
-def _settings(table: Table | None) -> list[Choice]:
-    rows = [(line, cells) for line, cells in table or [] if any(cells)]
-    headings = [heading.casefold() for heading in rows[0][1]] if rows else []
-    if sorted(headings) != ["setting", "value"] or len(rows) < 2:
-        raise RoadworthyError('This step needs a table under it: "| setting | value |", and a row for each setting.')
-    choices = []
-    for line, cells in rows[1:]:
-        row = dict(zip(headings, map(plain_marks, cells), strict=True))
-        name = "_".join(row["setting"].casefold().split())
-        choices.append(Choice("setting", name, _setting_value(name, row["value"]), line))
-    return choices
-
-
-def _setting_value(name: str, text: str) -> Any:
-    if re.fullmatch(NUMBER, text, re.IGNORECASE):
-        number = read_number(text)
-        return int(number) if number.is_integer() else number
-    if not text:
-        raise RoadworthyError(f'The setting "{name}" has no value. Give one, or remove the row.')
-    keywords = {"none": None, "true": True, "false": False}
-    try:
-        return keywords[text.casefold()] if text.casefold() in keywords else parse_yaml(text)
-    except yaml.YAMLError:
-        raise RoadworthyError(
-            f'The value of "{name}" cannot be read. Write a number, true or false, a word, or a list like [20, 30].'
-        ) from None
+    return span if span.is_range else span.low

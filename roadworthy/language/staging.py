@@ -4,6 +4,8 @@ from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, COLUMNS, MAX_ACTORS, Actor, Behaviour
 from roadworthy.core.units import Dimension
+from roadworthy.language.ranges import read_ends
+from roadworthy.language.setup_text import setup_words
 from roadworthy.language.words import UNITS, Phrases, Words
 
 Table = list[tuple[int, list[str]]]  # the rows with their line numbers, headings first
@@ -55,7 +57,7 @@ def read_actors(table: Table | None) -> tuple[Actor, ...]:
 
 
 def _actor(row: dict[str, str]) -> Actor:
-    cells = {column: Words(row[column]) for column in COLUMNS[1:]}
+    cells = {column: setup_words(row[column]) for column in COLUMNS[1:]}
     behaviour, time, braking = _conduct(cells["behaviour"])
     standing = behaviour is Behaviour.STANDS_STILL
     speed = ZERO if standing and cells["speed"].rest in [(), ("0",)] else _speeds(cells["speed"])
@@ -105,15 +107,5 @@ def _speeds(words: Words) -> Span:
 
 
 def _span(words: Words, dimension: Dimension, what: str) -> Span:
-    """A number with its unit, "20 to 60 m", or "20 m to 60 m"."""
-    if not words.sees_number():
-        raise words.unexpected(f"a number for {what}")
-    if words.rest[1:2] == ("to",):
-        first = words.number()
-        words.expect("to")
-        second, unit = words.amount(dimension, what)
-        first *= unit.size
-    else:
-        first, _ = words.amount(dimension, what)
-        second = words.amount(dimension, what)[0] if words.accept("to") else first
-    return Span(min(first, second), max(first, second))
+    """In either order, since "-20 to -60 m" is a natural way to say it."""
+    return Span(*sorted(end.value(dimension, what) for end in read_ends(words, what)))

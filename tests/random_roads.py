@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from roadworthy.core.domain import Domain, Size
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.simulation.compiled.observation import FEATURES
@@ -74,7 +75,10 @@ USUAL_SIZES = {
     **dict.fromkeys([Size.MISSED_SECONDS, Size.DROPOUT_START, Size.DROPOUT_SECONDS, Size.GHOST_SECONDS], 2),
     **dict.fromkeys([Size.PERCEPTION_DELAY, Size.ACTUATOR_DELAY], 1.2),
     **dict.fromkeys([Size.MISSED_SHARE, Size.LOST_SHARE], 0.2),
-    **{Size.POSITION_GROWTH: 0.02, Size.SPEED_GROWTH: 0.02, Size.SENSOR_RANGE: 70, Size.GHOST_INTERVAL: 3},
+    Size.POSITION_GROWTH: 0.02,
+    Size.SPEED_GROWTH: 0.02,
+    Size.SENSOR_RANGE: 70,
+    Size.GHOST_INTERVAL: 3,
     Size.FRICTION: 0.5,
 }
 

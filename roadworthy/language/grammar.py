@@ -6,10 +6,11 @@ from typing import TypeVar
 
 from roadworthy.core.constraint import ALWAYS, Condition, Then
 from roadworthy.core.errors import RoadworthyError, nearest
+from roadworthy.language.choice import Choice
 from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
 from roadworthy.language.conjugation import Tense
 from roadworthy.language.requirements import ThenGrammar, read_settling
-from roadworthy.language.setup import SETUP_STEPS, Choice, SetupGrammar
+from roadworthy.language.setup import SETUP_STEPS, SetupGrammar
 from roadworthy.language.staging import Table
 from roadworthy.language.words import UNITS, Unexpected, Words, split_words
 from roadworthy.monitoring.vocabulary import Average, Quantity, Vocabulary

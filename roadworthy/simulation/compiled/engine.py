@@ -13,12 +13,14 @@ from roadworthy.simulation.catalogue import is_highway_as_shipped
 from roadworthy.simulation.compiled import kernels
 from roadworthy.simulation.compiled.observation import kinematics
 from roadworthy.simulation.compiled.recording import buffers_of
-from roadworthy.simulation.compiled.scene import AGENT, VECTOR, blank_scenes
+from roadworthy.simulation.compiled.reward import SCORING, scoring
+from roadworthy.simulation.compiled.scene import AGENT, HIGHWAY, VECTOR, blank_scenes
+from roadworthy.simulation.compiled.sensing import blank_sensors
 from roadworthy.simulation.engine import AfterTick, Poses, Transition
-from roadworthy.simulation.faults import are_lost, delay_ticks
-from roadworthy.simulation.initial_state import END_MARGIN, ROAD_LENGTH
+from roadworthy.simulation.faults import FAULTS, are_lost, delay_ticks, fault_table
+from roadworthy.simulation.initial_state import END_MARGIN, ROAD_LENGTH, initial_state
 from roadworthy.simulation.road import Road
-from roadworthy.simulation.traffic_behind import lane_crowding
+from roadworthy.simulation.traffic_behind import lane_crowding, vehicles_behind
 
 _DRIVER = "highway_env.vehicle.behavior.IDMVehicle"
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
@@ -143,7 +145,10 @@ class CompiledEngine:
         drawn = self._trace.space.columns(self._trace.parameters[rows])
         config, faults = road.config_with(drawn), fault_table(road.domain, drawn, seeds, road.tick_seconds)
         episodes.faults[rows] = faults
-        for table, fields in ((episodes.highways, _highway(road, config, faults)), (episodes.scorings, scoring(config))):
+        for table, fields in (
+            (episodes.highways, _highway(road, config, faults)),
+            (episodes.scorings, scoring(config)),
+        ):
             for name, values in fields.items():
                 table[name][rows] = values
         if "duration" in drawn:

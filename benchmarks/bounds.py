@@ -1,5 +1,8 @@
-"""How often the confidence bounds and the sequential rule are wrong: python -m benchmarks.bounds"""
+"""How often the confidence bounds and the sequential rule are wrong: python -m benchmarks.bounds [cells [REPEATS]]"""
 
+import sys
+
+from roadworthy.evaluation.options import Options
 from tests import coverage
 
 
@@ -18,5 +21,21 @@ def main():
         print(f"0.001 of all episodes with @may-not-occur, and a When in {choosing} of them:", errors)
 
 
+def cells(repeats=300):
+    print("With cells, the shares of runs that pass, pass with a warning, and fail.")
+    auto = Options(episodes="auto", max_episodes=256_000).analyses()
+    for ranges in (2, 7):
+        for corner in (None, *coverage.CORNERS):
+            runs = {"0.1%, 30,000": (0.001, [30_000]), "1%, 3,000": (0.01, [3_000]), "0.1%, auto": (0.001, auto)}
+            endings = {
+                name: coverage.cell_endings(tolerance, ranges, analyses, repeats, corner)
+                for name, (tolerance, analyses) in runs.items()
+            }
+            print(f"{ranges} ranges, {corner or 'at the tolerance everywhere'}:", endings, flush=True)
+
+
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:2] == ["cells"]:
+        cells(*map(int, sys.argv[2:]))
+    else:
+        main()

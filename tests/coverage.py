@@ -1,9 +1,14 @@
 """Simulations of how often the bounds and the sequential rule are wrong, where the truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from roadworthy.core.parameters import ParameterSpace, Range, Span
+from roadworthy.core.streams import Stream
 from roadworthy.evaluation.options import Options
 from roadworthy.monitoring.bounds import Ranges, Ratio, clopper_pearson
+from roadworthy.monitoring.cells import Placement
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Counts, Tally, ThenTally, Totals
 from roadworthy.monitoring.verdict import find
@@ -84,3 +89,47 @@ def sequential_errors(rate, cap, repeats, ending="of episodes", choosing=None):
                 break
         endings.append(verdict)
     return endings.count("passed") / repeats, endings.count("failed") / repeats
+
+
+_SIDE = 0.05**0.5
+# Each is a twentieth of the domain: where it begins along the first ranges, and how wide it is.
+CORNERS = {
+    "one range, at its end": ([0.0], 0.05),
+    "one range, across a border": ([0.3625], 0.05),
+    "a pair, at their ends": ([0.0, 0.0], _SIDE),
+    "a pair, across borders": ([0.5 - _SIDE / 2 + 0.05] * 2, _SIDE),
+}
+
+
+def cell_endings(tolerance, ranges, analyses, repeats, corner=None):
+    """The shares of runs that pass silently, that pass with a warning, and that fail.
+
+    The true rate is the tolerance everywhere, or else ten times that in the corner and nothing elsewhere.
+    """
+    rng = np.random.default_rng(0)
+    space = ParameterSpace(tuple(Range(str(n), Span(0, 1), "", False, Stream.named(str(n))) for n in range(ranges)))
+    rule = constraint(f"Then the agent does not collide in at least {100 - 100 * tolerance:.6f}% of episodes")
+    steps = np.diff([0, *analyses]).tolist()
+    # The trials are placed once, since that takes most of the time. Violations are drawn apart from them.
+    trials = [_placed(space, rng.random((step, ranges)), violating=False) for step in steps]
+    start, width = CORNERS[corner] if corner else ([], 1)
+    endings = []
+    for _ in range(repeats):
+        cells, events = None, 0
+        for size, step, background in zip(analyses, steps, trials, strict=True):
+            points = rng.random((rng.binomial(step, tolerance / 2 if corner else tolerance), ranges))
+            points[:, : len(start)] = start + width * points[:, : len(start)]
+            added = background + _placed(space, points, violating=True)
+            cells, events = cells + added if cells else added, events + len(points)
+            tally = counted(events, size, size)
+            tally = replace(tally, thens=(replace(tally.thens[0], cells=cells),))
+            (finding,) = find(rule, tally, Totals(Episodes(size)), len(analyses))
+            if not finding.may_change:
+                break
+        endings.append("warned" if finding.verdict == "passed" and finding.cell.suspect else finding.verdict)
+    return tuple(endings.count(ending) / repeats for ending in ("passed", "warned", "failed"))
+
+
+def _placed(space, points, *, violating):
+    flags = np.full(len(points), violating)
+    return Placement.of(space, points).share(flags, ~flags)

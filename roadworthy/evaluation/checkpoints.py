@@ -23,7 +23,14 @@ FOLDER = "unfinished"
 EVERY_SECONDS = 2.0
 
 _FRESH_SEED = "fresh-seed"
-_PLAIN_DATA = ("monitoring.tally", "monitoring.bounds", "monitoring.repeats", "core.constraint", "core.units")
+_PLAIN_DATA = (
+    "monitoring.tally",
+    "monitoring.bounds",
+    "monitoring.cells",
+    "monitoring.repeats",
+    "core.constraint",
+    "core.units",
+)
 _CONTAINERS = {("collections", "Counter"), ("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}
 
 

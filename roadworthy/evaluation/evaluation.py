@@ -192,7 +192,7 @@ def unjudged(check: Check) -> Result:
 
 def _is_settled(run: AgentRun, tally: RunTally, analyses: int) -> bool:
     return not any(
-        is_statistical(then) and finding.doubt is not None and finding.doubt.may_lift
+        is_statistical(then) and finding.may_change
         for constraint, one in zip(run.constraints, tally.tallies, strict=True)
         for then, finding in zip(constraint.thens, find(constraint, one, tally.totals, analyses), strict=True)
     )

@@ -2,12 +2,14 @@
 
 import math
 
-from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Tolerance
+from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Then, Tolerance
 from roadworthy.core.wording import counted, figure, percent
+from roadworthy.evaluation.by_cell import in_words
 from roadworthy.evaluation.result import Result
 from roadworthy.monitoring.profile import CIRCUMSTANCES
 from roadworthy.monitoring.tally import Counts, Margin, ThenTally, Totals
 from roadworthy.monitoring.verdict import ENOUGH_EPISODES, Doubt, Finding, Verdict
+from roadworthy.monitoring.worst_cell import CellFinding
 
 INCONCLUSIVE = "Inconclusive: "  # starts the message by which Allure sorts a test into that category
 
@@ -23,7 +25,15 @@ def plain_verdict(result: Result) -> str:
     broke = f"broke this constraint in {counts.violating_episodes:,} of {episodes}"
     if result.totals.fixed:
         broke = f"broke this constraint in {episodes}"
+    cells = [finding.cell for finding in result.findings if finding.cell]
+    beyond, suspect = [one for one in cells if one.beyond], [one for one in cells if one.suspect]
     match result.verdict:
+        case Verdict.FAILED if beyond:
+            return f"Failed: {agent} {broke}, and is beyond its tolerance at {in_words(beyond[0].cell)}."
+        case Verdict.PASSED if suspect:
+            return (
+                f"Passed: {agent} {broke}, within its tolerance, but it looks beyond it at {in_words(suspect[0].cell)}."
+            )
         case Verdict.FAILED:
             return f"Failed: {agent} {broke if counts.violations else f'missed this requirement over {episodes}'}."
         case Verdict.PASSED if counts.violations:
@@ -80,7 +90,38 @@ def explain(result: Result, place: int) -> str:
             _example(tally),
             *_margins(tally),
         ]
+    if finding.cell and finding.cell.beyond:
+        sentences = [
+            f"Beyond the tolerance at {_cell(then, finding.cell)}. That fails it, whatever the rate over the whole run.",
+            *sentences,
+        ]
+    elif finding.cell:
+        sentences.append(_worst_cell(then, finding.cell, finding.verdict, tally))
     return " ".join(filter(None, [*sentences, _repeats(result.totals), _what_would_settle(finding)]))
+
+
+def _worst_cell(then: Then, cell: CellFinding, verdict: Verdict, tally: ThenTally) -> str:
+    if isinstance(then, Requirement) and not tally.counts.violations:
+        return f"No cell had a violation, and the least tried is {_cell(then, cell)}."
+    if cell.suspect and verdict is not Verdict.FAILED:
+        return (
+            f"Worst cell: {_cell(then, cell)}. It looks beyond the tolerance, but there are too few episodes to show "
+            "that. Run more, or narrow the ranges to it."
+        )
+    return f"Worst cell: {_cell(then, cell)}."
+
+
+def _cell(then: Then, cell: CellFinding) -> str:
+    values, per = (cell.estimate, *cell.bounds), ""
+    if isinstance(then, RunRequirement):
+        estimate, lower, upper = map(then.unit.show, values)
+    else:
+        estimate, lower, upper = (_in_units(value, then.tolerance) for value in values)
+        if then.exposure in _PER:
+            per = f" {_PER[then.exposure][1]}"
+        elif then.exposure is Exposure.TIME_JUDGED:
+            per = " of the time"
+    return f"{in_words(cell.cell)}, with {estimate}{per} in {counted(cell.episodes, 'episode')} (bounds: {lower} to {upper})"
 
 
 def _average(then: RunRequirement, finding: Finding, totals: Totals) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from roadworthy.core.constraint import RunRequirement
+from roadworthy.evaluation.by_cell import keys_of_row, keys_of_then
 from roadworthy.evaluation.explanations import explain, explain_result
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
@@ -88,6 +89,7 @@ def _row(identifier: str, result: Result) -> Row:
         paired_seeds=pack_seeds(tally.counts.violating_seeds),
         collision_seeds=pack_seeds(totals.collision_seeds),
         thens=[_then(result, place) for place in range(len(result.findings))],
+        **keys_of_row(result),
     )
 
 
@@ -139,6 +141,7 @@ def _then(result: Result, place: int) -> ThenRow:
             for m in worst
         ],
         counterexample=_example(tally.counterexample) if tally.counterexample else None,
+        **keys_of_then(result, place),
     )
     if isinstance(then, RunRequirement):
         return row.model_copy(update={"shortfall": float(then.relation.sign * (then.value - finding.estimate))})

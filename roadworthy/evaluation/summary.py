@@ -53,6 +53,21 @@ class Example(_Stored):
     actions: list[Any]  # in the form of the road's action space
 
 
+class Band(Rate):
+    low: Number
+    high: Number
+    episodes: int
+
+
+class WorstCell(Rate):
+    step: str
+    where: str
+    ranges: dict[str, Bounds]
+    episodes: int
+    beyond_tolerance: bool  # shown to be, which fails the Then
+    suspect: bool  # it looks so, but is not shown to be
+
+
 class ThenRow(_Stored):
     step: str
     verdict: Verdict
@@ -71,6 +86,8 @@ class ThenRow(_Stored):
     episodes_needed: int | None
     margins: list[WorstMargin]
     counterexample: Example | None
+    worst_cell: WorstCell | None = None
+    bands: dict[str, list[Band]] = Field(default_factory=dict)
 
 
 class Row(_Stored):
@@ -121,6 +138,7 @@ class Row(_Stored):
     paired_seeds: str  # see pack_seeds
     collision_seeds: str
     thens: list[ThenRow]
+    worst_cell: WorstCell | None = None
 
     @property
     def road_as_test(self) -> Settings:

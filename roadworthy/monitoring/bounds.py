@@ -73,8 +73,13 @@ class Ratio:
 
     @classmethod
     def of(cls, x: Floats, y: Floats, ranges: Ranges) -> "Ratio":
+        return cls(ranges, *(float(terms.sum()) for terms in cls.terms(x, y)))
+
+    @staticmethod
+    def terms(x: Floats, y: Floats) -> tuple[Floats, ...]:
+        """What each episode adds to each sum."""
         x, y = np.asarray(x, np.float64), np.asarray(y, np.float64)
-        return cls(ranges, *(float(terms.sum()) for terms in (x, y, x * x, x * y, y * y, np.ones(len(x)), x > 0)))
+        return x, y, x * x, x * y, y * y, np.ones(len(x)), (x > 0).astype(np.float64)
 
     def __add__(self, other: "Ratio") -> "Ratio":
         return Ratio(self.ranges, *(a + b for a, b in zip(self._sums, other._sums, strict=True)))
@@ -94,27 +99,37 @@ class Ratio:
     def interval(self, analyses: int = 1) -> Interval:
         return Interval(self.lower(analyses), self.upper())
 
-    def lower(self, analyses: int = 1) -> float:
+    def lower(self, analyses: int = 1, alpha: float = ALPHA) -> float:
         """The confidence sequence needs several events, so for a count a Clopper-Pearson bound gets half of alpha.
 
         That bound holds for one sample size only, so its half is split among the interim `analyses` (Bonferroni).
         """
         ranges = self.ranges
         is_count = math.isinf(ranges.ratio_high)
-        alpha = ALPHA / 2 if is_count else ALPHA
+        alpha = alpha / 2 if is_count else alpha
         by_bets = ranges.x_low
         if self.y:
             by_bets = _boundary(lambda r: self._rules_out(r, 1, alpha), ranges.x_low, self.estimate)
         if not is_count:
             return by_bets
-        return max(by_bets, clopper_pearson(self.eventful, self.episodes, alpha / analyses).lower / ranges.y_high)
+        return max(by_bets, self._lower_by_episodes(alpha / analyses))
 
-    def upper(self) -> float:
+    def exceeds(self, r: float, analyses: int, alpha: float) -> bool:
+        """Whether `lower` is above r, without the cost of finding it."""
+        if math.isfinite(self.ranges.ratio_high):
+            return self.x > r * self.y and self._rules_out(r, 1, alpha)
+        by_bets = self.x > r * self.y and self._rules_out(r, 1, alpha / 2)
+        return by_bets or self._lower_by_episodes(alpha / 2 / analyses) > r
+
+    def _lower_by_episodes(self, alpha: float) -> float:
+        return clopper_pearson(self.eventful, self.episodes, alpha).lower / self.ranges.y_high
+
+    def upper(self, alpha: float = ALPHA) -> float:
         ranges = self.ranges
         if not self.y:
             return ranges.ratio_high
         ceiling = min(ranges.ratio_high, 1e6 * ranges.x_high / ranges.y_high)
-        upper = _boundary(lambda r: self._rules_out(r, -1, ALPHA), ceiling, self.estimate)
+        upper = _boundary(lambda r: self._rules_out(r, -1, alpha), ceiling, self.estimate)
         return ranges.ratio_high if upper == ceiling else upper
 
     def _rules_out(self, r: float, sign: int, alpha: float) -> bool:

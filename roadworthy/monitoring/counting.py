@@ -12,6 +12,7 @@ from roadworthy.core.trace import Trace
 from roadworthy.monitoring.accidents import Judged, count_accidents
 from roadworthy.monitoring.averages import metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
+from roadworthy.monitoring.cells import Cells, Placement
 from roadworthy.monitoring.counterexamples import quoted_quantities, soonest
 from roadworthy.monitoring.episodes import EpisodeRecords
 from roadworthy.monitoring.exposure import check_within, driven, occurrences, ranges_of, ticks_in_violation
@@ -34,11 +35,15 @@ class _Chunk:
         self.circumstances = circumstances(signals)
         self.judged: list[Judged] = []
         self.violations: list[Ints | None] = []  # of each constraint
+        self.placement = Placement.of(trace.space, trace.parameters)
         self._fingerprints = fingerprints(trace)
         self.all_episodes = self.episodes(np.ones(len(trace.seeds), np.bool_))
 
     def episodes(self, chosen: Any) -> Episodes:
         return Episodes.among(chosen, self._fingerprints)
+
+    def ratio(self, x: Floats, y: Floats, ranges: Ranges) -> tuple[Ratio, Cells | None]:
+        return Ratio.of(x, y, ranges), self.placement.ratio(x, y, ranges) if self.placement else None
 
     def rate(self, episodes: Any, exposure: Exposure) -> Ratio:
         """Of the flagged episodes, per metre or per second."""
@@ -84,7 +89,8 @@ def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:
     for then in constraint.thens:
         if isinstance(then, RunRequirement):
             counts = Counts(triggered_episodes=len(trace.seeds))
-            thens.append(ThenTally(counts, _average(then, signals), triggered=chunk.all_episodes))
+            ratio, cells = chunk.ratio(*_average(then, signals))
+            thens.append(ThenTally(counts, ratio, triggered=chunk.all_episodes, cells=cells))
         else:
             judgements.append(judge(then, triggers, signals))
             thens.append(_tally_then(then, constraint, judgements[-1], signals, chunk))
@@ -139,7 +145,7 @@ def _tally_then(
     counts, violated = _count(judgement.outcomes, signals.trace), judgement.outcomes == VIOLATED
     finished = violated | (judgement.outcomes == MET)
     chunk.judged.append((constraint, then, violated.any(axis=1)))
-    ratio = None
+    ratio, cells = None, None
     if then.exposure in (Exposure.TIME_JUDGED, Exposure.DISTANCE, Exposure.DURATION):
         x: Any
         y: Any
@@ -149,7 +155,10 @@ def _tally_then(
             x, y = occurrences(then, constraint, violated, judgement, signals), chunk.driven[then.exposure]
         ranges = ranges_of(then, constraint, signals.trace.extent, signals.vocabulary)
         check_within(ranges, x, y, "this tolerance")
-        ratio = Ratio.of(x, y, ranges)
+        ratio, cells = chunk.ratio(x, y, ranges)
+    elif chunk.placement:
+        trials = np.ones(len(finished), np.bool_) if then.of_all_episodes else finished.any(axis=1)
+        cells = chunk.placement.share(violated.any(axis=1), trials)
     quoted = quoted_quantities(then, signals)  # also without a violation, so that their channels are recorded
     return ThenTally(
         counts=counts,
@@ -159,14 +168,15 @@ def _tally_then(
         finished=int(np.count_nonzero(finished)),
         triggered=chunk.episodes(finished.any(axis=1)),
         measured_parts=tuple(map(chunk.episodes, measured(then, judgement, signals))),
+        cells=cells,
     )
 
 
-def _average(then: RunRequirement, signals: Signals) -> Ratio:
+def _average(then: RunRequirement, signals: Signals) -> tuple[Floats, Floats, Ranges]:
     x, y, ranges = signals.vocabulary.averages[then.average].measure(signals)
     x, y = x.sum(axis=1), y.sum(axis=1)
     check_within(ranges, x, y, then.average)
-    return Ratio.of(x, y, ranges)
+    return x, y, ranges
 
 
 def _worst(comparison: Comparison, margins: Floats, judgement: Judgement, signals: Signals) -> Margins:

@@ -9,6 +9,7 @@ from typing import Any, Self
 from roadworthy.core.arrays import Ints
 from roadworthy.core.constraint import Comparison
 from roadworthy.monitoring.bounds import Ratio
+from roadworthy.monitoring.cells import Cells
 from roadworthy.monitoring.repeats import Episodes
 
 SEEDS_KEPT = 10_000  # the lowest that violate, for pairing two runs seed by seed
@@ -89,6 +90,7 @@ class ThenTally(Mergeable):
     triggered: Episodes = field(default_factory=Episodes)
     # Those in which there was something to measure, for each part of the Then that must hold on its own.
     measured_parts: tuple[Episodes, ...] = merged_by(_pairwise(operator.add), ())
+    cells: Cells | None = None  # where the road has ranges
 
     @property
     def measured(self) -> Episodes:

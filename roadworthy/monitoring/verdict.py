@@ -11,6 +11,7 @@ from roadworthy.core.constraint import ROUNDING, Constraint, Exposure, Relation,
 from roadworthy.monitoring.bounds import ALPHA, Interval, Ratio, clopper_pearson
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Tally, ThenTally, Totals
+from roadworthy.monitoring.worst_cell import ALPHA_OF_CELLS, CellFinding, worst_cell
 
 ENOUGH_EPISODES = 100  # in which a situation occurred, before its rarity may count in the agent's favour
 SELDOM = 0.05  # of the episodes with the Given; under @may-not-occur, a When this rare need not have been judged
@@ -59,6 +60,14 @@ class Finding:
     episodes_needed: int | None = None  # in all, to settle it if things go on as they have
     doubt: Doubt | None = None
     of_given: bool = False  # under @may-not-occur, the rate is over all that the Given held in
+    cell: CellFinding | None = None  # the worst, where the road has ranges
+
+    @property
+    def may_change(self) -> bool:
+        """Whether more episodes are called for."""
+        if self.verdict is Verdict.PASSED:
+            return self.cell is not None and self.cell.suspect
+        return self.doubt is not None and self.doubt.may_lift
 
     def doubted(self, doubt: Doubt) -> "Finding":
         return replace(self, verdict=Verdict.INCONCLUSIVE, doubt=doubt, episodes_needed=None)
@@ -70,12 +79,12 @@ def find(constraint: Constraint, tally: Tally, totals: Totals, analyses: int = 1
     for then, then_tally in zip(constraint.thens, tally.thens, strict=True):
         evidence = _Evidence(then_tally, tally, totals, analyses)
         if isinstance(then, RunRequirement):
-            findings.append(evidence.on_average(then))
+            findings.append(evidence.with_cells(then, evidence.on_average(then)))
             continue
         finding = evidence.on_triggers(then)
         if constraint.may_not_occur and finding.verdict is Verdict.INCONCLUSIVE and evidence.can_count_avoiding(then):
             finding = evidence.on_avoiding(then)
-        findings.append(finding)
+        findings.append(evidence.with_cells(then, finding))
     return findings
 
 
@@ -84,13 +93,15 @@ def is_statistical(then: Then) -> bool:
     return isinstance(then, RunRequirement) or then.tolerance is not None
 
 
-def rate_of_episodes(violating: float, trials: float, distinct_share: float, analyses: int = 1) -> Interval:
-    lower = clopper_pearson(violating, trials, ALPHA / analyses).lower
+def rate_of_episodes(
+    violating: float, trials: float, distinct_share: float, analyses: int = 1, lower_alpha: float = ALPHA
+) -> Interval:
+    lower = clopper_pearson(violating, trials, lower_alpha / analyses).lower
     return Interval(lower, clopper_pearson(violating * distinct_share, trials * distinct_share, ALPHA / analyses).upper)
 
 
-def rate_of_exposure(ratio: Ratio, distinct_share: float, analyses: int = 1) -> Interval:
-    return Interval(ratio.lower(analyses), ratio.times(distinct_share).upper())
+def rate_of_exposure(ratio: Ratio, distinct_share: float, analyses: int = 1, lower_alpha: float = ALPHA) -> Interval:
+    return Interval(ratio.lower(analyses, lower_alpha), ratio.times(distinct_share).upper())
 
 
 @dataclass(frozen=True)
@@ -101,6 +112,16 @@ class _Evidence:
     scenario: Tally
     totals: Totals
     analyses: int
+
+    def with_cells(self, then: Then, finding: Finding) -> Finding:
+        """Avoiding the When changes nothing here: it never dilutes a rate of which there are violations."""
+        if self.own.cells is None or self.totals.fixed or not self.own.triggered.count:
+            return finding
+        share = min(self.own.triggered.distinct_share, self.totals.driven.distinct_share)
+        cell = worst_cell(then, self.own.cells, share, self.analyses)
+        if cell and cell.beyond:
+            return replace(finding, verdict=Verdict.FAILED, doubt=None, episodes_needed=None, cell=cell)
+        return replace(finding, cell=cell)
 
     def on_average(self, then: RunRequirement) -> Finding:
         ratio, share = self.own.ratio, self.totals.driven.distinct_share
@@ -153,13 +174,16 @@ class _Evidence:
     ) -> Finding:
         violating, driven = self.own.counts.violating_episodes, self.totals.driven
         trials = driven if then.of_all_episodes else among
+        alpha = ALPHA - ALPHA_OF_CELLS if self.own.cells and then.tolerance else ALPHA
 
         def bounds(factor: float) -> Interval:
             if ratio:
                 return rate_of_exposure(
-                    ratio.times(factor), min(among.distinct_share, driven.distinct_share), self.analyses
+                    ratio.times(factor), min(among.distinct_share, driven.distinct_share), self.analyses, alpha
                 )
-            return rate_of_episodes(violating * factor, trials.count * factor, trials.distinct_share, self.analyses)
+            return rate_of_episodes(
+                violating * factor, trials.count * factor, trials.distinct_share, self.analyses, alpha
+            )
 
         estimate = ratio.estimate if ratio else violating / trials.count
         if then.tolerance is None:

@@ -21,7 +21,7 @@ def main():
         print(f"0.001 of all episodes with @may-not-occur, and a When in {choosing} of them:", errors)
 
 
-def cells(repeats=300):
+def cells(repeats=200):
     print("With cells, the shares of runs that pass, pass with a warning, and fail.")
     auto = Options(episodes="auto", max_episodes=256_000).analyses()
     for ranges in (2, 7):

@@ -92,7 +92,8 @@ def explain(result: Result, place: int) -> str:
         ]
     if finding.cell and finding.cell.beyond:
         sentences = [
-            f"Beyond the tolerance at {_cell(then, finding.cell)}. That fails it, whatever the rate over the whole run.",
+            f"Beyond the tolerance at {_cell(then, finding.cell)}.",
+            "That fails it, whatever the rate over the whole run.",
             *sentences,
         ]
     elif finding.cell:
@@ -121,7 +122,8 @@ def _cell(then: Then, cell: CellFinding) -> str:
             per = f" {_PER[then.exposure][1]}"
         elif then.exposure is Exposure.TIME_JUDGED:
             per = " of the time"
-    return f"{in_words(cell.cell)}, with {estimate}{per} in {counted(cell.episodes, 'episode')} (bounds: {lower} to {upper})"
+    episodes = counted(cell.episodes, "episode")
+    return f"{in_words(cell.cell)}, with {estimate}{per} in {episodes} (bounds: {lower} to {upper})"
 
 
 def _average(then: RunRequirement, finding: Finding, totals: Totals) -> str:

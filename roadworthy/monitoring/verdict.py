@@ -11,7 +11,7 @@ from roadworthy.core.constraint import ROUNDING, Constraint, Exposure, Relation,
 from roadworthy.monitoring.bounds import ALPHA, Interval, Ratio, clopper_pearson
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Tally, ThenTally, Totals
-from roadworthy.monitoring.worst_cell import ALPHA_OF_CELLS, CellFinding, worst_cell
+from roadworthy.monitoring.worst_cell import ALPHA_OF_CELLS, CellFinding, may_hide_corner, worst_cell
 
 ENOUGH_EPISODES = 100  # in which a situation occurred, before its rarity may count in the agent's favour
 SELDOM = 0.05  # of the episodes with the Given; under @may-not-occur, a When this rare need not have been judged
@@ -61,12 +61,13 @@ class Finding:
     doubt: Doubt | None = None
     of_given: bool = False  # under @may-not-occur, the rate is over all that the Given held in
     cell: CellFinding | None = None  # the worst, where the road has ranges
+    may_hide_corner: bool = False  # too few episodes for a bad one to stand out
 
     @property
     def may_change(self) -> bool:
         """Whether more episodes are called for."""
         if self.verdict is Verdict.PASSED:
-            return self.cell is not None and self.cell.suspect
+            return self.may_hide_corner or (self.cell is not None and self.cell.suspect)
         return self.doubt is not None and self.doubt.may_lift
 
     def doubted(self, doubt: Doubt) -> "Finding":
@@ -115,12 +116,15 @@ class _Evidence:
 
     def with_cells(self, then: Then, finding: Finding) -> Finding:
         """Avoiding the When changes nothing here: it never dilutes a rate of which there are violations."""
-        if self.own.cells is None or self.totals.fixed or not self.own.triggered.count:
+        if self.own.cells is None or self.totals.fixed:
             return finding
         share = min(self.own.triggered.distinct_share, self.totals.driven.distinct_share)
         cell = worst_cell(then, self.own.cells, share, self.analyses)
         if cell and cell.beyond:
             return replace(finding, verdict=Verdict.FAILED, doubt=None, episodes_needed=None, cell=cell)
+        if isinstance(then, Requirement) and then.tolerance:
+            hidden = may_hide_corner(self.own.cells, finding.bounds.upper, then.tolerance.rate)
+            return replace(finding, cell=cell, may_hide_corner=hidden)
         return replace(finding, cell=cell)
 
     def on_average(self, then: RunRequirement) -> Finding:

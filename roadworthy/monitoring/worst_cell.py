@@ -14,6 +14,10 @@ from roadworthy.monitoring.scan import Cell, band_spans, band_sums, scan_of
 ALPHA_OF_CELLS = ALPHA / 2  # which they share equally; the lower bound over the whole run has the rest
 SUSPICION = 0.01  # a cell that is beyond the tolerance at this level, unshared, keeps episodes=auto going
 
+# episodes=auto looks for a corner of a twentieth of the domain at ten times the tolerance.
+_CORNER = 10 / 20  # what that adds to the overall rate, as a share of the tolerance
+_EVENTS_TO_SHOW = 15  # expected in the corner, with which it is at least suspect in nearly every run
+
 
 @dataclass(frozen=True)
 class CellFinding:
@@ -48,6 +52,13 @@ def worst_cell(then: Then, cells: Cells, distinct_share: float, analyses: int) -
         beyond=beyond is not None,
         suspect=beyond is None and suspect is not None,
     )
+
+
+def may_hide_corner(cells: Cells, upper: float, tolerance: float) -> bool:
+    """Whether a run is too short for such a corner to stand out, while its `upper` bound leaves room for one."""
+    x, y, *squares = cells.singles[:, 0].sum(axis=1).tolist()
+    event = squares[0] / x if squares and x else 1.0  # how much one eventful episode adds to x
+    return upper > _CORNER * tolerance and (not x or _CORNER * tolerance * y < _EVENTS_TO_SHOW * event)
 
 
 def bands(cells: Cells, axis: int, distinct_share: float) -> list[CellFinding]:

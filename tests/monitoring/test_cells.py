@@ -54,8 +54,8 @@ SLOW = "Then the speed is at most 30 m/s"
         "in at least 90% of episodes",
         "in at least 90% of all episodes",
         "at least 90% of the time",
-        "with at most 200 violations per hour",
-        "with at most 3 violations per km",
+        "except 200 times per hour",
+        "except 3 times per km",
     ],
 )
 def test_a_bad_cell_fails_a_rate_that_is_tolerable_overall(tolerance, tags):
@@ -135,3 +135,7 @@ def test_the_verdict_keeps_its_error_rate(analyses):
 @pytest.mark.parametrize("corner", CORNERS)
 def test_a_corner_at_ten_times_the_tolerance_is_caught(corner):
     assert cell_endings(0.01, 2, [6_000], 30, corner)[2] >= 0.95
+
+
+def test_auto_goes_on_until_a_corner_would_stand_out():
+    assert cell_endings(0.01, 2, [1_000, 2_000, 4_000, 8_000], 100, "a pair, across borders")[2] >= 0.95

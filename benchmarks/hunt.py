@@ -61,7 +61,7 @@ def uniform(problem, rng):
         violated = problem.try_points(points).violated
         failures += violated.sum()
         for row in np.flatnonzero(violated):
-            if problem.failure_at(problem.values_at(points[row])).escape:
+            if problem.failure_at(problem.values_at(points[row]), problem.seed).escape:
                 return start + row + 1, start + 1_000, failures
     return BUDGET, BUDGET, failures
 

@@ -1,5 +1,9 @@
 """Shows from the machine code that the engine's loops use vector instructions: python -m benchmarks.vectorised"""
 
+from roadworthy.simulation.compiled.scene import HIGHWAY
+from roadworthy.simulation.compiled.scene import Highway
+import numpy as np
+
 import re
 
 import numba
@@ -19,8 +23,8 @@ ROUTINES = (
 
 
 def main():
-    highway = highway_of(make_road("highway-v0"))
-    signature = (numba.typeof(blank_scenes(1, highway.slots)).dtype, numba.typeof(highway))
+    highway = Highway(*np.zeros(1, HIGHWAY)[0].item())
+    signature = (numba.typeof(blank_scenes(1, 52)).dtype, numba.typeof(highway))
     for routine in ROUTINES:
         routine.compile(signature)
         code = routine.inspect_asm(signature)

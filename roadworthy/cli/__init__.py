@@ -178,6 +178,7 @@ def replay(
     road: Annotated[str, typer.Option(help="Its id.")] = "highway-v0",
     settings: Annotated[str, typer.Option(help="The road's settings, as JSON.")] = "{}",
     stage: Annotated[str | None, typer.Option(help="A staged situation, as JSON.")] = None,
+    given: Annotated[list[str] | None, typer.Option(help="A fault, as a feature says it; can be repeated.")] = None,
     violation_at: Annotated[float | None, typer.Option(min=0, help="Stop at this second, and mark it.")] = None,
     driver_model: Annotated[bool, typer.Option("--driver-model", help="The baseline idm drives.")] = False,
     gif: Annotated[Path | None, typer.Option(help="Save it here instead of opening a window.")] = None,
@@ -188,7 +189,7 @@ def replay(
 
     with _talking() as console:
         _options(defines).code.load()
-        made = read_road(road, settings, stage, driver_model)
+        made = read_road(road, settings, stage, given or [], driver_model)
         say(console, show_replay(made, seed, read_actions(actions, made), violation_at, gif))
 
 

@@ -76,7 +76,7 @@ def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabula
     least, road = episodes_asked(scenario), Dimensions()
     if road_id == FROM_CARD:  # nothing is known of it without the agent
         return
-    if road_id != road.id or scenario.named("setting") or scenario.stage:
+    if road_id != road.id or scenario.named("setting") or scenario.stage or scenario.domain.traffic_behind:
         # highway-env takes over a second to import, so only features that say something about the road wait for it.
         from roadworthy.evaluation.stated_road import stated_road
         from roadworthy.simulation.catalogue import kind_of_road
@@ -88,7 +88,7 @@ def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabula
     check_times(scenario, road)
     if problem := lacking_lane(scenario, road, vocabulary):
         yield problem
-    if scenario.stage and scenario.stage.is_fixed and not options.sampled:
+    if scenario.stage and scenario.stage.is_fixed and not (options.sampled or scenario.domain.is_random):
         yield from unbounded(scenario)
     else:
         yield from unsettleable(scenario, options, least, road, vocabulary)

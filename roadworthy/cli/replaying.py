@@ -1,5 +1,13 @@
 """`roadworthy replay`: an episode on highway-env from its seed and actions, as a GIF or in a window."""
 
+from roadworthy.core.domain import Domain
+from roadworthy.language.grammar import Grammar
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.language.scenario import ScenarioText
+from collections.abc import Sequence
+from roadworthy.language.scenario import StepText
+from roadworthy.language.scenario import understand
+
 import json
 import os
 import sys
@@ -23,15 +31,25 @@ from roadworthy.simulation.road import Road, make_road
 from roadworthy.simulation.settings import check_settings
 
 
-def read_road(road_id: str, settings: str, stage: str | None, driver_model: bool) -> Road:
+def read_road(road_id: str, settings: str, stage: str | None, givens: Sequence[str], driver_model: bool) -> Road:
     try:
         stated, staged = dict(json.loads(settings)), TypeAdapter(Stage).validate_json(stage) if stage else None
     except (ValueError, TypeError):
         raise RoadworthyError("--settings or --stage is not whole. Copy the command from the report.") from None
-    road = make_road(road_id, check_settings(road_id, stated), staged)
+    road = make_road(road_id, check_settings(road_id, stated), staged, _domain(givens))
     # The actions say how long it is, so nothing may end it sooner than any run would have.
     road = replace(road, max_decisions=max(road.max_decisions, road.at_full_length().max_decisions))
     return road.with_driver_model() if driver_model else road
+
+
+def _domain(givens: Sequence[str]) -> Domain:
+    steps = tuple(StepText("given", text, line) for line, text in enumerate(givens, 1))
+    scenario = understand(ScenarioText("--given", 0, "", "", "", (), steps), Grammar(STANDARD))
+    if scenario.problems[:-1]:  # the last is that there is no Then
+        raise scenario.problems[0]
+    if scenario.trigger_steps or any(topic != "fault" for topic, _ in scenario.setup):
+        raise RoadworthyError("This takes only faults and traffic behind. Copy the command from the report.", "--given")
+    return scenario.domain
 
 
 def read_actions(text: str, road: Road) -> list[Any]:

@@ -43,6 +43,7 @@ _RANDOM_SENSING = (
     *(Size.POSITION_ERROR, Size.POSITION_GROWTH, Size.SPEED_ERROR, Size.SPEED_GROWTH),
     *(Size.MISSED_SHARE, Size.GHOST_INTERVAL),
 )
+UNLIMITED_GRIP = "No friction is stated, so the grip is unlimited, and a lane change peaks at 34 m/s² sideways."
 USUAL_GHOST_SECONDS = 1.0
 WHOLE_SETTINGS = ("lanes_count", "vehicles_count", "initial_lane_id")
 _REAL_SETTINGS = ("duration", "ego_spacing", "vehicles_density")

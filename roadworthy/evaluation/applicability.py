@@ -1,5 +1,7 @@
 """Whether a scenario can be judged at all: on a road, for an agent, and with a number of episodes."""
 
+from roadworthy.evaluation.fault_checks import check_fault_times
+
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -112,6 +114,7 @@ def unsettleable(
 
 def check_times(scenario: Scenario, road: Dimensions) -> None:
     """Every window must fit between a tick and an episode, and every staged act must come within the episode."""
+    check_fault_times(scenario, road.extent)
     constraint, episode = scenario.constraint, road.extent.seconds
     too_long = f"an episode on {road.id} lasts {episode:.4g} s at most"
     windows = []

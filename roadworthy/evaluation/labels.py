@@ -24,7 +24,8 @@ def short_labels(titles: Mapping[Key, str]) -> dict[Key, str]:
 
 def road_label(road_id: str, traffic: Mapping[str, Any]) -> str:
     """With its settings, and the names of any staged vehicles."""
-    details = [f"{name} {value}" for name, value in traffic.items() if name != "staged"]
+    details = [f"{name} {value}" for name, value in traffic.items() if name not in ("staged", "conditions")]
+    details += traffic.get("conditions", [])
     if "staged" in traffic:
         rows = [line for line in traffic["staged"] if line.startswith("|")][1:]
         details.append(f"staged with {', '.join(row.split('|')[1].strip() for row in rows) or 'the agent'}")
@@ -33,17 +34,26 @@ def road_label(road_id: str, traffic: Mapping[str, Any]) -> str:
 
 def scope_of(road: "Road") -> str:
     """What a verdict on this road holds for, in words."""
-    config, traffic = road.config, road.traffic
-    words = [counted(config.get("lanes_count", road.survey.lanes), "lane")] if road.has_lanes else []
+    config, traffic = road.config | road.settings, road.traffic
+    words = [_number_of(config.get("lanes_count", road.survey.lanes), "lane")] if road.has_lanes else []
     if road.stage:
         names = ", ".join(actor.name for actor in road.stage.actors) or "the agent"
         words.append(f"{'a fixed' if road.stage.is_fixed else 'a'} stage with {names}")
     if config.get("vehicles_count") and "vehicles_density" in config:
-        words.append(f"{counted(config['vehicles_count'], 'other vehicle')} at density {config['vehicles_density']:g}")
+        density = config["vehicles_density"]
+        density = density if isinstance(density, str) else f"{density:g}"
+        words.append(f"{_number_of(config['vehicles_count'], 'other vehicle')} at density {density}")
     elif "vehicles_count" in config:
-        words += [] if road.stage else [counted(config["vehicles_count"], "other vehicle")]
+        words += [] if road.stage else [_number_of(config["vehicles_count"], "other vehicle")]
     else:
         words.append("its own traffic")
-    told = ("lanes_count", "vehicles_count", "vehicles_density", "duration", "staged")
+    told = ("lanes_count", "vehicles_count", "vehicles_density", "duration", "staged", "conditions")
     words += [f"{name} {value}" for name, value in traffic.items() if name not in told]
-    return f"{road.id} with {', '.join(words)}, in episodes of up to {road.extent.seconds:.4g} s"
+    conditions = f" ({'; '.join(traffic['conditions'])})" if "conditions" in traffic else ""
+    length = config["duration"] if isinstance(config.get("duration"), str) else f"up to {road.extent.seconds:.4g}"
+    return f"{road.id} with {', '.join(words)}{conditions}, in episodes of {length} s"
+
+
+def _number_of(number: int | str, noun: str) -> str:
+    """It may be a range in words."""
+    return f"{number} {noun}s" if isinstance(number, str) else counted(number, noun)

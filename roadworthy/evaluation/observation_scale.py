@@ -30,7 +30,7 @@ def as_trained(observation: dict[str, Any], trained_on: Road, tested_on: Road) -
                 options[name] = trained_on.config[name]
     lanes = trained_on.survey.lanes_at_start
     by_lanes = options["type"] in _TABLES and options.get("normalize", True) and not options.get("features_range")
-    if by_lanes and lanes != tested_on.survey.lanes_at_start:
+    if by_lanes and (lanes != tested_on.survey.lanes_at_start or "lanes_count" in tested_on.space.names):
         speed = Vehicle.MAX_SPEED
         extents = {"x": 5 * speed, "y": AbstractLane.DEFAULT_WIDTH * lanes, "vx": 2 * speed, "vy": 2 * speed}
         options["features_range"] = {name: [-extent, extent] for name, extent in extents.items()}

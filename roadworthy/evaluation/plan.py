@@ -1,5 +1,9 @@
 """Everything that a run will do, settled before anything is simulated."""
 
+from roadworthy.core.domain import UNLIMITED_GRIP
+from roadworthy.evaluation.fault_checks import judges_comfort_without_friction
+from roadworthy.evaluation.fault_checks import unreached_fault
+
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -139,6 +143,8 @@ def make_plan(
                 plan.checks.append(_join_run(scenario, runs[agent, road], vocabulary))
     for check in plan.checks:
         scenario, run = check.scenario, check.run
+        if judges_comfort_without_friction(scenario, run.road, vocabulary):
+            plan.notify(f"{scenario.text.where}: {UNLIMITED_GRIP}")
         too_few = unsettleable(scenario, options, run.least_episodes, Dimensions.of(run.road), vocabulary)
         for warning in unbounded(scenario) if run.fixed else too_few:
             plan.notify(str(warning))
@@ -182,7 +188,7 @@ def _start_run(agent: Agent, road: Road, options: Options, plan: Plan) -> AgentR
     engine, lacking = choose_engine(road, options.engine), uncovered(road)
     if lacking and options.engine != HIGHWAY_ENV:
         plan.notify(f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}.")
-    draws = agent.draws_actions(options.sampled)
+    draws = agent.draws_actions(options.sampled) or road.domain.is_random
     shuffles = "shuffled" in str(road.config["observation"]) and not isinstance(agent.source, str)
     return AgentRun(
         agent, road, policy, engine, fixed=bool(road.stage and road.stage.is_fixed) and not (draws or shuffles)
@@ -192,7 +198,7 @@ def _start_run(agent: Agent, road: Road, options: Options, plan: Plan) -> AgentR
 def _join_run(scenario: Scenario, run: AgentRun, vocabulary: Vocabulary) -> Check:
     check_times(scenario, Dimensions.of(run.road))
     least_episodes = episodes_asked(scenario)
-    problem = meaningless_phrase(scenario, run.road, vocabulary)
+    problem = meaningless_phrase(scenario, run.road, vocabulary) or unreached_fault(scenario, run.road)
     if problem is None:
         run.least_episodes = max(run.least_episodes, least_episodes)
         if scenario.constraint not in run.constraints:

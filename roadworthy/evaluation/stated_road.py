@@ -1,5 +1,9 @@
 """The road as a scenario states it, with each problem reported where it stands."""
 
+from roadworthy.core.domain import Domain
+from roadworthy.language.fault_steps import TRAFFIC_BEHIND
+from dataclasses import replace
+
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,44 +16,61 @@ from roadworthy.simulation.settings import check_settings
 from roadworthy.simulation.survey import DRAWING
 
 
+_OF_TRAFFIC = ("vehicles_density", "other_vehicles_type")
+
+
 def stated_settings(scenario: Scenario, road_id: str) -> dict[str, Any]:
     settings: dict[str, Any] = {}
     for name, stated in scenario.named("setting").items():
         with located(stated.where):
-            settings |= check_settings(road_id, {name: stated.value})
+            for value in _ends(scenario, name) or [stated.value]:
+                settings |= check_settings(road_id, {name: value})
     return settings
+
+
+def _ends(scenario: Scenario, setting: str) -> list[float]:
+    """Of its range, if it is one."""
+    ranges = (one for one in scenario.domain.ranges if one.name == setting)
+    return [int(end) if one.whole else end for one in ranges for end in one.span]
 
 
 def stated_road(scenario: Scenario, road_id: str, inherited: Mapping[str, Any], where: str) -> Road:
     """`inherited` are the settings from the agent's card, and `where` is to blame if the scenario states nothing."""
     settings = {**inherited, **stated_settings(scenario, road_id)}
     with located(next((stated.where for stated in reversed(scenario.named("setting").values())), where)):
-        road = make_road(road_id, settings)
+        road = make_road(road_id, settings, domain=replace(scenario.domain, traffic_behind=False))
+    if scenario.domain.traffic_behind:
+        with located(scenario.named("fault")[TRAFFIC_BEHIND].where):
+            road = make_road(road_id, settings, domain=scenario.domain)
     if scenario.stage:
         with located(next(reversed(scenario.named("stage").values())).where):
-            road = make_road(road_id, settings, scenario.stage)
+            road = make_road(road_id, settings, scenario.stage, scenario.domain)
     _refuse_idle_settings(scenario, road)
     return road
 
 
-def overridden_by(stage: Stage) -> dict[str, str]:
+def overridden_by(stage: Stage, domain: Domain) -> dict[str, str]:
     """The settings that have no effect beside this stage, each with what to do instead."""
     overridden = dict.fromkeys(("initial_lane_id", "ego_spacing"), "The stage places the agent. Leave this out.")
     if not stage.random_traffic:
         advice = 'A stage replaces the random traffic. Add "And random traffic as well", or leave this out.'
-        overridden |= dict.fromkeys(("vehicles_count", "vehicles_density", "other_vehicles_type"), advice)
+        overridden["vehicles_count"] = advice
+        if not domain.traffic_behind:
+            overridden |= dict.fromkeys(_OF_TRAFFIC, advice)
     return overridden
 
 
 def _refuse_idle_settings(scenario: Scenario, road: Road) -> None:
     """The report would state them as tested."""
-    overridden, defaults = overridden_by(road.stage) if road.stage else {}, default_settings(road.id)
+    overridden, defaults = overridden_by(road.stage, road.domain) if road.stage else {}, default_settings(road.id)
     for name, stated in scenario.named("setting").items():
         if name in overridden and (name, stated.value) != ("vehicles_count", 0):
             advice = overridden[name]
         elif name in road.survey.effective_settings or stated.value == defaults.get(name):
             continue
-        elif name in ("vehicles_density", "other_vehicles_type") and road.config.get("vehicles_count") == 0:
+        elif name in _OF_TRAFFIC and road.domain.traffic_behind:
+            continue
+        elif name in _OF_TRAFFIC and road.config.get("vehicles_count") == 0:
             advice = "There are no other vehicles. Add some, or leave this out."
         elif name in DRAWING:
             advice = "It shapes only the pictures of a GrayscaleObservation. Leave it out."

@@ -47,7 +47,7 @@ def _digest(identity: list[str]) -> str:
 
 def _row(identifier: str, result: Result) -> Row:
     text, totals, tally, road = result.scenario.text, result.totals, result.tally, result.road
-    settings = json.loads(road.changes) if road else {}
+    settings = road.settings if road else {}
     lower, upper = _rate_bounds(result, analyses=1)
     return Row(
         id=identifier,
@@ -149,4 +149,7 @@ def _then(result: Result, place: int) -> ThenRow:
 
 
 def _example(found: Counterexample) -> Example:
-    return Example(seed=found.seed, time=found.seconds, measured=found.measured, actions=list(found.actions))
+    more: dict[str, Any] = {"values": dict(found.values)} if found.values else {}
+    if found.requested:
+        more["requested_actions"] = list(found.requested)
+    return Example(seed=found.seed, time=found.seconds, measured=found.measured, actions=list(found.actions), **more)

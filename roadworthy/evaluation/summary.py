@@ -50,7 +50,9 @@ class Example(_Stored):
     seed: int
     time: Number  # s
     measured: str
-    actions: list[Any]  # in the form of the road's action space
+    actions: list[Any]  # in the form of the road's action space, as they were applied
+    requested_actions: list[Any] | None = None  # if the agent gave others
+    values: dict[str, Number] = Field(default_factory=dict)  # of the ranges, in SI units
 
 
 class Band(Rate):

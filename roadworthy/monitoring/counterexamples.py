@@ -34,6 +34,7 @@ def soonest(then: Requirement, judgement: Judgement, signals: Signals, quoted: Q
     row, decision = map(int, np.unravel_index(ticks.argmin(), ticks.shape))
     tick = int(ticks[row, decision])
     actions = trace.actions[row, : -(-tick // trace.ticks_per_decision)]
+    requested = trace.requested[row, : len(actions)]
     return Counterexample(
         tick=tick,
         seed=int(trace.seeds[row]),
@@ -41,6 +42,8 @@ def soonest(then: Requirement, judgement: Judgement, signals: Signals, quoted: Q
         seconds=tick * trace.tick_seconds,
         measured=_describe(then, signals, quoted, row, tick),
         actions=tuple(actions.tolist()),
+        requested=() if np.array_equal(requested, actions) else tuple(requested.tolist()),
+        values=tuple(trace.space.by_name(trace.parameters[row]).items()),
     )
 
 

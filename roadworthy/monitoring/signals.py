@@ -69,6 +69,9 @@ class Signals:
         self.vocabulary = vocabulary
         self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
         self._values.update(parameters)
+        for name, drawn in trace.space.columns(trace.parameters).items():
+            if name in vocabulary.parameters:
+                self._values[name] = drawn[:, None]
         self._truths: dict[Condition, Flags] = {}
         self._valid: dict[str, Flags] = {}
         self._known_margins: dict[Condition, list[tuple[Comparison, Floats]]] = {}

@@ -51,7 +51,9 @@ class Counterexample:
     triggered_at: float = field(compare=False)  # s
     seconds: float = field(compare=False)
     measured: str = field(compare=False)  # what was so on that tick
-    actions: tuple[Any, ...] = field(compare=False)  # up to that tick
+    actions: tuple[Any, ...] = field(compare=False)  # applied, up to that tick
+    requested: tuple[Any, ...] = field(compare=False, default=())  # what the agent gave, if that was something else
+    values: tuple[tuple[str, float], ...] = field(compare=False, default=())  # of the ranges, by name
 
 
 @dataclass(frozen=True, order=True)

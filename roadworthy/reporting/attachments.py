@@ -49,9 +49,10 @@ def _attachments(packed: bytes, options: Options) -> list[tuple[Attachment, ...]
     results, vocabulary = cloudpickle.loads(packed)
     examples = [result.shown_failure[1] for result in results if result.shown_failure]
     animations: dict[Marks, bytes] = {}
+    latest = max(examples, default=None)
     try:
         shared = (
-            film(results[0].road, results[0].engine, max(examples).seed, max(examples).actions) if examples else None
+            film(results[0].road, results[0].engine, latest.seed, latest.actions, latest.requested) if latest else None
         )
         replays = [_replay(result, shared, vocabulary, options, animations) if shared else [] for result in results]
         return [(*replay, *_distributions(result)) for replay, result in zip(replays, results, strict=True)]
@@ -110,7 +111,11 @@ def replay_command(road: Road, example: Counterexample, options: Options) -> str
     words += ["--violation-at", f"{example.seconds:.4f}"]
     if road.self_driving:
         words.append("--driver-model")
-    words += ["--settings", road.changes] if json.loads(road.changes) else []
+    road = road.fixing(dict(example.values))
+    if road.settings:
+        words += ["--settings", json.dumps(road.settings)]
+    for step in road.domain.steps():
+        words += ["--given", step]
     words += ["--stage", TypeAdapter(Stage).dump_json(road.stage).decode()] if road.stage else []
     words += ["-D", f"code={','.join(options.code.entries)}"] if options.code.entries else []
     return shlex.join([*words, "--gif", "replay.gif"])

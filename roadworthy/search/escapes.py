@@ -3,6 +3,9 @@
 An escape that is found is proof. That none is found is not, since the search tries only simple manoeuvres.
 """
 
+from roadworthy.core.domain import Size
+from roadworthy.core.domain import UNLIMITED_GRIP
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -33,6 +36,7 @@ class Escape:
     seconds: float  # the last decision at which one was found
     manoeuvre: str
     actions: tuple[int, ...]  # from the start of the episode
+    steers_without_friction: bool
 
 
 def can_search(road: Road) -> bool:
@@ -55,7 +59,8 @@ def find_escape(
         safe = np.flatnonzero(recorder.run(Replay(plans), np.full(len(plans), seed)))
         if len(safe):
             words = [COMMAND_WORDS[road.commands[action]] for action, _ in groupby(manoeuvres[safe[0]].tolist())]
-            return Escape(branch * period, ", then ".join(words), tuple(plans[safe[0]].tolist()))
+            steers = any("steer" in word for word in words) and not road.domain.has(Size.FRICTION)
+            return Escape(branch * period, ", then ".join(words), tuple(plans[safe[0]].tolist()), steers)
     return None
 
 
@@ -66,7 +71,8 @@ def _are_safe(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> F
 def describe(escape: Escape | None) -> str:
     if escape is None:
         return "No escape was found among the agent's own actions, which does not prove that there is none."
-    return f"It was avoidable. The last escape found starts at {escape.seconds:.1f} s: {escape.manoeuvre}."
+    caveat = f" {UNLIMITED_GRIP}" if escape.steers_without_friction else ""
+    return f"It was avoidable. The last escape found starts at {escape.seconds:.1f} s: {escape.manoeuvre}.{caveat}"
 
 
 def _branches(decisions: int) -> list[int]:

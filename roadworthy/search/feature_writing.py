@@ -16,21 +16,29 @@ from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.survey import DRAWING
 
 
-def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Grammar) -> str:
+_MOST_EPISODES = 100_000  # that a written feature asks for
+
+
+def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Grammar, by_seed: bool) -> str:
+    """A failure that also rests on its seed asks for enough episodes to reach that."""
     road, own = failure.road, scenario.named("setting")
-    left_out = {*AGENT_SETTINGS, *DRAWING} - own.keys() | overridden_by(failure.stage).keys()
+    left_out = {*AGENT_SETTINGS, *DRAWING} - own.keys()
+    if road.stage:
+        left_out |= overridden_by(road.stage, road.domain).keys()
     settings = {
         name: value
-        for name, value in json.loads(road.changes).items()
-        if name not in left_out and name in road.survey.effective_settings
+        for name, value in road.settings.items()
+        if name not in left_out and (name in road.survey.effective_settings or name in own)
     }
     givens = [f'the agent "{agent}"', f'the road "{road.id}"']
     if settings:
         givens += ["the road settings:", "| setting | value |"]
     givens += [f"| {name} | {json.dumps(value)} |" for name, value in settings.items()]
-    givens += failure.stage.steps()
+    givens += [*road.domain.steps(), *(road.stage.steps() if road.stage else [])]
+    if by_seed and failure.seed < _MOST_EPISODES:
+        givens.append(f"{failure.seed + 1} episodes")
     givens += [
-        f"{name} is {value:.15g} {grammar.vocabulary.parameters[name].dimension.si.symbol}"
+        f"{name} is {failure.values.get(name, value):.15g} {grammar.vocabulary.parameters[name].dimension.si.symbol}"
         for name, value in scenario.constraint.parameters
         if name not in scenario.idle_parameters(grammar.vocabulary)
     ]
@@ -47,11 +55,13 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
     if tags:
         head.append(f"  {' '.join(tags)}")
     head.append(f"  Scenario: {scenario.text.title} ({title_of(failure)})")
+    if by_seed:
+        head.append(f"    # It fails on seed {failure.seed}; -D seed={failure.seed} starts with that.")
     return "\n".join([*head, f"    # {describe(failure.escape)}", *lines, ""])
 
 
 def title_of(failure: Failure) -> str:
-    *others, last = [actor.name for actor in failure.stage.actors] or ["no staged vehicle"]
+    *others, last = failure.vehicles or ["no staged vehicle" if failure.searched.stage else "random traffic"]
     vehicles = f"{', '.join(others)} and {last}" if others else last
     return f"{'avoidable' if failure.escape else 'no escape found'}, with {vehicles}"
 

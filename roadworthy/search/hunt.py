@@ -150,22 +150,28 @@ def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
         if not can_search(road):
             lacking = uncovered(road) or ("an agent without actions" if road.self_driving else "episodes this large")
             raise RoadworthyError(f"A hunt runs on the compiled engine, and cannot cover {lacking}.")
-        road = road if road.stage else _with_default_space(road, check.scenario)
+        if not (road.stage or road.domain.settings or road.domain.traffic_behind):
+            road = _with_default_space(road, check.scenario)
         check_engine(road)
     return Problem(road, check.run.policy, check.scenario.constraint, vocabulary, seed)
 
 
 def _with_default_space(road: Road, scenario: Scenario) -> Road:
     duration = {} if "duration" in scenario.named("setting") else {"duration": DEFAULT_SECONDS}
-    staged = make_road(road.id, json.loads(road.changes) | duration, default_space(road.config["lanes_count"]))
-    return staged.at_full_length()
+    stage = default_space(road.config["lanes_count"])
+    return make_road(road.id, json.loads(road.changes) | duration, stage, road.domain).at_full_length()
+
+
+def _space_in_words(road: Road) -> list[str]:
+    ranges = [f"{name} {span.written()}" for name, span in (*road.domain.settings, *road.domain.parameters)]
+    return [*ranges, *road.domain.steps(), *(road.stage.steps() if road.stage else ["random traffic"])]
 
 
 def _hunt_one(check: Check, problem: Problem, budget: int, axes: list[int]) -> Outcome:
     searched = search(problem, budget, np.random.default_rng(problem.seed))
     steps = zip(check.scenario.then_steps, problem.constraint.thens, strict=True)
     thens = [step.text for step, then in steps if isinstance(then, Requirement)]
-    outcome = Outcome(check.scenario.text.title, problem.road.traffic["staged"], budget, searched, thens)
+    outcome = Outcome(check.scenario.text.title, _space_in_words(problem.road), budget, searched, thens)
     outcome.distinct = [_written(check, problem, *alike) for alike in distinct(problem, searched.failures)]
     if len(axes) == 2 and outcome.verdict is not Verdict.INCONCLUSIVE:  # or it would be green for want of a test
         outcome.failure_map = map_failures(problem, axes, next(iter(searched.avoidable or searched.failures), None))
@@ -174,11 +180,11 @@ def _hunt_one(check: Check, problem: Problem, budget: int, axes: list[int]) -> O
 
 def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> DistinctFailure:
     """Both the failure and its escape are confirmed on highway-env."""
-    confirm(failure.road, problem.seed, failure.actions)
+    confirm(failure.road, failure.seed, failure.actions)
     if failure.escape:
-        confirm(failure.road, problem.seed, failure.escape.actions)
-    text = feature_text(failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary))
+        confirm(failure.road, failure.seed, failure.escape.actions)
+    text = feature_text(failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary), problem.varies_with_seed)
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
-    shot = film(failure.road, COMPILED, problem.seed, failure.actions)
+    shot = film(failure.road, COMPILED, failure.seed, failure.actions)
     return DistinctFailure(title_of(failure), alike, describe(failure.escape), text, name, shot, failure.tick)

@@ -38,7 +38,8 @@ def search(problem: Problem, budget: int, rng: np.random.Generator, enough: int 
 
     def try_batch(points: Floats) -> Floats:
         points = np.clip(points, 0, 1)[: budget - searched.episodes, :dimensions]
-        violated, _, closeness, triggered, judged = problem.try_points(points)
+        seeds = problem.seeds(searched.episodes, len(points))
+        violated, _, closeness, triggered, judged = problem.try_points(points, seeds)
         searched.triggered, searched.judged = (
             searched.triggered + int(triggered.sum()),
             searched.judged + judged.sum(axis=0),
@@ -48,15 +49,16 @@ def search(problem: Problem, budget: int, rng: np.random.Generator, enough: int 
             searched.violating + int(violated.sum()),
         )
         for row in np.flatnonzero(violated)[: min(EXAMINED_PER_BATCH, MOST_EXAMINED - len(searched.failures))]:
-            searched.failures += filter(None, [problem.failure_at(problem.values_at(points[row]))])
+            searched.failures += filter(None, [problem.failure_at(problem.values_at(points[row]), int(seeds[row]))])
         if searched.avoidable and searched.first_avoidable is None:
             searched.first_avoidable = searched.episodes
         # Failures without an escape lie beyond the avoidable ones, so the search is turned back towards their edge.
         return np.where(violated, np.median(closeness[~violated]) if not violated.all() else 0, closeness)
 
-    if not dimensions:
+    if not dimensions and not problem.varies_with_seed:
         try_batch(np.zeros((1, 0)))
-    while dimensions and searched.episodes < budget and len(searched.avoidable) < enough:
+    searchable = dimensions or problem.varies_with_seed
+    while searchable and searched.episodes < budget and len(searched.avoidable) < enough:
         avoidable_before = len(searched.avoidable)
         descent = _descent(max(dimensions, 2), rng)
         with suppress(StopIteration):

@@ -1,5 +1,7 @@
 """What a hunt solves: one constraint, broken by one agent somewhere in the ranges of a road."""
 
+from roadworthy.core.arrays import Ints
+
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -24,6 +26,7 @@ _TICKS_AT_ONCE = 100_000
 class Failure:
     searched: Road  # with its ranges
     values: dict[str, float]  # of those
+    seed: int
     tick: int
     actions: tuple[int, ...]
     collided: bool
@@ -34,10 +37,9 @@ class Failure:
         return self.searched.fixing(self.values)
 
     @property
-    def stage(self) -> Stage:
-        stage = self.road.stage
-        assert stage
-        return stage
+    def vehicles(self) -> list[str]:
+        """The names of the staged ones."""
+        return [actor.name for actor in self.searched.stage.actors] if self.searched.stage else []
 
 
 @dataclass(frozen=True)
@@ -46,34 +48,42 @@ class Problem:
     policy: Policy
     constraint: Constraint
     vocabulary: Vocabulary
-    seed: int  # of every episode, so that the ranges alone tell them apart
+    seed: int  # the first
+
+    @property
+    def varies_with_seed(self) -> bool:
+        """If not, all episodes get one seed, so that the ranges alone tell them apart."""
+        at_one_point = self.road.fixing({one.name: one.span.low for one in self.space.ranges})
+        return self.road.stage is None or at_one_point.domain.is_random
+
+    def seeds(self, used: int, count: int) -> Ints:
+        return self.seed + used + np.arange(count) if self.varies_with_seed else np.full(count, self.seed)
 
     @cached_property
     def space(self) -> ParameterSpace:
         return self.road.space
 
-    def try_points(self, points: Floats) -> Scores:
+    def try_points(self, points: Floats, seeds: Ints | None = None) -> Scores:
         """`points` is [episode, range], from 0 to 1."""
-        batches = np.array_split(
-            self.space.values_at(points), -(-len(points) * self.road.extent.ticks // _TICKS_AT_ONCE)
-        )
-        scores = [self._recorder.run(self.policy, np.full(len(batch), self.seed), batch) for batch in batches]
+        seeds, values = np.full(len(points), self.seed) if seeds is None else seeds, self.space.values_at(points)
+        batches = np.array_split(np.arange(len(points)), -(-len(points) * self.road.extent.ticks // _TICKS_AT_ONCE))
+        scores = [self._recorder.run(self.policy, seeds[batch], values[batch]) for batch in batches if len(batch)]
         return Scores(*map(np.concatenate, zip(*scores, strict=True)))
 
     def values_at(self, point: Floats) -> dict[str, float]:
         return self.space.by_name(self.space.values_at(point[None])[0])
 
-    def failure_at(self, values: dict[str, float], searched: Road | None = None) -> Failure | None:
+    def failure_at(self, values: dict[str, float], seed: int, searched: Road | None = None) -> Failure | None:
         """With the answer to whether it was avoidable. `searched` is the road with fewer vehicles, if any."""
         road = (searched or self.road).fixing(values)
-        trace = drive(make_engine(road), self.policy, np.array([self.seed]))
+        trace = drive(make_engine(road), self.policy, np.array([seed]))
         violated, ticks, *_ = score(trace, self.constraint, self.vocabulary)
         if not violated[0]:
             return None
         actions = tuple(trace.actions[0, : -(-ticks[0] // trace.ticks_per_decision)].tolist())
-        escape = find_escape(road, self.seed, actions, self.constraint, self.vocabulary)
+        escape = find_escape(road, seed, actions, self.constraint, self.vocabulary)
         collided = bool(trace.collided[0] and trace.last_tick[0] == ticks[0])
-        return Failure(searched or self.road, values, int(ticks[0]), actions, collided, escape)
+        return Failure(searched or self.road, values, seed, int(ticks[0]), actions, collided, escape)
 
     @cached_property
     def _recorder(self) -> Recorder[Scores]:

@@ -17,22 +17,23 @@ def distinct(problem: Problem, failures: Sequence[Failure]) -> list[tuple[Failur
     chosen = [one for one in chain.from_iterable(zip_longest(*by_class)) if one][:MOST_SHRUNK]
     kinds: dict[tuple[object, ...], list[Failure]] = {}
     for failure in (_fewest_vehicles(problem, one) for one in chosen):
-        kind = (failure.escape is None, *(actor.name for actor in failure.stage.actors), failure.collided)
+        kind = (failure.escape is None, *failure.vehicles, failure.collided)
         kinds.setdefault(kind, []).append(failure)
-    groups = sorted(kinds.values(), key=lambda alike: (alike[0].escape is None, len(alike[0].stage.actors)))
+    groups = sorted(kinds.values(), key=lambda alike: (alike[0].escape is None, len(alike[0].vehicles)))
     return [(_roundest(problem, min(alike, key=lambda one: one.tick)), len(alike)) for alike in groups]
 
 
 def _still_failing(problem: Problem, searched: Road, values: dict[str, float], failure: Failure) -> Failure | None:
     """In the same way: as avoidable, or as unavoidable."""
-    found = problem.failure_at(values, searched)
+    found = problem.failure_at(values, failure.seed, searched)
     return found if found and bool(found.escape) == bool(failure.escape) else None
 
 
 def _fewest_vehicles(problem: Problem, failure: Failure) -> Failure:
     """Until no single one can go."""
     stage = failure.searched.stage
-    assert stage
+    if stage is None:
+        return failure
     for actor in stage.actors:
         fewer = replace(stage, actors=tuple(one for one in stage.actors if one is not actor))
         if smaller := _still_failing(problem, replace(failure.searched, stage=fewer), failure.values, failure):

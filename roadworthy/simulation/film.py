@@ -29,9 +29,13 @@ def agent_place(poses: Poses) -> int:
     return int(np.flatnonzero(poses.identity == poses.agent)[0])
 
 
-def film(road: Road, engine_name: str, seed: int, actions: Sequence[Any]) -> Film:
+def film(road: Road, engine_name: str, seed: int, actions: Sequence[Any], requested: Sequence[Any] = ()) -> Film:
+    """`actions` are those that were applied, and `requested` what the agent gave if that was something else."""
     engine, frames = make_engine(road, engine_name), []
     trace = replay(engine, seed, np.array(actions), lambda: frames.append(engine.poses(0)))
+    if requested:
+        trace.requested[0] = requested[: trace.requested.shape[1]]
+        trace = trace.finished(road.commands)
     env: Any = road.make_env()
     env.reset(seed=seed)
     return Film(trace, frames[: trace.last_tick[0] + 1], env.unwrapped.road)

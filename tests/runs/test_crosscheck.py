@@ -31,9 +31,9 @@ def test_an_engine_that_hides_collisions_is_caught(project):
 
         advance = kernels.advance
 
-        def forgetful(scenes, rows, highway, speeds, buffers, commands, ticks):
-            advance(scenes, rows, highway, speeds, buffers, commands, ticks)
-            scenes["crashed"], buffers.collided[:] = 0, False
+        def forgetful(episodes, rows, buffers, *more):
+            advance(episodes, rows, buffers, *more)
+            episodes.scenes["crashed"], buffers.collided[:] = 0, False
 
         kernels.advance = forgetful
 
@@ -46,9 +46,9 @@ def test_an_error_that_only_the_counterexample_shows_is_caught_in_its_replay(pro
 
         start = kernels.start
 
-        def faster_from_seed_500(scenes, rows, *more):
-            start(scenes, rows, *more)
-            scenes["speed"][rows[more[-1] >= 500], 0] += 0.01
+        def faster_from_seed_500(episodes, rows, *more):
+            start(episodes, rows, *more)
+            episodes.scenes["speed"][rows[more[-1] >= 500], 0] += 0.01
 
         kernels.start = faster_from_seed_500
 

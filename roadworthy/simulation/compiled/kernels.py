@@ -100,8 +100,9 @@ def advance(
             _tick(scene, highway)
             if len(buffers.channels) and not buffers.closed[row]:
                 record(scene, highway, buffers, row, buffers.last_tick[row] + 1)
-        shown = scene.ticks // period if scene.ticks > faults.perception_ticks else 0  # the first, until one arrives
-        _copy(observations[row, shown % observations.shape[1]], out.observations[index])
+        for later in range(1, 1 if ticks else observations.shape[1]):  # the first stands until another arrives
+            _copy(observations[row, 0], observations[row, later])
+        _copy(observations[row, scene.ticks // period % observations.shape[1]], out.observations[index])
         out.rewards[index], out.terminated[index] = score(scene, highway, episodes.scorings[row])
         out.crashed[index], out.speed[index] = scene.crashed[scene.slot_of[AGENT]], scene.speed[scene.slot_of[AGENT]]
 

@@ -29,8 +29,8 @@ class Grammar:
         self._thens = ThenGrammar(vocabulary, self._conditions)
         self._setup = SetupGrammar(vocabulary)
 
-    def setup(self, text: str, table: Table | None) -> list[Choice] | None:
-        return self._helpfully(text, lambda text: self._setup.read(text, table))
+    def setup(self, text: str, table: Table | None, given: bool = True) -> list[Choice] | None:
+        return self._helpfully(text, lambda text: self._setup.read(text, table, given))
 
     def trigger(self, text: str) -> tuple[Condition, float]:
         """A Given or a When: its condition, and the settling time that it gives the scenario."""

@@ -1,5 +1,6 @@
 """A whole scenario: from its steps to a constraint and a set-up, with every problem found on the way."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,6 +22,9 @@ from roadworthy.core.stage import Stage
 from roadworthy.language.choice import Choice
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
+from roadworthy.language.placement import USUAL_START, place_agent, place_vehicle
+from roadworthy.language.setup_text import marked
+from roadworthy.language.stage_lines import StartLine
 from roadworthy.language.staging import Table
 from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement
 from roadworthy.language.words import split_words
@@ -29,6 +33,7 @@ from roadworthy.monitoring.vocabulary import Kind, Vocabulary, terms_of
 
 MAY_NOT_OCCUR = "may-not-occur"
 DRAFT = "draft"
+_IN_A_LANE = re.compile(r"the agent (?:is|drives|is driving) (?:in|on) (?:lane #(\S+)|the \S+ lane)")
 
 
 @dataclass(frozen=True)
@@ -149,6 +154,7 @@ class _Reader:
         self._triggers: dict[str, list[Condition]] = {"given": [], "when": []}
         self._thens: list[Then] = []
         self._settling = 0.0
+        self._vehicles: list[Stated] = []  # those staged in one line each
 
     def read(self) -> Scenario:
         scenario, text = self._scenario, self._scenario.text
@@ -160,6 +166,11 @@ class _Reader:
             except RoadworthyError as error:
                 scenario.problems.append(error)
             after_then |= step.clause == "then"
+        try:
+            self._place_stage()
+        except RoadworthyError as error:
+            scenario.problems.append(error)
+            scenario.setup = {key: stated for key, stated in scenario.setup.items() if key[0] != "stage"}
         if not after_then:
             message = "The scenario has no Then, so it would check nothing. Add one that says what must hold."
             scenario.problems.append(RoadworthyError(message, text.where))
@@ -195,7 +206,7 @@ class _Reader:
             raise RoadworthyError(
                 f"A {step.clause.capitalize()} cannot follow a Then. Move it up, or start a new scenario."
             )
-        if choices := self._grammar.setup(step.text, step.table):
+        if choices := self._grammar.setup(step.text, step.table, step.clause == "given"):
             if step.clause != "given":
                 raise RoadworthyError("A set-up step must be a Given. Move it above the When.")
             for choice in choices:
@@ -213,6 +224,9 @@ class _Reader:
     def _settle(self, choice: Choice, step: StepText) -> None:
         """A scenario overrides its Background, but nothing may contradict its own neighbours."""
         where = f"{self._scenario.text.file}:{choice.line or step.line}"
+        if choice.topic == "vehicle":
+            self._vehicles.append(Stated(choice.value, where, step.source))
+            return
         earlier = self._scenario.setup.get((choice.topic, choice.name))
         if earlier and earlier.source == step.source and earlier.value != choice.value:
             raise RoadworthyError(
@@ -221,6 +235,39 @@ class _Reader:
                 where,
             )
         self._scenario.setup[choice.topic, choice.name] = Stated(choice.value, where, step.source)
+
+    def _place_stage(self) -> None:
+        """Steps in one line name lanes by the agent's and the road's, which a later step may state."""
+        setup = self._scenario.setup
+        lanes = stated.value if (stated := setup.get(("setting", "lanes_count"))) else None
+        if self._vehicles:
+            setup.setdefault(("stage", "the start"), replace(self._vehicles[0], value=USUAL_START))
+        start = setup.get(("stage", "the start"))
+        if start is None:
+            return
+        agent = start.value
+        if isinstance(agent, StartLine):
+            with located(start.where):
+                agent = place_agent(agent, lanes)
+            if start.value.lane is None:
+                self._refuse_lane_condition(agent.lane)
+            setup["stage", "the start"] = replace(start, value=agent)
+        for line in self._vehicles:
+            others = traffic.value if (traffic := setup.get(("stage", "the traffic"))) else ()
+            with located(line.where):
+                actors = (*others, place_vehicle(line.value, agent, lanes, others))
+            setup["stage", "the traffic"] = replace(line, value=actors)
+
+    def _refuse_lane_condition(self, usual: Span) -> None:
+        """It would seem to place the agent, and only select the decisions after it has driven there."""
+        for step in self._scenario.trigger_steps:
+            named = _IN_A_LANE.fullmatch(marked(step.text))
+            if step.clause == "given" and named and named[1] != usual.written():
+                raise RoadworthyError(
+                    f"This is a condition, and the stage would start the agent in lane {usual.written()}. "
+                    'Say where it starts, as in "Given the agent starts in lane 0 at 25 m/s".',
+                    self._scenario.where(step),
+                )
 
     def _add_trigger(self, condition: Condition, settling: float, clause: str) -> None:
         vocabulary = self._grammar.vocabulary

@@ -8,8 +8,10 @@ from roadworthy.core.units import Dimension
 from roadworthy.language.choice import Choice
 from roadworthy.language.fault_steps import read_fault
 from roadworthy.language.ranges import USE_OUTLINE, read_counts, read_ends, read_span, sees_span, setting_from
+from roadworthy.language.road_steps import read_road
 from roadworthy.language.settings_table import read_settings
-from roadworthy.language.setup_text import plain, setup_words
+from roadworthy.language.setup_text import marked, plain, setup_words
+from roadworthy.language.stage_lines import read_start_line, read_vehicle_line
 from roadworthy.language.staging import Table, read_actors, read_start
 from roadworthy.language.words import Phrases, Words, plain_marks, split_words
 from roadworthy.monitoring.situations import NEAR
@@ -23,10 +25,15 @@ SETUP_STEPS = {
     "500 episodes": "at least this many",
     "the road settings:": "highway-env's settings, in a table with the columns `setting` and `value`",
     "3 lanes": "the setting `lanes_count`",
+    "a three-lane motorway with 20 other vehicles": "several settings in one sentence",
+    "each episode lasts 30 s": "the setting `duration`",
     "20 other vehicles": "the setting `vehicles_count`",
     "a traffic density of 1.5": "the setting `vehicles_density`",
     "the agent starts in lane 1 at 25 m/s": 'stages a situation; any number can be a range, such as "20 to 30 m/s"',
     "the traffic:": "its vehicles, in a table with the columns `vehicle`, `lane`, `gap`, `speed` and `behaviour`",
+    "the agent is driving at 100 km/h": "a start, in lane 1 unless it names a lane",
+    "a stationary vehicle 150 m ahead in the agent's lane": "stages a vehicle; several such steps add up",
+    "a vehicle 20 m ahead in the left lane at 80 km/h cuts in after 1 s": "left and right are seen from the agent",
     "random traffic as well": "keeps the random traffic, beyond the staged vehicles",
     "no other traffic": "leaves the agent alone on the road",
     "near means 20 m": f"sets {NEAR}",
@@ -47,6 +54,7 @@ SETUP_STEPS = {
 }
 
 _NAMING = re.compile(r"""the\s+(agent|road)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
+_RANDOM_TRAFFIC = ("random traffic as well", "random traffic too", "there is random traffic as well")
 _COUNTED = Phrases(
     {
         **dict.fromkeys(["episodes", "episode"], ("episodes", "")),
@@ -63,17 +71,19 @@ class SetupGrammar:
             meanings |= dict.fromkeys([f"{near} means", f"{near} means within"], vocabulary.parameters[NEAR])
         self.parameters = Phrases(meanings)
 
-    def read(self, text: str, table: Table | None) -> list[Choice] | None:
-        """What the step settles, or None if it is no set-up step."""
+    def read(self, text: str, table: Table | None, given: bool = True) -> list[Choice] | None:
+        """What the step settles, or None if it is no set-up step. Only a Given describes a road or a stage freely."""
         words = Words(text)
         if words.accept("the road settings", "the road settings :") and not words.rest:
             return read_settings(table)
         if split_words(text) in [("the", "traffic"), ("the", "traffic", ":")]:
             return [Choice("stage", "the traffic", read_actors(table))]
-        choice = self._single_choice(text)
-        if choice and table:
+        choices = _described(marked(text)) if given else None
+        if not choices and (choice := self._single_choice(text)):
+            choices = [choice]
+        if choices and table:
             raise RoadworthyError('This step takes no table. Put settings under "Given the road settings:".')
-        return [choice] if choice else None
+        return choices
 
     def _single_choice(self, text: str) -> Choice | None:
         if naming := _NAMING.fullmatch(plain_marks(text).strip()):
@@ -86,8 +96,8 @@ class SetupGrammar:
             return fault
         elif words.accept("the agent starts in lane"):
             choice = Choice("stage", "the start", read_start(words))
-        elif words.accept("random traffic as well", "no other traffic"):
-            choice = Choice("stage", "random traffic", words.words[0] == "random")
+        elif words.accept(*_RANDOM_TRAFFIC, "no other traffic", "there is no other traffic"):
+            choice = Choice("stage", "random traffic", "random" in words.words)
         elif words.accept("a traffic density of"):
             density = read_span(words, Dimension.NUMBER, "the traffic density")
             choice = Choice("setting", "vehicles_density", density if density.is_range else density.low)
@@ -96,6 +106,10 @@ class SetupGrammar:
         if choice:
             words.expect_end()
         return choice
+
+
+def _described(line: str) -> list[Choice] | None:
+    return read_road(line) or read_start_line(line) or read_vehicle_line(line)
 
 
 def _count(words: Words) -> Choice | None:

@@ -28,9 +28,9 @@ _BEHAVIOURS = Phrases(
 
 def read_start(words: Words) -> Actor:
     """What follows "the agent starts in lane"."""
-    lane = _lanes(words)
+    lane = read_lanes(words)
     words.expect("at")
-    return Actor(AGENT, lane, _speeds(words))
+    return Actor(AGENT, lane, read_speeds(words))
 
 
 def read_actors(table: Table | None) -> tuple[Actor, ...]:
@@ -58,13 +58,13 @@ def read_actors(table: Table | None) -> tuple[Actor, ...]:
 
 def _actor(row: dict[str, str]) -> Actor:
     cells = {column: setup_words(row[column]) for column in COLUMNS[1:]}
-    behaviour, time, braking = _conduct(cells["behaviour"])
+    behaviour, time, braking = read_conduct(cells["behaviour"])
     standing = behaviour is Behaviour.STANDS_STILL
-    speed = ZERO if standing and cells["speed"].rest in [(), ("0",)] else _speeds(cells["speed"])
+    speed = ZERO if standing and cells["speed"].rest in [(), ("0",)] else read_speeds(cells["speed"])
     if standing and speed != ZERO:
         raise RoadworthyError("A vehicle that stands still has the speed 0 m/s.")
-    gap = None if cells["gap"].accept("alongside") else _span(cells["gap"], Dimension.LENGTH, "the gap")
-    actor = Actor(row["vehicle"], _lanes(cells["lane"]), speed, gap, behaviour, time, braking)
+    gap = None if cells["gap"].accept("alongside") else read_stage_span(cells["gap"], Dimension.LENGTH, "the gap")
+    actor = Actor(row["vehicle"], read_lanes(cells["lane"]), speed, gap, behaviour, time, braking)
     for column in ("lane", "gap", "behaviour"):
         cells[column].expect_end()
     if not standing:
@@ -72,7 +72,7 @@ def _actor(row: dict[str, str]) -> Actor:
     return actor
 
 
-def _conduct(words: Words) -> tuple[Behaviour, Span, Span]:
+def read_conduct(words: Words) -> tuple[Behaviour, Span, Span]:
     """The time and the rate may come in either order, since their units tell them apart."""
     behaviour = words.look_up(_BEHAVIOURS)
     if behaviour is None:
@@ -84,7 +84,7 @@ def _conduct(words: Words) -> tuple[Behaviour, Span, Span]:
         dimension, what = (Dimension.ACCELERATION, "the braking") if is_rate else (Dimension.TIME, "the time")
         if dimension in found:
             raise RoadworthyError(f"{what.capitalize()} is given twice.")
-        found[dimension] = _span(words, dimension, what)
+        found[dimension] = read_stage_span(words, dimension, what)
     if behaviour is Behaviour.BRAKES and Dimension.ACCELERATION not in found:
         raise RoadworthyError('Say how hard it brakes, as in "brakes at 6 m/s² after 2 s".')
     if any(span.low < 0 for span in found.values()):
@@ -92,20 +92,20 @@ def _conduct(words: Words) -> tuple[Behaviour, Span, Span]:
     return behaviour, found.get(Dimension.TIME, ZERO), found.get(Dimension.ACCELERATION, ZERO)
 
 
-def _lanes(words: Words) -> Span:
-    lanes = _span(words, Dimension.NUMBER, "the lane")
+def read_lanes(words: Words) -> Span:
+    lanes = read_stage_span(words, Dimension.NUMBER, "the lane")
     if lanes.low < 0 or not all(float(end).is_integer() for end in lanes):
         raise RoadworthyError("A lane is a whole number, and 0 is the leftmost.")
     return lanes
 
 
-def _speeds(words: Words) -> Span:
-    speeds = _span(words, Dimension.SPEED, "the speed")
+def read_speeds(words: Words) -> Span:
+    speeds = read_stage_span(words, Dimension.SPEED, "the speed")
     if speeds.low < 0 or speeds.high > TOP_SPEED:
         raise RoadworthyError(f"A speed must be from 0 to {TOP_SPEED:g} m/s.")
     return speeds
 
 
-def _span(words: Words, dimension: Dimension, what: str) -> Span:
+def read_stage_span(words: Words, dimension: Dimension, what: str) -> Span:
     """In either order, since "-20 to -60 m" is a natural way to say it."""
     return Span(*sorted(end.value(dimension, what) for end in read_ends(words, what)))

@@ -1,0 +1,70 @@
+"""From a start and vehicles in one line each to the actors of a stage."""
+
+from collections.abc import Sequence
+
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.parameters import Span
+from roadworthy.core.stage import AGENT, MAX_ACTORS, Actor
+from roadworthy.language.stage_lines import StartLine, VehicleLine
+
+USUAL_START = StartLine(None, Span(25.0, 25.0))
+_USUAL_LANE = 1.0
+
+
+def place_agent(start: StartLine, lanes: object) -> Actor:
+    """`lanes` is the setting `lanes_count`, where the scenario states it."""
+    if isinstance(start.lane, Span):
+        return Actor(AGENT, start.lane, start.speed)
+    if start.lane is None:
+        lane = 0.0 if (lanes.low if isinstance(lanes, Span) else lanes) == 1 else _USUAL_LANE
+    else:
+        lane = _lane_called(start.lane, lanes)
+    return Actor(AGENT, Span(lane, lane), start.speed)
+
+
+def place_vehicle(line: VehicleLine, agent: Actor, lanes: object, others: Sequence[Actor]) -> Actor:
+    if len(others) >= MAX_ACTORS:
+        raise RoadworthyError(f"The stage has more than the limit of {MAX_ACTORS} vehicles.")
+    if line.speed is None and agent.speed.is_range:
+        raise RoadworthyError("The agent's speed is a range, which this vehicle cannot follow. Give it its own speed.")
+    lane = _lane(line.lane, agent, lanes)
+    return Actor(_name(line, lane, agent, others), lane, line.speed or agent.speed, line.gap, *line.conduct)
+
+
+def _lane(stated: Span | str, agent: Actor, lanes: object) -> Span:
+    if isinstance(stated, Span):
+        return stated
+    if stated == "middle":
+        lane = _lane_called(stated, lanes)
+    elif agent.lane.is_range:
+        raise RoadworthyError("The agent's lane is a range, which this vehicle cannot follow. Give the agent one lane.")
+    else:
+        lane = agent.lane.low + {"own": 0, "left": -1, "right": 1}[stated]
+    if lane < 0:
+        raise RoadworthyError("The agent starts in lane 0, which has no lane to its left. Start it further right.")
+    return Span(lane, lane)
+
+
+def _lane_called(name: str, lanes: object) -> float:
+    if name == "left":
+        return 0.0
+    if not isinstance(lanes, int) or (name == "middle" and lanes % 2 == 0):
+        needed = "an odd" if name == "middle" else "one"
+        raise RoadworthyError(
+            f'"The {name} lane" needs {needed} number of lanes. Add "Given 3 lanes", or write "in lane 1"; '
+            "0 is the leftmost."
+        )
+    return float(lanes // 2 if name == "middle" else lanes - 1)
+
+
+def _name(line: VehicleLine, lane: Span, agent: Actor, others: Sequence[Actor]) -> str:
+    if lane.high < agent.lane.low:
+        role = "left"
+    elif lane.low > agent.lane.high:
+        role = "right"
+    else:
+        role = "follower" if line.gap and line.gap.high < 0 else "lead"
+    taken = {one.name.casefold() for one in others}
+    return next(
+        name for name in (role, *(f"{role} {count}" for count in range(2, MAX_ACTORS + 2))) if name not in taken
+    )

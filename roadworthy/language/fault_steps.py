@@ -41,7 +41,8 @@ def _stating(name: str, amount: str = _A) -> str:
 def _error(name: str, size: Size, growth: Size, persistence: Size) -> dict[Size | None, str]:
     noun = rf"(?:gaussian |random )?(?:sensor )?(?:{name}) (?:measurement )?(?:error|noise|uncertainty)"
     return {
-        size: rf"(?:{_stating(noun)})(?: standard deviation)?(?: on other vehicles)?",
+        size: rf"(?:{_stating(noun)})(?: standard deviation)?(?: on other vehicles)?"
+        rf"|(?:an? )?{noun} with a standard deviation of {_A}",
         growth: rf"{_GROWS} (?:{_OF_DISTANCE}|{_PER_DISTANCE})|{_stating(noun, _OF_DISTANCE)}",
         persistence: _PERSISTS,
     }

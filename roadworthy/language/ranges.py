@@ -49,14 +49,15 @@ def read_ends(words: Words, what: str) -> tuple[End, End]:
 
 
 def read_span(words: Words, dimension: Dimension, what: str) -> Span:
-    return rising(*(end.value(dimension, what) for end in read_ends(words, what)), what)
+    low, high = (end.value(dimension, what) for end in read_ends(words, what))
+    return rising(low, high, what)
 
 
 def read_counts(ends: tuple[End, End], what: str) -> Span:
     for end in ends:
         if end.unit:
             end.value(Dimension.NUMBER, what)
-    return rising(*(float(read_count(end.number)) for end in ends), what)
+    return rising(read_count(ends[0].number), read_count(ends[1].number), what)
 
 
 def rising(low: float, high: float, what: str) -> Span:

@@ -63,9 +63,15 @@ def _is_range(text: str) -> bool:
 
 
 def _holds_range(value: Any) -> bool:
-    if isinstance(value, dict | list):
-        return any(map(_holds_range, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str) and _is_range(value)
+    waiting, seen = [value], set()  # by its aliases, a YAML value can hold itself
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, str) and _is_range(part):
+            return True
+        if isinstance(part, dict | list) and id(part) not in seen:
+            seen.add(id(part))
+            waiting += part.values() if isinstance(part, dict) else part
+    return False
 
 
 def _range(name: str, text: str) -> Any:

@@ -54,7 +54,7 @@ SETUP_STEPS = {
 }
 
 _NAMING = re.compile(r"""the\s+(agent|road)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
-_RANDOM_TRAFFIC = ("random traffic as well", "random traffic too", "there is random traffic as well")
+_TRAFFIC_WORDINGS = ("random traffic too", "there is random traffic as well", "there is no other traffic")
 _COUNTED = Phrases(
     {
         **dict.fromkeys(["episodes", "episode"], ("episodes", "")),
@@ -79,13 +79,13 @@ class SetupGrammar:
         if split_words(text) in [("the", "traffic"), ("the", "traffic", ":")]:
             return [Choice("stage", "the traffic", read_actors(table))]
         choices = _described(marked(text)) if given else None
-        if not choices and (choice := self._single_choice(text)):
+        if not choices and (choice := self._single_choice(text, given)):
             choices = [choice]
         if choices and table:
             raise RoadworthyError('This step takes no table. Put settings under "Given the road settings:".')
         return choices
 
-    def _single_choice(self, text: str) -> Choice | None:
+    def _single_choice(self, text: str, given: bool) -> Choice | None:
         if naming := _NAMING.fullmatch(plain_marks(text).strip()):
             return Choice(naming[1].lower(), "", (naming[2] or naming[3]).strip())
         words = setup_words(text)
@@ -96,13 +96,13 @@ class SetupGrammar:
             return fault
         elif words.accept("the agent starts in lane"):
             choice = Choice("stage", "the start", read_start(words))
-        elif words.accept(*_RANDOM_TRAFFIC, "no other traffic", "there is no other traffic"):
+        elif words.accept("random traffic as well", "no other traffic") or (given and words.accept(*_TRAFFIC_WORDINGS)):
             choice = Choice("stage", "random traffic", "random" in words.words)
         elif words.accept("a traffic density of"):
             density = read_span(words, Dimension.NUMBER, "the traffic density")
             choice = Choice("setting", "vehicles_density", density if density.is_range else density.low)
         else:
-            choice = _count(words)
+            choice = _count(words, given)
         if choice:
             words.expect_end()
         return choice
@@ -112,14 +112,14 @@ def _described(line: str) -> list[Choice] | None:
     return read_road(line) or read_start_line(line) or read_vehicle_line(line)
 
 
-def _count(words: Words) -> Choice | None:
+def _count(words: Words, given: bool) -> Choice | None:
     least = words.accept("at least")
     if not sees_span(words):
         return None
     ends = read_ends(words, "the count")
     counted = words.look_up(_COUNTED)
     if counted is None:
-        if len(words.rest) > 2:
+        if len(words.rest) > 2 or not given:
             return None
         raise words.unexpected('"episodes", "lanes" or "other vehicles"')
     topic, name = counted

@@ -24,20 +24,24 @@ _START = {
     "side": r"(?:in|on) the (left|right|middle|centre|center)(?:-?most|-hand)? lane",
 }
 _VEHICLE = re.compile(
-    r"(?P<there>there is )?(?:(?:an?|another|#1)(?: #?(?:second|third|other))? (?P<kind>(?:\S+ )??)(?P<noun>vehicle|obstacle)"
+    r"(?P<there>there is )?(?:(?:an?|another|#1)(?: second| third| other)? "
+    r"(?P<kind>(?:\S+ )??)(?P<noun>vehicle|obstacle)"
     r"|the vehicle (?P<lead>ahead)(?= is | starts ))(?P<rest>(?: .*)?)"
 )
 _STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static")
 _ADJECTIVES = ("", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", *_STANDING)
 _OF_AGENT = r"(?: (?:of )?(?:the agent|it))?"
-_TIMING = rf"(?: (?:at|after|with|by) {AMOUNT})*"
+_SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\S)"
+_TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
 _PLACE = {
-    "verb": rf"{_MOVING}|starts",
-    "ahead": rf"(?:at )?{_A} (?:ahead|in front){_OF_AGENT}|(?:ahead|in front){_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
-    "behind": rf"(?:at )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
+    "verb": rf"{_MOVING}|starts|follows|following",
+    "ahead": rf"(?:at )?{_A} (?:ahead|in front){_OF_AGENT}"
+    rf"|(?:ahead|in front){_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
+    "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
     "alongside": rf"(?:alongside|beside|next to|level with){_OF_AGENT}",
     "lane": rf"(?:in|on) lane {_A}",
-    "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its) lane(?: as the agent)?|blocks the (?:agent's )?lane",
+    "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its) lane(?: as the agent)?"
+    r"|block(?:s|ing) the (?:agent's )?lane",
     "side": r"(?:in|on) the (?:adjacent |next )?(left|right|middle|centre|center)(?:-hand| adjacent)? lane"
     rf"|(?:in the (?:adjacent |next )?lane |#1 lane )?(?:to|on) (?:the|its|the agent's) (left|right){_OF_AGENT}",
     "adjacent": r"in (?:the|an) (?:adjacent|next|neighbouring) lane",
@@ -46,9 +50,12 @@ _PLACE = {
     "stands": rf"stands(?: still)?|standing still|at a standstill|(?:has )?(?:{'|'.join(_STANDING)})",
     "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? constant speed",
     "normal": r"(?:drives|driving) normally",
-    "brakes": rf"(?:brakes|braking|decelerates|decelerating)(?: hard)?({_TIMING}(?: to a (?:stop|standstill))?{_TIMING})",
-    "cuts in": r"(?:(?:cuts|cutting) in(?: front of the agent)?|(?:cuts|cutting|changes|merges|moves) into the (?:agent's|ego) lane)"
+    "brakes": rf"(?:brakes|braking|decelerates|decelerating)(?: hard)?"
+    rf"({_TIMING}(?: to a (?:stop|standstill))?{_TIMING})",
+    "cuts in": r"(?:(?:cuts|cutting) in(?: front of the agent)?"
+    r"|(?:cuts|cutting|changes|merges|moves) into the (?:agent's|ego) lane)"
     rf"((?: from the (?:left|right))?{_TIMING}(?: from the (?:left|right))?)",
+    "time": f"after {_A}",
     "cuts out": rf"(?:cuts|cutting) out((?: to the (?:left|right))?{_TIMING}(?: to the (?:left|right))?)",
 }
 _CONDUCTS = ("stands", "holds", "normal", "brakes", "cuts in", "cuts out")
@@ -71,6 +78,7 @@ class VehicleLine:
 def read_start_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Without one exact speed or a range of them, it is a condition."""
     line = re.sub(r"^(?:the agent's (?:initial|starting) speed|the initial speed) is ", "the agent starts at ", line)
+    line = re.sub(r"^the agent(?:'s)? speed is initially ", "the agent starts at ", line)
     road = re.search(r" (?:on|of) (an? (?:(?! at | in ).)*)", line)
     settings = read_road(road[1]) if road else None
     if road and (settings or re.fullmatch("a (?:motorway|highway|freeway)", road[1])):
@@ -84,7 +92,7 @@ def read_start_line(line: str) -> list[Choice] | None:
 
 def read_vehicle_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Without a place and either a speed or a behaviour, it is a condition."""
-    subject = _VEHICLE.fullmatch(line)
+    subject = _VEHICLE.fullmatch(re.sub(r"^(?:a|the) follower ", "a following vehicle ", line))
     kind = (subject["kind"] or "").strip() if subject else ""
     found = clauses(subject["rest"], _PLACE, _JOINTS) if subject and kind in _ADJECTIVES else None
     if not subject or not found or not (place := _only(found, "ahead", "behind", "alongside")):
@@ -104,6 +112,8 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
             raise RoadworthyError("A vehicle that stands still has the speed 0 m/s.")
         speeds = ZERO
     if (subject["lead"] or kind.startswith("lead")) and place != "ahead":
+        return None
+    if (kind == "following" or re.search(" follow", subject["rest"])) and place != "behind":
         return None
     vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), _conduct(found, conduct))
     return [Choice("vehicle", "", vehicle)]
@@ -144,9 +154,11 @@ def _lane(found: dict[str, str], place: str) -> Span | str:
 
 def _conduct(found: dict[str, str], conduct: str | None) -> tuple[Behaviour, Span, Span]:
     if conduct in (None, "holds", "stands", "normal"):
+        if "time" in found:
+            raise RoadworthyError('Say what the vehicle does at that time, as in "cuts in after 1 s".')
         steady = {"stands": Behaviour.STANDS_STILL, "normal": Behaviour.NORMAL}
         return steady.get(conduct or "", Behaviour.HOLDS_SPEED), ZERO, ZERO
-    typed = found[conduct or ""]
+    typed = found[conduct or ""] + (f" after {found['time']}" if "time" in found else "")
     sides = " ".join(re.findall("to the (?:left|right)", typed))
     words = unmarked(
         f"{conduct} {sides} {re.sub('(?:to|from) the (?:left|right)|to a (?:stop|standstill)', '', typed)}"

@@ -35,7 +35,7 @@ def double(value):
 def loaded_from_disk(value=21):
     compiled = kernel(double)
     assert compiled(value) == 2 * value
-    return bool(compiled.stats.cache_hits)
+    return bool(compiled.dispatcher.stats.cache_hits)
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
@@ -70,10 +70,10 @@ def test_code_that_cannot_be_saved_still_runs(cache):
     [
         (ENGINE, "simulation/compiled/idm.py", True),
         (ENGINE, "simulation/clearance.py", True),
-        (ENGINE, "language/stage.py", True),
-        (ENGINE, "jit.py", True),
+        (ENGINE, "core/stage.py", True),
+        (ENGINE, "core/jit.py", True),
         (ENGINE, "reporting/console.py", False),
-        (ENGINE, "cli.py", False),
+        (ENGINE, "cli/checking.py", False),
         ("roadworthy.monitoring.windows", "monitoring/windows.py", True),
         ("roadworthy.monitoring.windows", "simulation/compiled/idm.py", False),
     ],

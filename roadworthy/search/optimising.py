@@ -80,5 +80,5 @@ def _descent(dimensions: int, rng: np.random.Generator) -> Generator[Floats, Flo
         points = np.array([optimiser.ask() for _ in range(POPULATION)])
         closeness = yield points
         outside = np.abs(points - np.clip(points, 0, 1)).sum(axis=1)
-        optimiser.report_progress(list(zip(points, (closeness + 1e-3 * outside).tolist(), strict=True)))
+        optimiser.tell(list(zip(points, (closeness + 1e-3 * outside).tolist(), strict=True)))
         best, stale = min(best, closeness.min()), 0 if closeness.min() < best - 0.01 else stale + 1

@@ -119,7 +119,7 @@ def test_behaves_own_runner_cannot_pass(project):
     ],
 )
 def test_an_exception_in_a_projects_quantity_is_one_message(project, body, message):
-    header = "from roadworthy.monitoring.terms import quantity\n@quantity('the risk')\ndef risk(signals):\n"
+    header = "from roadworthy import quantity\n@quantity('the risk')\ndef risk(signals):\n"
     project.write("steps/mine.py", f"{header}    return {body}\n")
     outcome = project.run("Feature: F\n Scenario: S\n  Then the risk is below 1", "-f", "plain")
     assert (outcome.status, outcome.verdicts) == (1, ["error"])

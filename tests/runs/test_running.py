@@ -234,7 +234,7 @@ def test_a_quantity_from_steps_works_in_every_clause_and_worker(project, engine)
     project.write(
         "steps/mine.py",
         """
-        from roadworthy.monitoring.terms import quantity
+        from roadworthy import quantity
 
         @quantity("the stopping distance", unit="m")
         def stopping_distance(signals):

@@ -1,16 +1,12 @@
 """Shows from the machine code that the engine's loops use vector instructions: python -m benchmarks.vectorised"""
 
-from roadworthy.simulation.compiled.scene import HIGHWAY
-from roadworthy.simulation.compiled.scene import Highway
-import numpy as np
-
 import re
 
 import numba
+import numpy as np
 
 from roadworthy.simulation.compiled import bicycle, contact, idm, lanes, mobil
-from roadworthy.simulation.compiled.scene import blank_scenes, highway_of
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.compiled.scene import HIGHWAY, Highway, blank_scenes
 
 ROUTINES = (
     idm.follow_leaders,

@@ -1,16 +1,9 @@
 """`roadworthy replay`: an episode on highway-env from its seed and actions, as a GIF or in a window."""
 
-from roadworthy.core.domain import Domain
-from roadworthy.language.grammar import Grammar
-from roadworthy.monitoring.terms import STANDARD
-from roadworthy.language.scenario import ScenarioText
-from collections.abc import Sequence
-from roadworthy.language.scenario import StepText
-from roadworthy.language.scenario import understand
-
 import json
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -21,9 +14,13 @@ from gymnasium import spaces
 from PIL.Image import Image
 from pydantic import TypeAdapter
 
+from roadworthy.core.domain import Domain
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_atomically
 from roadworthy.core.stage import Stage
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.scenario import ScenarioText, StepText, understand
+from roadworthy.monitoring.terms import STANDARD
 from roadworthy.reporting.animation import LAST_FRAME_MS, Marks, as_gif, other_vehicle, pictures
 from roadworthy.simulation.engine import HIGHWAY_ENV
 from roadworthy.simulation.film import film

@@ -1,7 +1,5 @@
 """Whether a scenario can be judged at all: on a road, for an agent, and with a number of episodes."""
 
-from roadworthy.evaluation.fault_checks import check_fault_times
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -21,6 +19,7 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Extent, Limits
+from roadworthy.evaluation.fault_checks import check_fault_times
 from roadworthy.evaluation.options import MAX_EPISODES, Options
 from roadworthy.language.scenario import Scenario
 from roadworthy.language.vacuity import can_fail

@@ -1,16 +1,14 @@
 """A fault that could have no effect would be reported as tested, so it is refused."""
 
-from roadworthy.core.constraint import AllOf
-from roadworthy.core.trace import Extent
-from roadworthy.core.constraint import ROUNDING
-from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.domain import Size
-from typing import TYPE_CHECKING
-from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.core.parameters import ZERO
-from roadworthy.monitoring.vocabulary import terms_of
-
 import math
+from typing import TYPE_CHECKING
+
+from roadworthy.core.constraint import ROUNDING, AllOf
+from roadworthy.core.domain import Size
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.parameters import ZERO
+from roadworthy.core.trace import Extent
+from roadworthy.monitoring.vocabulary import Vocabulary, terms_of
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road

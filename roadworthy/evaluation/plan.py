@@ -1,9 +1,5 @@
 """Everything that a run will do, settled before anything is simulated."""
 
-from roadworthy.core.domain import UNLIMITED_GRIP
-from roadworthy.evaluation.fault_checks import judges_comfort_without_friction
-from roadworthy.evaluation.fault_checks import unreached_fault
-
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,6 +10,7 @@ from roadworthy.agents.card import statistics_beside
 from roadworthy.agents.discovery import Source, agent_names, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.core.constraint import Constraint
+from roadworthy.core.domain import UNLIMITED_GRIP
 from roadworthy.core.errors import Problems, RoadworthyError, located
 from roadworthy.core.policy import Policy
 from roadworthy.core.sources import noting_sources, with_imports
@@ -25,6 +22,7 @@ from roadworthy.evaluation.applicability import (
     unbounded,
     unsettleable,
 )
+from roadworthy.evaluation.fault_checks import judges_comfort_without_friction, unreached_fault
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.roads import choose_road
 from roadworthy.language.scenario import Scenario

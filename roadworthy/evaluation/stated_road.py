@@ -1,20 +1,18 @@
 """The road as a scenario states it, with each problem reported where it stands."""
 
-from roadworthy.core.domain import Domain
-from roadworthy.language.fault_steps import TRAFFIC_BEHIND
-from dataclasses import replace
-
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from roadworthy.core.domain import Domain
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.stage import Stage
+from roadworthy.language.fault_steps import TRAFFIC_BEHIND
 from roadworthy.language.scenario import Scenario
 from roadworthy.simulation.catalogue import default_settings
 from roadworthy.simulation.road import Road, make_road
 from roadworthy.simulation.settings import check_settings
 from roadworthy.simulation.survey import DRAWING
-
 
 _OF_TRAFFIC = ("vehicles_density", "other_vehicles_type")
 
@@ -66,9 +64,11 @@ def _refuse_idle_settings(scenario: Scenario, road: Road) -> None:
     for name, stated in scenario.named("setting").items():
         if name in overridden and (name, stated.value) != ("vehicles_count", 0):
             advice = overridden[name]
-        elif name in road.survey.effective_settings or stated.value == defaults.get(name):
-            continue
-        elif name in _OF_TRAFFIC and road.domain.traffic_behind:
+        elif (
+            name in road.survey.effective_settings
+            or stated.value == defaults.get(name)
+            or (name in _OF_TRAFFIC and road.domain.traffic_behind)
+        ):
             continue
         elif name in _OF_TRAFFIC and road.config.get("vehicles_count") == 0:
             advice = "There are no other vehicles. Add some, or leave this out."

@@ -3,9 +3,6 @@
 An escape that is found is proof. That none is found is not, since the search tries only simple manoeuvres.
 """
 
-from roadworthy.core.domain import Size
-from roadworthy.core.domain import UNLIMITED_GRIP
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +13,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Flags, Ints
 from roadworthy.core.constraint import Constraint
+from roadworthy.core.domain import UNLIMITED_GRIP, Size
 from roadworthy.core.trace import COMMAND_WORDS, Trace
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.scoring import score

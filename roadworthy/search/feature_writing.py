@@ -15,7 +15,6 @@ from roadworthy.search.problem import Failure
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.survey import DRAWING
 
-
 _MOST_EPISODES = 100_000  # that a written feature asks for
 
 

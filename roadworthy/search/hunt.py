@@ -183,7 +183,9 @@ def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> Di
     confirm(failure.road, failure.seed, failure.actions)
     if failure.escape:
         confirm(failure.road, failure.seed, failure.escape.actions)
-    text = feature_text(failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary), problem.varies_with_seed)
+    text = feature_text(
+        failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary), problem.varies_with_seed
+    )
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
     shot = film(failure.road, COMPILED, failure.seed, failure.actions)

@@ -45,5 +45,7 @@ def map_failures(problem: Problem, axes: list[int], through: Failure | None) -> 
     points = np.tile(centre, (len(grid), 1))
     points[:, axes] = grid
     values = dict(zip(ranges, problem.values_at(centre).values(), strict=True))
-    violated = problem.try_points(points, np.full(len(points), through.seed if through else problem.seed)).violated.reshape(CELLS, CELLS)
+    violated = problem.try_points(
+        points, np.full(len(points), through.seed if through else problem.seed)
+    ).violated.reshape(CELLS, CELLS)
     return FailureMap(ranges[axes[0]], ranges[axes[1]], violated, values, through is not None)

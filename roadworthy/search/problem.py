@@ -1,17 +1,14 @@
 """What a hunt solves: one constraint, broken by one agent somewhere in the ranges of a road."""
 
-from roadworthy.core.arrays import Ints
-
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from roadworthy.core.arrays import Floats
+from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.parameters import ParameterSpace
 from roadworthy.core.policy import Policy
-from roadworthy.core.stage import Stage
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.escapes import Escape, find_escape
 from roadworthy.search.scoring import Scores, score

@@ -34,7 +34,10 @@ def test_both_engines_count_the_same_and_the_replay_command_carries_the_values(p
 
 
 def test_a_bad_corner_fails_what_the_average_would_pass(project):
-    stage = ["the agent starts in lane 1 at 25 m/s", "a vehicle 60 m ahead in the agent's lane at 22.9 to 26 m/s holds speed"]
+    stage = [
+        "the agent starts in lane 1 at 25 m/s",
+        "a vehicle 60 m ahead in the agent's lane at 22.9 to 26 m/s holds speed",
+    ]
     (row,) = project.run(feature(stage, "the agent does not collide in 90% of episodes"), "-D", "episodes=2000").rows
     assert (row["verdict"], row["rate_upper"] < 0.1) == ("failed", True)
 
@@ -62,7 +65,8 @@ def test_what_cannot_be_simulated_is_refused_with_its_line(project, given, messa
 
 
 @pytest.mark.parametrize(
-    ("given", "agent"), [("a position error of 9 m", "idm"), ("the vehicle ahead is missed for 0.5 s after 2.2 s", "random")]
+    ("given", "agent"),
+    [("a position error of 9 m", "idm"), ("the vehicle ahead is missed for 0.5 s after 2.2 s", "random")],
 )
 def test_a_fault_that_would_have_no_effect_is_an_error(project, given, agent):
     assert project.run(feature([given]), "-D", f"agents={agent}").verdicts == ["error"]

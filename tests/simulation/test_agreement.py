@@ -56,7 +56,9 @@ def test_reset_gives_the_vehicles_of_a_plain_gymnasium_reset(seed):
     vehicles = env.unwrapped.road.vehicles
     np.testing.assert_array_equal(observed, expected)
     np.testing.assert_allclose(engine.poses(0).x, [v.position[0] for v in vehicles], rtol=1e-15)
-    np.testing.assert_allclose(engine._episodes.scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15)
+    np.testing.assert_allclose(
+        engine._episodes.scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15
+    )
 
 
 def test_both_engines_give_one_trace_for_a_batch():

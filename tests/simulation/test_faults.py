@@ -1,7 +1,5 @@
 """Ranges and faults, against plain highway-env, formulas and scenes worked out by hand."""
 
-from roadworthy.core.trace import Own
-
 import math
 from collections import deque
 
@@ -10,6 +8,7 @@ import numpy as np
 import pytest
 
 from roadworthy.agents.baselines import Constant, Random
+from roadworthy.core.trace import Own
 from roadworthy.evaluation.stated_road import stated_road
 from roadworthy.simulation.driving import drive, replay
 from roadworthy.simulation.engines import make_engine

@@ -1,5 +1,7 @@
 """Randomly drawn road settings and actions, for comparing the two engines."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from roadworthy.core.domain import Domain, Size
@@ -67,6 +69,7 @@ def random_road(rng, kind, most_vehicles=12):
     stage = random_stage(rng, lanes) if "staged" in kind else None
     domain = random_domain(rng, kind, settings)
     road = make_road(pick(rng, "highway-v0", "highway-v0", "highway-fast-v0"), settings, stage, domain)
+    road = replace(road, guarded="faults" in kind)
     return road.at_full_length() if lanes % 2 else road
 
 
@@ -122,4 +125,7 @@ def random_stage(rng, lanes):
 def random_actions(rng, road, kind):
     """Careful in a standstill, so that the agent lives to stand still; otherwise anything."""
     weights = [0.1, 0.1, 0.1, 0.05, 0.65] if kind == "standstill" else rng.dirichlet(np.ones(len(road.commands)))
-    return rng.choice(len(road.commands), road.max_decisions, p=weights).tolist()
+    actions = rng.choice(len(road.commands), road.max_decisions, p=weights)
+    if road.guarded:
+        actions += len(road.commands) * rng.choice([0, 0, 0, 1, 2, 6, 10], len(actions))
+    return actions.tolist()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Ints
+from roadworthy.core.surroundings import Surroundings
 
 Observations = NDArray[Any] | dict[str, Any] | tuple[Any, ...]  # each array has a row for each episode
 Actions = NDArray[Any]
@@ -24,6 +25,14 @@ class Turn(NamedTuple):
     rows: Ints  # ascending. An episode keeps its row until it ends, so a policy's memory goes by it
     seeds: Ints  # for the policy's random numbers; two episodes may share one
     decision: int  # 0 starts them
+    surroundings: Surroundings | None = None  # on a road that is `guarded`
+
+
+class Overridden(NamedTuple):
+    """A policy's answer where a shield stands between the agent and the vehicle."""
+
+    requested: Actions
+    applied: Actions
 
 
 class Policy(Protocol):
@@ -31,7 +40,7 @@ class Policy(Protocol):
     def one_at_a_time(self) -> bool:
         """Whether it must see each episode to its end before the next begins."""
 
-    def act(self, observations: Observations, turn: Turn) -> Actions: ...
+    def act(self, observations: Observations, turn: Turn) -> Actions | Overridden: ...
 
 
 def map_parts(function: Callable[[Any], Any], observation: Any) -> Any:

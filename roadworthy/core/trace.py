@@ -152,6 +152,7 @@ class Trace:
     accompanied: Flags  # [episode]: there was something to collide with
     requested: NDArray[Any]  # [episode, decision, ...]: the actions that the agent gave
     actions: NDArray[Any]  # the same for those that were applied to the vehicle
+    intervened: Flags  # [episode, decision]: a shield changed what the agent asked for
     commands: Ints | None  # [episode, decision]: the Command of each requested one; None unless they are meta-actions
     rewards: Floats  # [episode, decision]
     space: ParameterSpace = field(default_factory=ParameterSpace)
@@ -232,8 +233,9 @@ class Trace:
             self,
             values=self.values[..., :ticks],
             requested=self.requested[:, :decisions],
+            intervened=self.intervened[:, :decisions],
             actions=self.actions[:, :decisions],
-            commands=np.array(commands, np.int64)[self.requested[:, :decisions]] if commands else None,
+            commands=np.array(commands, np.int64)[self.requested[:, :decisions] % len(commands)] if commands else None,
             rewards=self.rewards[:, :decisions],
         )
 
@@ -264,6 +266,7 @@ def blank_trace(
         accompanied=np.zeros(episodes, np.bool_),
         requested=np.zeros((episodes, decisions, *action.shape), action.dtype),
         actions=np.zeros((episodes, decisions, *action.shape), action.dtype),
+        intervened=np.zeros((episodes, decisions), np.bool_),
         commands=None,
         rewards=np.zeros((episodes, decisions)),
     )

@@ -127,6 +127,7 @@ def _cut(trace: Trace, skipped: Ints, width: int, over: Flags, commands: Ints) -
         last_tick=trace.last_tick - first_ticks,
         requested=requested,
         actions=actions,
+        intervened=trace.intervened.take(places),
         commands=commands.take(requested) if len(commands) else None,
         rewards=trace.rewards.take(places),
         over=over,

@@ -13,10 +13,12 @@ from highway_env.utils import class_from_path
 from highway_env.vehicle.behavior import IDMVehicle
 from numpy.typing import NDArray
 
+from roadworthy.core.arrays import Floats
 from roadworthy.core.domain import Size
 from roadworthy.simulation import perception, traffic_behind
 from roadworthy.simulation.faults import fault_table, within_grip
 from roadworthy.simulation.geometry import LaneMap
+from roadworthy.simulation.observers import other_vehicles
 from roadworthy.simulation.staged_env import place_stage
 
 if TYPE_CHECKING:
@@ -29,6 +31,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: gymnasium.Env[Any, Any], road: "Road") -> None:
         super().__init__(env)
         self._road, self._seeds = road, np.zeros(1, np.int64)
+        self.other_vehicles: Floats | None = None  # as the sensors gave them, if those are faulty
         self._world: Any = env.unwrapped
         world: Any = self._world
         self._usual_reset, world._reset = world._reset, self._reset_with_domain
@@ -104,7 +107,8 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             self._observations = {0: self._look()}
         latest = max(tick for tick in self._observations if tick <= self._tick)
         self._observations = {tick: seen for tick, seen in self._observations.items() if tick >= latest}
-        return copy.deepcopy(self._observations[latest])
+        observation, self.other_vehicles = self._observations[latest]
+        return copy.deepcopy(observation)
 
     def _look(self) -> Any:
         road = self._world.road
@@ -112,7 +116,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         if self._road.domain.distorts_sensing:
             road.vehicles, road.objects = self._sensors.perceive(self._tick)
         try:
-            return copy.deepcopy(self._observe())
+            return copy.deepcopy(self._observe()), other_vehicles(self._world) if self._road.guarded else None
         finally:
             road.vehicles, road.objects = truth
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.policy import Actions, Observations, Policy, Turn, map_parts
+from roadworthy.core.policy import Actions, Observations, Overridden, Policy, Turn, map_parts
 from roadworthy.core.trace import EVERYTHING, NotRecorded, Trace
 from roadworthy.simulation.engine import AfterTick, Engine
 
@@ -49,7 +49,12 @@ def drive(
         if watch:
             watch()
         for decision in range(min(decisions or road.max_decisions, road.max_decisions)):
-            step = engine.step(rows, policy.act(observations, Turn(rows, seeds[rows], decision)), watch)
+            turn = Turn(rows, seeds[rows], decision, engine.surroundings(rows) if road.guarded else None)
+            answer = policy.act(observations, turn)
+            step = engine.step(rows, answer.applied if isinstance(answer, Overridden) else answer, watch)
+            if isinstance(answer, Overridden):
+                trace.requested[rows, decision] = answer.requested
+                trace.intervened[rows, decision] = answer.requested != answer.applied
             observations, ended = step.observations, step.terminated | step.truncated | trace.closed[rows]
             if ended.all():
                 break

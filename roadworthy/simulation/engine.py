@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.policy import Actions
+from roadworthy.core.surroundings import Surroundings
 from roadworthy.core.trace import Trace
 
 if TYPE_CHECKING:
@@ -57,3 +58,6 @@ class Engine(Protocol):
         """One decision of each."""
 
     def poses(self, row: int) -> Poses: ...
+
+    def surroundings(self, rows: Ints) -> Surroundings:
+        """On a road that is `guarded`."""

@@ -66,6 +66,9 @@ class _Lockstep:
             expected = reference.step(_ROW, planned, self._follow_tick)
             self._agreement.decisions += 1
             self._compare_observations(step.observations, expected.observations)
+            if self._road.guarded:
+                for pair in zip(compiled.surroundings(_ROW), reference.surroundings(_ROW), strict=True):
+                    self._compare("what the shield is told", *pair)
             self._compare("the reward", step.rewards, expected.rewards)
             ended = step.terminated | step.truncated
             self._compare("the end of the episode", ended, expected.terminated | expected.truncated)

@@ -10,6 +10,7 @@ from roadworthy.core.arrays import Ints
 from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Masked, Observations, map_parts
+from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held_to
 from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace
 from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
@@ -18,6 +19,7 @@ from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.geometry import LaneMap, Sighting, Way
 from roadworthy.simulation.initial_state import END_MARGIN
+from roadworthy.simulation.observers import other_vehicles, own_state
 from roadworthy.simulation.road import Road
 
 
@@ -52,6 +54,10 @@ class ReferenceEngine:
         identities, crashed = np.array([identity(one) for one in vehicles]), np.array([one.crashed for one in vehicles])
         pushes = np.array([(np.nan, np.nan) if one.impact is None else one.impact for one in vehicles])
         return Poses(identity(world.vehicle), identities, x, y, heading, speed, lane, target_lane, crashed, pushes)
+
+    def surroundings(self, rows: Ints) -> Surroundings:
+        world, sensed = self._episode.world, getattr(self._env, "other_vehicles", None)
+        return Surroundings(own_state(world)[None], (other_vehicles(world) if sensed is None else sensed)[None])
 
     def take_pushes(self, poses: Poses, places: Ints) -> None:
         """For the cross-check, where rounding alone has chosen between two."""
@@ -91,6 +97,10 @@ class Episode:
         self._identities: dict[Any, int] = {vehicle: n for n, vehicle in enumerate(self.world.road.vehicles)}
         self._lanes = self._lane_and_target()
         self._foreseen: Contact | None = None
+        drawn, seeds = trace.space.columns(trace.parameters[[row]]), trace.seeds[[row]]
+        self._faults = fault_table(road.domain, drawn, seeds, road.tick_seconds)
+        self._limit = math.inf  # on the agent's acceleration
+        self._limits: dict[int, float] = {}  # by the tick after which each takes effect
         self._record()
         # Each reset builds a new Road object, so this watches one episode and leaves the package untouched.
         self._physics_step = self.world.road.step
@@ -99,7 +109,11 @@ class Episode:
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         trace, row = self._trace, self._row
         applied = self._applied(action)
-        observation, reward, terminated, truncated, info = self._env.step(None if self._road.self_driving else applied)
+        given = None if self._road.self_driving else applied
+        if self._road.commands:
+            level, given = divmod(int(applied), len(self._road.commands))
+            self._limits[self.tick + int(self._faults["actuator_ticks"][0])] = ACCELERATION_LIMITS[level]
+        observation, reward, terminated, truncated, info = self._env.step(given)
         trace.note(row, self.decision, action, applied, reward)
         self.decision += 1
         if self.world.vehicle.crashed and not trace.closed[row]:  # some roads flag it only as they score the decision
@@ -114,10 +128,7 @@ class Episode:
         road, trace, rows = self._road, self._trace, [self._row]
         if not road.domain.has(Size.LOST_SHARE):
             return action
-        faults = fault_table(
-            road.domain, trace.space.columns(trace.parameters[rows]), trace.seeds[rows], road.tick_seconds
-        )
-        if not are_lost(faults["lost_share"], trace.seeds[rows], np.array([self.decision]))[0]:
+        if not are_lost(self._faults["lost_share"], trace.seeds[rows], np.array([self.decision]))[0]:
             return action
         return road.idle_action if road.commands or not self.decision else trace.actions[self._row, self.decision - 1]
 
@@ -128,6 +139,9 @@ class Episode:
         vehicles[place] = self.world.vehicle = IDMVehicle.create_from(vehicles[place])
 
     def _watched_step(self, seconds: float) -> None:
+        self._limit, agent = self._limits.pop(self.tick, self._limit), self.world.vehicle
+        if self._limit < math.inf:
+            agent.action["acceleration"] = held_to(agent.action["acceleration"], self._limit, agent.speed, seconds)
         self._physics_step(seconds)
         self.tick += 1
         if not self._trace.closed[self._row]:

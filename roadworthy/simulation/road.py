@@ -29,6 +29,7 @@ from roadworthy.simulation.traffic_behind import MOST_BEHIND
 
 MAX_TICKS = 200_000  # in one episode
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
+_USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
 
@@ -46,6 +47,7 @@ class Road:
     action_masks: Callable[[Any], Any] | None = None  # from the environment to the actions that are allowed
     stage: Stage | None = None
     domain: Domain = field(default_factory=Domain)
+    guarded: bool = False  # a shield or a trainer is told the Surroundings at each decision
     self_driving: bool = False  # highway-env's own driver model drives the agent's vehicle
 
     @property
@@ -78,6 +80,10 @@ class Road:
         """The most on the straight roads, with the agent."""
         staged, behind = len(self.stage.actors) if self.stage else 0, MOST_BEHIND if self.domain.traffic_behind else 0
         return int(self.config["vehicles_count"]) + 1 + staged + behind
+
+    @property
+    def target_speeds(self) -> Floats:
+        return np.array(self.config["action"].get("target_speeds") or _USUAL_TARGET_SPEEDS, np.float64)
 
     @property
     def sensing_reach(self) -> float:

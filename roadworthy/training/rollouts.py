@@ -13,6 +13,7 @@ from stable_baselines3.common.buffers import RolloutBuffer
 
 from roadworthy.core.arrays import Flags, Floats, Ints, Singles
 from roadworthy.core.policy import Actions, Observations, Turn
+from roadworthy.core.surroundings import Surroundings
 from roadworthy.core.trace import Trace
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engine import AfterTick, Engine, Poses, Transition
@@ -62,6 +63,9 @@ class _Endings:
 
     def poses(self, row: int) -> Poses:
         return self._engine.poses(row)
+
+    def surroundings(self, rows: Ints) -> Surroundings:
+        return self._engine.surroundings(rows)
 
 
 def explore(model: PPO, engine: Engine, seeds: Ints) -> Rollout:

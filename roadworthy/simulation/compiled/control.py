@@ -4,12 +4,15 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine
+from roadworthy.core.surroundings import ACCELERATION_LIMITS, held_to
 from roadworthy.core.trace import Command
 from roadworthy.simulation.compiled.lanes import reachable
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene
 
 SPEED_GAIN = 1 / 0.6  # 1/s
+_COMMANDS = len(Command)
+_held_to = formula(held_to)
 
 
 @routine
@@ -21,8 +24,10 @@ def target_speed_near(speed: float, target_speeds: Floats, steps: int) -> float:
 
 
 @routine
-def obey(scene: Scene, highway: Highway, target_speeds: Floats, command: int) -> None:
-    slot = scene.slot_of[AGENT]
+def obey(scene: Scene, highway: Highway, target_speeds: Floats, order: int) -> None:
+    """`order` is a Command, plus the number of Commands times a place in ACCELERATION_LIMITS."""
+    slot, command = scene.slot_of[AGENT], order % _COMMANDS
+    scene.acceleration_limit = ACCELERATION_LIMITS[order // _COMMANDS]
     if command in (Command.FASTER.value, Command.SLOWER.value):
         steps = 1 if command == Command.FASTER.value else -1
         scene.target_speed[slot] = target_speed_near(scene.speed[slot], target_speeds, steps)
@@ -34,6 +39,7 @@ def obey(scene: Scene, highway: Highway, target_speeds: Floats, command: int) ->
 
 
 @formula
-def hold_target_speed(scene: Scene) -> None:
+def hold_target_speed(scene: Scene, highway: Highway) -> None:
     slot = scene.slot_of[AGENT]
-    scene.acceleration[slot] = SPEED_GAIN * (scene.target_speed[slot] - scene.speed[slot])
+    wanted = SPEED_GAIN * (scene.target_speed[slot] - scene.speed[slot])
+    scene.acceleration[slot] = _held_to(wanted, scene.acceleration_limit, scene.speed[slot], highway.tick_seconds)

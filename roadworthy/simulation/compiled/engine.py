@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Ints
 from roadworthy.core.domain import Domain, Size
 from roadworthy.core.policy import Actions
+from roadworthy.core.surroundings import ACCELERATION_LIMITS, MOST_AHEAD, MOST_BEHIND_SEEN, OTHER_COLUMNS, Surroundings
 from roadworthy.core.trace import Command, Trace
 from roadworthy.simulation.catalogue import is_highway_as_shipped
 from roadworthy.simulation.compiled import kernels
@@ -23,7 +24,6 @@ from roadworthy.simulation.road import Road
 from roadworthy.simulation.traffic_behind import lane_crowding, vehicles_behind
 
 _DRIVER = "highway_env.vehicle.behavior.IDMVehicle"
-_USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
 
 
 def uncovered(road: Road) -> str | None:
@@ -80,7 +80,8 @@ class CompiledEngine:
 
     def __init__(self, road: Road) -> None:
         self.road = road
-        self._commands = np.array(road.commands or [Command.IDLE], np.int64)
+        levels = np.arange(len(ACCELERATION_LIMITS))[:, None] * len(Command)
+        self._commands = (levels + np.array(road.commands or [Command.IDLE], np.int64)).ravel()  # by applied action
         self._view = kinematics(road.config["observation"])
         self._ticks, self._shape = road.ticks_per_decision, road.observation_space.shape or ()
         self._varies = bool(road.stage) or road.domain != Domain()  # from one episode to the next
@@ -121,10 +122,18 @@ class CompiledEngine:
         pushes[scene["impact_from"][slots] == 0] = np.nan
         return Poses._make((AGENT, *columns, scene["crashed"][slots] != 0, pushes))
 
+    def surroundings(self, rows: Ints) -> Surroundings:
+        scenes, others = self._episodes.scenes, self._episodes.others
+        slots = scenes["slot_of"][rows, AGENT]
+        own = [scenes[name][rows, slots] for name in ("x", "y", "heading", "speed", "target_lane", "target_speed")]
+        latest = others[rows, self._decisions[rows] % others.shape[1]]
+        return Surroundings(np.column_stack([*own, self._episodes.highways["lanes"][rows]]), latest)
+
     def _begin(self, trace: Trace) -> None:
         road, size = self.road, len(trace.seeds)
         self._trace, self._buffers = trace, buffers_of(trace)
         self._decisions, self._lengths = np.zeros(size, np.int64), np.full(size, road.max_decisions)
+        listed = MOST_BEHIND_SEEN + MOST_AHEAD if road.guarded else 0
         self._episodes = kernels.Episodes(
             scenes=blank_scenes(size, _slots(road)),
             highways=np.zeros(size, HIGHWAY),
@@ -132,7 +141,8 @@ class CompiledEngine:
             faults=np.zeros(size, FAULTS),
             commands=np.zeros((size, _ring(road, Size.ACTUATOR_DELAY)), np.int64),
             observations=np.zeros((size, _ring(road, Size.PERCEPTION_DELAY), *self._shape), np.float32),
-            target_speeds=np.array(road.config["action"].get("target_speeds") or _USUAL_TARGET_SPEEDS, np.float64),
+            others=np.zeros((size, _ring(road, Size.PERCEPTION_DELAY), listed, OTHER_COLUMNS)),
+            target_speeds=road.target_speeds,
             ticks_per_decision=self._ticks,
         )
         sensing = size if road.domain.distorts_sensing else 0

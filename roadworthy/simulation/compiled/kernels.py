@@ -2,10 +2,12 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Flags, Floats, Ints, Singles
 from roadworthy.core.jit import formula, kernel, routine
+from roadworthy.core.surroundings import MOST_AHEAD, MOST_BEHIND_SEEN, SIGHT_AHEAD, SIGHT_BEHIND
 from roadworthy.simulation.compiled.bicycle import move
 from roadworthy.simulation.compiled.contact import collide
 from roadworthy.simulation.compiled.control import hold_target_speed, obey
@@ -28,7 +30,7 @@ def _tick(scene: Scene, highway: Highway) -> None:
     follow_leaders(scene, highway)
     change_lanes(scene, highway)
     if not highway.self_driving:
-        hold_target_speed(scene)
+        hold_target_speed(scene, highway)
     follow_scripts(scene, highway)
     move(scene, highway)
     scene.ticks += 1
@@ -47,6 +49,7 @@ class Episodes(NamedTuple):
     faults: NDArray[Any]
     commands: Ints  # [row, decision in a ring]: those that are yet to take effect
     observations: Singles  # [row, decision in a ring, vehicle, feature]: those that are yet to reach the agent
+    others: Floats  # [row, decision in a ring, vehicle, column]: the same for the Surroundings; empty if unwanted
     target_speeds: Floats  # the same for all
     ticks_per_decision: int
 
@@ -90,7 +93,8 @@ def advance(
         for passed in range(ticks + 1):
             if passed == looks_after:
                 arrival = (scene.ticks + faults.perception_ticks) // period if ticks else 0
-                _look(scene, highway, faults, view, sensors, row, observations[row, arrival % observations.shape[1]])
+                place = arrival % observations.shape[1]
+                _look(scene, highway, faults, view, sensors, row, observations[row, place], episodes.others[row, place])
             if passed == ticks:
                 break
             if passed == obeys_in:
@@ -102,6 +106,7 @@ def advance(
                 record(scene, highway, buffers, row, buffers.last_tick[row] + 1)
         for later in range(1, 1 if ticks else observations.shape[1]):  # the first stands until another arrives
             _copy(observations[row, 0], observations[row, later])
+            _copy(episodes.others[row, 0], episodes.others[row, later])
         _copy(observations[row, scene.ticks // period % observations.shape[1]], out.observations[index])
         out.rewards[index], out.terminated[index] = score(scene, highway, episodes.scorings[row])
         out.crashed[index], out.speed[index] = scene.crashed[scene.slot_of[AGENT]], scene.speed[scene.slot_of[AGENT]]
@@ -109,19 +114,43 @@ def advance(
 
 @routine
 def _look(
-    scene: Scene, highway: Highway, faults: Faults, view: Kinematics, sensors: Sensors, row: int, table: Singles
+    scene: Scene,
+    highway: Highway,
+    faults: Faults,
+    view: Kinematics,
+    sensors: Sensors,
+    row: int,
+    table: Singles,
+    others: Floats,
 ) -> None:
     if len(sensors.memory) == 0:
         observe(scene, highway, highway.vehicles, view, table)
+        _list_others(scene, others)
         return
     perceived = sensors.scenes[0]
     copy_generator(scene, perceived)
     observe(perceived, highway, sense(scene, highway, faults, sensors, row), view, table)
     copy_generator(perceived, scene)
+    _list_others(perceived, others)
+
+
+@routine
+def _list_others(scene: Scene, others: Floats) -> None:
+    agent, count = np.int64(scene.slot_of[AGENT]), 0
+    for slot in range(max(agent - MOST_BEHIND_SEEN, 0), agent + MOST_AHEAD + 1 if len(others) else 0):
+        distance = scene.x[slot] - scene.x[agent]
+        if distance > SIGHT_AHEAD:
+            break
+        if slot != agent and distance >= -SIGHT_BEHIND:
+            speed = scene.speed[slot]
+            others[count, 0], others[count, 1] = scene.x[slot], scene.y[slot]
+            others[count, 2], others[count, 3] = speed * scene.cos[slot], speed * scene.sin[slot]
+            count += 1
+    others[count:] = np.inf
 
 
 @formula
-def _copy(source: Singles, target: Singles) -> None:
+def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
     for row in range(source.shape[0]):
         for column in range(source.shape[1]):
             target[row, column] = source[row, column]

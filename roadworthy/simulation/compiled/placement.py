@@ -87,4 +87,4 @@ def _clear(scene: Scene, slots: int) -> None:
             scene.vehicles[column, slot] = 0
     for slot in range(slots):
         scene.x[slot], scene.cos[slot] = math.inf, 1.0
-    scene.ticks, scene.lanes_changed = 0, True
+    scene.ticks, scene.lanes_changed, scene.acceleration_limit = 0, True, math.inf

@@ -100,6 +100,7 @@ class Scene(Vehicles, Workings, Turns, Protocol):
     starts: Floats  # [identity, Role], of the staged vehicles
     behind: Floats  # [vehicle, column], of the traffic behind; see traffic_behind.py
     foreseen: Floats  # the Contact for which the agent will be flagged on the next tick, if it is about to be
+    acceleration_limit: float  # m/s², on the agent's
     top_speed: float  # m/s, at least that of any vehicle
     ticks: int  # so far
     lanes_changed: bool  # who is in which lane, or in which order, since the leaders were found
@@ -172,6 +173,7 @@ def _layout(capacity: int) -> np.dtype[Any]:
     formats["starts"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Start)))), np.dtype(np.int64)
     formats["foreseen"], formats["top_speed"] = np.dtype((np.float64, (len(Contact._fields),))), np.dtype(np.float64)
     formats["behind"] = np.dtype((np.float64, (MOST_BEHIND, 4)))
+    formats["acceleration_limit"] = np.dtype(np.float64)
     *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
     formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))
     layout: Any = {

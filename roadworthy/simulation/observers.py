@@ -1,0 +1,28 @@
+"""The Surroundings on highway-env itself."""
+
+from typing import Any
+
+import numpy as np
+
+from roadworthy.core.arrays import Floats
+from roadworthy.core.surroundings import MOST_AHEAD, MOST_BEHIND_SEEN, OTHER_COLUMNS, SIGHT_AHEAD, SIGHT_BEHIND
+
+
+def own_state(world: Any) -> Floats:
+    agent = world.vehicle
+    lanes = len(world.road.network.all_side_lanes(agent.lane_index))
+    return np.array(
+        [*agent.position, agent.heading, agent.speed, agent.target_lane_index[2], agent.target_speed, lanes]
+    )
+
+
+def other_vehicles(world: Any) -> Floats:
+    """Those in the road's list, which for the moment may be what faulty sensors make of them."""
+    x = world.vehicle.position[0]
+    others = [(*one.position, *one.velocity) for one in world.road.vehicles if one is not world.vehicle]
+    states = sorted(others, key=lambda state: state[0])
+    behind = [state for state in states if -SIGHT_BEHIND <= state[0] - x < 0][-MOST_BEHIND_SEEN:]
+    seen = behind + [state for state in states if 0 <= state[0] - x <= SIGHT_AHEAD][:MOST_AHEAD]
+    table = np.full((MOST_BEHIND_SEEN + MOST_AHEAD, OTHER_COLUMNS), np.inf)
+    table[: len(seen)] = np.reshape(seen, (-1, OTHER_COLUMNS))
+    return table

@@ -107,7 +107,8 @@ class Domain:
             *((name, span, "", False) for name, span in self.parameters),
             *((size.label, span, size.unit, False) for size, span in self.faults if span.is_range),
         ]
-        return tuple(Range(*fields, Stream.named(fields[0])) for fields in described)
+        judging = dict(self.parameters)
+        return tuple(Range(*fields, Stream.named(fields[0]), fields[0] in judging) for fields in described)
 
     def fixing(self, values: Mapping[str, float]) -> "Domain":
         """With these values, by the names of their ranges."""

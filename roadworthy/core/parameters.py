@@ -34,6 +34,7 @@ class Range:
     unit: str
     whole: bool  # it takes whole numbers only, each as often
     stream: Stream
+    of_judgement: bool = False  # it changes how an episode is judged, and not the episode
 
     def value_at(self, share: Floats) -> Floats:
         low, high = self.span

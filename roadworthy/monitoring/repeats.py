@@ -52,7 +52,8 @@ def fingerprints(trace: Trace) -> Fingerprints | None:
     ends = np.minimum(trace.first_ticks + trace.ticks_per_decision - 1, trace.last_tick[:, None])
     channels = (*(trace[one] for one in (Own.SPEED, Own.LANE, Own.OFFSET, Own.CLEARANCE)), trace.ahead().gap)
     states = np.stack([np.take_along_axis(channel, ends, axis=1) for channel in channels], axis=2)
-    values = np.concatenate([states, trace.actions.reshape(*ends.shape, -1)], axis=2, dtype=np.float64)
+    judging = trace.parameters[:, None, [one.of_judgement for one in trace.space.ranges]].repeat(ends.shape[1], axis=1)
+    values = np.concatenate([states, trace.actions.reshape(*ends.shape, -1), judging], axis=2, dtype=np.float64)
     bits = (values.round(_DECIMALS) + 0.0).view(np.uint64)  # the sum turns -0.0 into 0.0
     places = scrambled(np.arange(1, bits[0].size + 1, dtype=np.uint64)).reshape(bits[0].shape)
     return np.asarray(scrambled(bits + places).sum(axis=(1, 2), where=trace.taken[..., None]))

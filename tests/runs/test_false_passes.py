@@ -174,7 +174,7 @@ def test_speeds_have_one_meaning_above_the_usual_top_speed_and_in_reverse(projec
     limit = feature(f"{alone} Then the average speed is at most 46 m/s")
     fast = project.run(limit, *agent(project, "[1.0]", PEDAL), "-D", "episodes=40")
     assert (fast.verdicts, fast.rows[0]["mean_speed"] > 60) == (["failed"], True)
-    steps = f"{alone} Then the average speed is at least 9 m/s; And the speed is at most 30 m/s"
+    steps = f"{alone} Then the average speed is at least 15 m/s; And the speed is at most 30 m/s"
     steps += (
         "; And the agent does not brake after the first 6 s; And the deceleration is below 3 m/s² after the first 6 s"
     )

@@ -112,6 +112,7 @@ def stop_with(sign):
         from roadworthy.evaluation import checkpoints
 
         checkpoints.EVERY_SECONDS = 0
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits SIG_IGN
         at_chunk(20, stop)()
 
     return install

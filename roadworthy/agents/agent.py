@@ -1,7 +1,9 @@
 """An agent as the user named it: a model or a function with its card, or a baseline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from roadworthy.agents.architecture import recognise
 from roadworthy.agents.archive import read_archive
@@ -35,6 +37,7 @@ class Agent:
     digests: tuple[tuple[str, str], ...] = ()  # the SHA-256 of each file that it is made of
     files: Digests = field(default_factory=dict)  # the same by path, and with a card that it lacks
     function: GivenFunction | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def card_where(self) -> str:
@@ -111,7 +114,8 @@ def load_agent(source: Source, name: str, given: GivenCard | None = None) -> Age
     files = [file, *stated.files, *parts]
     by_path = digests([*files, card_path(file)] if given is None else files)
     by_name = tuple((path.name, str(by_path[short_path(path)])) for path in files)
-    return Agent(name, source, stated.file, stated.card, model, by_name, by_path)
+    notes = () if given is None else stated.departures(file)
+    return Agent(name, source, stated.file, stated.card, model, by_name, by_path, notes=notes)
 
 
 def check_raw(stated: StatedCard) -> None:
@@ -120,6 +124,18 @@ def check_raw(stated: StatedCard) -> None:
         raise RoadworthyError(
             "A function gets raw observations. Remove vec_normalize, frame_stack and flatten.", stated.where
         )
+
+
+def dense_model(checkpoint: Mapping[Any, Any], stated: StatedCard) -> DenseModel:
+    card = stated.card
+    if card is None or card.network is None:
+        drafts = "; `roadworthy card` drafts one" if stated.file else ""
+        raise RoadworthyError(
+            f"A state_dict does not show its activation. State it in its card, {stated.where}, as in "
+            f'"network: {{activation: ReLU}}"{drafts}.'
+        )
+    network = dense_network(state_dict_in(checkpoint, card.network), card.network)
+    return DenseModel(network, stated.wrappers(), card.network.output)
 
 
 def _read_model(file: Path, stated: StatedCard) -> tuple[Drivable, list[Path]]:
@@ -131,14 +147,7 @@ def _read_model(file: Path, stated: StatedCard) -> tuple[Drivable, list[Path]]:
             output = card.onnx.output if card and card.onnx else None
             return OnnxModel(graph, stated.wrappers(), output), list(graph.data_files)
         case Format.STATE_DICT:
-            checkpoint = read_checkpoint(file)
-            if card is None or card.network is None:
-                raise RoadworthyError(
-                    f"A state_dict does not show its activation. State it in its card, {stated.where}, as in "
-                    '"network: {activation: ReLU}"; `roadworthy card` drafts one.'
-                )
-            network = dense_network(state_dict_in(checkpoint, card.network), card.network)
-            return DenseModel(network, stated.wrappers(), card.network.output), []
+            return dense_model(read_checkpoint(file), stated), []
         case Format.STABLE_BASELINES:
             architecture = recognise(read_archive(file))
             if architecture.normalised:

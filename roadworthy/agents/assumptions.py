@@ -5,8 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
+from roadworthy.agents.card import plain
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.road import make_road
 
@@ -53,9 +52,5 @@ def _options(made: Any) -> dict[str, Any]:
 
 
 def _line(name: str, value: Any, meaning: str | None) -> str:
-    text = value if isinstance(value, str) else json.dumps(value, default=_plain).replace('"', "")
+    text = value if isinstance(value, str) else json.dumps(plain(value)).replace('"', "")
     return f"{name}: {text}  ({meaning})" if meaning else f"{name}: {text}"
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

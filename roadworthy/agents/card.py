@@ -1,6 +1,8 @@
 """The card beside a model: NAME.yaml, which says what the model was made for."""
 
+import json
 import pickle
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from difflib import SequenceMatcher
@@ -8,13 +10,18 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from roadworthy.agents.formats import MODEL_SUFFIXES, OTHER_SUFFIXES
 from roadworthy.core.errors import RoadworthyError, located, nearest, suggestion
 from roadworthy.core.files import read_yaml
+from roadworthy.simulation.engine import AGENT_SETTINGS
 
 _PICKLE_START_BYTES = 1_000_000  # enough to reach the fields of a subclass, past the bounds of an image
+_SETTINGS_KEYS = ("env_kwargs", "env_config", "kwargs")
+_WRAPPER_KEYS = ("wrapper", "wrappers", "env_wrapper", "env_wrappers", "vec_env_wrapper")
+_MAX_DEPTH = 8  # YAML can refer to itself
 
 
 class NetworkCard(BaseModel):
@@ -53,6 +60,15 @@ class Card(BaseModel):
     draft: bool = False  # `roadworthy card` wrote it, and nobody has checked it
 
 
+def plain(settings: Any) -> Any:
+    """As a card's file would hold them, so that a tuple or an array equals its list."""
+    return json.loads(json.dumps(settings, default=_plain_value))
+
+
+def _plain_value(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
 def agent_stem(model: Path) -> str:
     return model.stem if model.suffix.lower() in (*MODEL_SUFFIXES, *OTHER_SUFFIXES, ".py") else model.name
 
@@ -69,6 +85,14 @@ def statistics_beside(model: Path) -> list[Path]:
     return sorted(found, key=lambda path: -SequenceMatcher(None, agent_stem(model), path.stem).ratio())
 
 
+def is_of_another(statistics: Path, model: Path) -> bool:
+    """Whether it is named after another model in the folder."""
+    stems = (path.stem for path in model.parent.glob("*") if path.suffix.lower() in MODEL_SUFFIXES)
+    name = statistics.stem
+    named = [stem for stem in stems if stem in name and re.search(rf"(?<![^\W_]){re.escape(stem)}(?![^\W_])", name)]
+    return bool(named) and max(named, key=len) != agent_stem(model)
+
+
 def _looks_like_statistics(path: Path) -> bool:
     """By its content, whatever it is called; or by its name, in case it is damaged."""
     with suppress(OSError):
@@ -81,26 +105,57 @@ def _looks_like_statistics(path: Path) -> bool:
     return False
 
 
-def read_card(path: Path) -> Card:
+def read_card(path: Path, env: str | None = None) -> Card:
     with located(str(path)):
-        return parse_card(read_yaml(path))
+        return parse_card(read_yaml(path), env)
 
 
-def parse_card(content: object) -> Card:
+def parse_card(content: object, env: str | None = None) -> Card:
+    """`env` is the road of a card that names none."""
     if not isinstance(content, Mapping):
         raise RoadworthyError('A card needs at least the line "env: highway-v0", with the id of its road.')
     fields = {str(key).strip().casefold(): value for key, value in content.items() if value is not None}
-    for key in fields.keys() - Card.model_fields.keys():
+    if env:
+        fields.setdefault("env", env)
+    for key in sorted(fields.keys() - Card.model_fields.keys()):
         if match := nearest(key, Card.model_fields, 0.8):
             raise RoadworthyError(f'A card has no key "{key}". Did you mean "{match}"?')
         if key in NetworkCard.model_fields and key != "key" and "network" in fields:
             raise RoadworthyError(f'"{key}" would be ignored here. Indent it under "network:".')
+        _refuse_ignored(key, fields[key])
     if isinstance(fields.get("vec_normalize"), Path):
         fields["vec_normalize"] = str(fields["vec_normalize"])
     try:
         return Card.model_validate(fields)
     except ValidationError as error:
         raise RoadworthyError(_first_problem(error)) from None
+
+
+def _refuse_ignored(key: str, value: object) -> None:
+    """A key of the user's own may hold anything but what decides how the agent drives."""
+    if key in _WRAPPER_KEYS and value:
+        raise RoadworthyError(
+            f'"{key}" would be ignored: no wrapper is applied from a card. State frame_stack, flatten or '
+            'vec_normalize, list those that change neither observations nor actions under "ignore_wrappers", or '
+            "apply them in a function and name that as the agent."
+        )
+    if key in _SETTINGS_KEYS and value:
+        raise RoadworthyError(f'"{key}" would be ignored. Put the road\'s settings directly under "config:".')
+    if key != "training" and (setting := _agent_setting_in(value)):
+        raise RoadworthyError(
+            f'"{setting}" would be ignored under "{key}". Put it directly under "config:", or under "training:" if '
+            "it is only a record."
+        )
+
+
+def _agent_setting_in(value: object, depth: int = 0) -> str | None:
+    if isinstance(value, Mapping):
+        if found := next((name for name in AGENT_SETTINGS if name in value), None):
+            return found
+        value = list(value.values())
+    if not isinstance(value, list | tuple) or depth == _MAX_DEPTH:
+        return None
+    return next(filter(None, (_agent_setting_in(item, depth + 1) for item in value)), None)
 
 
 def _first_problem(error: ValidationError) -> str:

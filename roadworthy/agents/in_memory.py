@@ -1,5 +1,6 @@
 """Whatever Python code hands over as an agent. Models are copied, so neither side can change the other's."""
 
+import copy
 import hashlib
 import json
 import os
@@ -9,14 +10,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from roadworthy.agents.agent import Agent, check_raw, load_agent
+from roadworthy.agents.agent import Agent, check_raw, dense_model, load_agent
 from roadworthy.agents.architecture import Architecture, recognise
 from roadworthy.agents.archive import Archive, as_arrays
-from roadworthy.agents.card import parse_card
 from roadworthy.agents.code import Code
 from roadworthy.agents.compatibility import Drivable, Model
 from roadworthy.agents.discovery import agent_names, find_agents
+from roadworthy.agents.faithfulness import AS_FUNCTION, check_copy
 from roadworthy.agents.function import Function, GivenFunction
+from roadworthy.agents.preprocessing import Wrappers
+from roadworthy.agents.state_dict import state_dicts
 from roadworthy.agents.stated_card import GivenCard, StatedCard
 from roadworthy.agents.torch_model import TorchModel
 from roadworthy.agents.training_env import TrainingEnv
@@ -38,7 +41,7 @@ def agent_from(
     batched: bool = False,
     code: Code = Code(),
 ) -> Agent:
-    """From a path, a baseline, "file.py:function", a Stable-Baselines3 model, a torch module or a callable."""
+    """From a path, a baseline, "file.py:function", a Stable-Baselines3 model, a torch module, weights or a callable."""
     code.load()
     owner = getattr(given, "__self__", given)  # of a method
     if isinstance(loaded := getattr(owner, "agent", None), Agent):  # a LoadedAgent
@@ -47,19 +50,21 @@ def agent_from(
         return replace(loaded, name=name or loaded.name)
     if isinstance(given, str | os.PathLike):
         return _named(os.fspath(given), name, card, batched)
-    name = name or getattr(given, "__name__", type(given).__name__)
-    stated = StatedCard.given(card, name)
+    name = name or ("state_dict" if isinstance(given, Mapping) else getattr(given, "__name__", type(given).__name__))
     with located(name):
         if _is_a(given, "stable_baselines3.common.base_class", "BaseAlgorithm"):
-            return _of_algorithm(given, name, stated)
+            return _of_algorithm(given, name, card, code)
+        stated = StatedCard.given(card, name)
         if _is_a(owner, "stable_baselines3.common.base_class", "BaseAlgorithm"):
             raise RoadworthyError("A model's predict() samples, and lacks its wrappers. Give the model itself.")
         if _is_a(owner, "stable_baselines3.common.policies", "BasePolicy"):
             raise RoadworthyError("This is a model's policy, which samples when it is called. Give the model itself.")
         if _is_a(given, "torch.nn", "Module"):
-            return _with_weights(name, stated, TorchModel.of(given, stated.wrappers()), given)
+            return _with_weights(name, stated, TorchModel.of(given, stated.wrappers()), given.state_dict())  # type: ignore[attr-defined]
         if isinstance(given, Mapping):
-            raise RoadworthyError("A dictionary is no agent. Load a state_dict into its module, and give that.")
+            if not any(state_dicts(given)):
+                raise RoadworthyError("A dictionary without layers is no agent. Give a module, or its state_dict().")
+            return _with_weights(name, stated, dense_model(copy.deepcopy(given), stated), given)
         if isinstance(given, type) or not callable(given):
             raise RoadworthyError(
                 f"{given!r:.60} is no agent. Give a path, a baseline, a Stable-Baselines3 model, a torch module, or a "
@@ -85,21 +90,41 @@ def _named(text: str, name: str | None, card: GivenCard | None, batched: bool) -
     return agent
 
 
-def _of_algorithm(algorithm: Any, name: str, stated: StatedCard) -> Agent:
-    architecture, wrappers, card = _architecture(algorithm), stated.wrappers(), stated.card
+def _of_algorithm(algorithm: Any, name: str, given: GivenCard | None, code: Code) -> Agent:
+    architecture = _architecture(algorithm)
     env = None if algorithm.get_env() is None else TrainingEnv(algorithm.get_env())
+    stated = StatedCard.given(given, name, env.road_id if env else None)
     if architecture.normalised and not (env and env.is_normalised):
         stated.require_statistics("FILE.pkl")
+    wrappers = stated.wrappers()
     if env:
-        seen = env.wrappers(card.ignore_wrappers if card else ())
-        if card and card.vec_normalize is False and seen.scalings:
-            raise RoadworthyError(
-                'Its environment scales observations, but the card says "vec_normalize: false". Remove that.'
-            )
-        frames = wrappers.frames if card and "frame_stack" in card.model_fields_set else seen.frames
-        wrappers = replace(wrappers, scalings=wrappers.scalings or seen.scalings, frames=frames)
-        stated = replace(stated, card=card or parse_card(env.card() | {"frame_stack": frames}))
-    return _with_weights(name, stated, Model(architecture, wrappers), algorithm.policy)
+        wrappers = _joined(stated, wrappers, env.wrappers(stated.card.ignore_wrappers if stated.card else ()))
+        stated = replace(stated, card=env.card(stated.card).model_copy(update={"frame_stack": wrappers.frames}))
+    check_copy(algorithm, architecture, code)
+    return _with_weights(name, stated, Model(architecture, wrappers), algorithm.policy.state_dict())
+
+
+def _joined(stated: StatedCard, said: Wrappers, seen: Wrappers) -> Wrappers:
+    """What the card says and what the environment shows, which must agree."""
+    card = stated.card
+    if card and card.vec_normalize is False and seen.scalings:
+        raise RoadworthyError(
+            'Its environment scales observations, but the card says "vec_normalize: false". Remove that.'
+        )
+    if (
+        card
+        and card.vec_normalize
+        and not all(key in said.scalings and one.is_like(said.scalings[key]) for key, one in seen.scalings.items())
+    ):
+        raise RoadworthyError(
+            f"Its environment has other statistics than {card.vec_normalize}. Leave vec_normalize out of the card."
+        )
+    if card and "frame_stack" in card.model_fields_set and said.frames != seen.frames:
+        raise RoadworthyError(
+            f"Its environment has the frame_stack {seen.frames}, but the card says {said.frames}. "
+            "Leave that out of the card."
+        )
+    return replace(said, scalings=said.scalings or seen.scalings, frames=seen.frames)
 
 
 def _architecture(algorithm: Any) -> Architecture:
@@ -110,8 +135,7 @@ def _architecture(algorithm: Any) -> Architecture:
     for part in (policy_class, algorithm.predict):
         if not part.__module__.startswith(_LIBRARIES):
             raise RoadworthyError(
-                f"{part.__qualname__} is your own, so Roadworthy cannot tell how it acts. Give a function instead: "
-                "lambda observation: model.predict(observation, deterministic=True)."
+                f"{part.__qualname__} is your own, so Roadworthy cannot tell how it acts. {AS_FUNCTION}"
             )
     fields = {name: value for name, value in vars(algorithm).items() if name in _SAVED_FIELDS}
     arguments = dict(algorithm.policy_kwargs)
@@ -122,9 +146,9 @@ def _architecture(algorithm: Any) -> Architecture:
     return replace(found, extractor=replace(found.extractor, arguments=extractor_arguments, known_class=known_class))
 
 
-def _with_weights(name: str, stated: StatedCard, model: Drivable, module: Any) -> Agent:
+def _with_weights(name: str, stated: StatedCard, model: Drivable, weights: Mapping[Any, Any]) -> Agent:
     digest = hashlib.sha256()
-    for key, tensor in module.state_dict().items():
+    for key, tensor in weights.items():
         if hasattr(tensor, "detach"):
             digest.update(f"{key}{tuple(tensor.shape)}".encode() + tensor.detach().cpu().double().numpy().tobytes())
     files = digests(stated.files)

@@ -47,10 +47,7 @@ class ModelPolicy:
 
     def act(self, observations: Observations, turn: Turn) -> NDArray[Any]:
         observations, allowed = observations if isinstance(observations, Masked) else (observations, None)
-        features = self.extract(self.prepare(observations, turn))
-        with np.errstate(all="ignore"):
-            features = self._remembering(features, turn)
-            scores = self.architecture.network(features)
+        features, scores = self.scored(observations, turn)
         check_finite(scores, turn)
         if not self.architecture.spaces.discrete:
             return self._continuous(features, turn)
@@ -58,6 +55,13 @@ class ModelPolicy:
         if self.sampled:
             offsets = offsets + self._sampling_noise(scores.shape[1], turn)
         return self._best(scores + offsets, features, offsets)
+
+    def scored(self, observations: Observations, turn: Turn) -> tuple[Values, Values]:
+        """The network's inputs and outputs."""
+        features = self.extract(self.prepare(observations, turn))
+        with np.errstate(all="ignore"):
+            features = self._remembering(features, turn)
+            return features, self.architecture.network(features)
 
     def _remembering(self, features: Values, turn: Turn) -> Values:
         cells = self.architecture.cells

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from roadworthy.agents.card import Card, card_path, parse_card, read_card
+from roadworthy.agents.card import Card, card_path, parse_card, plain, read_card
 from roadworthy.agents.preprocessing import Wrappers
 from roadworthy.agents.rl_zoo import ZooRun
 from roadworthy.agents.vec_normalize import read_statistics
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.files import short_path
+from roadworthy.simulation.catalogue import default_settings, road_ids
+from roadworthy.simulation.engine import AGENT_SETTINGS
 
 GivenCard = Mapping[str, Any] | Path | str
 
@@ -43,16 +45,32 @@ class StatedCard:
         return cls(run.card(), run.arguments_file, short_path(run.arguments_file), run.files)
 
     @classmethod
-    def given(cls, card: GivenCard | None, name: str) -> "StatedCard":
+    def given(cls, card: GivenCard | None, name: str, env: str | None = None) -> "StatedCard":
+        """`env` is the road of a card that names none."""
         if isinstance(card, Path | str):
-            return cls(read_card(Path(card)), Path(card), str(card), (Path(card),))
+            return cls(read_card(Path(card), env), Path(card), str(card), (Path(card),))
         where = f"card= of {name}"
         with located(where):
-            return cls(None if card is None else parse_card(card), None, where)
+            return cls(None if card is None else parse_card(card, env), None, where)
 
     @property
     def files(self) -> tuple[Path, ...]:
         return (*self.records, self._statistics) if self._statistics else self.records
+
+    def departures(self, model: Path) -> tuple[str, ...]:
+        """Notes on how this card, given in the place of the model's own, makes the model drive otherwise."""
+        file, run = card_path(model), ZooRun.of(model)
+        if self.card is None or not (file.exists() or run):
+            return ()
+        where = short_path(run.arguments_file if run and not file.exists() else file)
+        try:
+            own = _driving_settings(run.card() if run and not file.exists() else read_card(file))
+        except RoadworthyError:
+            return (f"{self.where} takes the place of {where}, which is not usable.",)
+        changed = [name for name, value in _driving_settings(self.card).items() if value != own[name]]
+        if not changed:
+            return ()
+        return (f"{self.where} takes the place of {where}, and drops or changes its {', '.join(changed)}.",)
 
     def wrappers(self) -> Wrappers:
         if self.card is None:
@@ -73,3 +91,14 @@ class StatedCard:
         if self.card and self.card.vec_normalize:
             return (self.file.parent if self.file else Path()) / self.card.vec_normalize
         return None
+
+
+def _driving_settings(card: Card) -> dict[str, Any]:
+    config = (default_settings(card.env) if card.env in road_ids() else {}) | card.config
+    settings = {name: plain(config.get(name)) for name in (*AGENT_SETTINGS, "lanes_count")}  # lanes scale what it sees
+    statistics = Path(card.vec_normalize).name if card.vec_normalize else None
+    return (
+        settings
+        | {"vec_normalize": statistics}
+        | card.model_dump(include={"frame_stack", "flatten", "network", "onnx"})
+    )

@@ -3,17 +3,22 @@
 import json
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
+from highway_env.envs.common.abstract import AbstractEnv
 
+from roadworthy.agents.card import Card, plain
 from roadworthy.agents.known_wrappers import FLATTEN, check_wrappers
 from roadworthy.agents.preprocessing import Wrappers
 from roadworthy.agents.vec_normalize import Scaling
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.simulation.catalogue import class_of_road, default_settings, own_handling
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.road import make_road
+from roadworthy.simulation.settings import misplaced
 
 _OWN_WRAPPERS = ("OwnConstants", "StagedEnv")
 
@@ -38,17 +43,57 @@ class TrainingEnv:
         frames = stack.stacked_obs.n_stack if stack else 1
         return Wrappers(_scalings(normalize) if normalize else {}, frames, True if FLATTEN in names else None)
 
-    def card(self) -> dict[str, Any]:
-        if road := getattr(getattr(self._base, "stream", None), "road", None):
-            return {"env": road.id, "config": json.loads(road.changes)}
-        if not self._base.has_attr("config") or None in (specs := self._specs()):
+    @property
+    def road_id(self) -> str | None:
+        return self._roads[0][0] if self._roads else None
+
+    def card(self, given: Card | None) -> Card:
+        """What the environment shows, with the given card laid over it."""
+        if self._roads and self.road_id is None:
+            self._check_unregistered()
+        if given is None and self.road_id is None:
             raise RoadworthyError('Its environment does not show its road. State it: card={"env": ..., "config": ...}.')
-        configs = self._base.get_attr("config")
-        if any(str(one[name]) != str(configs[0][name]) for one in configs for name in AGENT_SETTINGS):
+        card = given or Card(env=str(self.road_id))
+        if not self._roads:
+            return card
+        fitting = [road for road in self._roads if not _contradiction(card, *road)]
+        if not fitting:
+            raise RoadworthyError(f"{_contradiction(card, *self._roads[0])} Leave that out of the card.")
+        config = fitting[0][1]
+        among = fitting if given else self._roads
+        if any(other[name] != config[name] for _, other in among for name in AGENT_SETTINGS):
             raise RoadworthyError("Its environments differ in observation, action or decision rate. Choose with card=.")
-        config = json.loads(json.dumps(configs[0], default=lambda value: np.asarray(value).tolist()))
-        config.pop("offscreen_rendering", None)
-        return {"env": specs[0].id, "config": json.loads(make_road(specs[0].id, config).changes)}
+        if class_of_road(card.env).__module__.startswith("highway_env."):  # which ignored these in training too
+            known = default_settings(card.env)
+            config = {name: value for name, value in config.items() if name in known or not misplaced(name)}
+        return card.model_copy(update={"config": json.loads(make_road(card.env, config).changes) | card.config})
+
+    @cached_property
+    def _roads(self) -> list[tuple[str | None, dict[str, Any]]]:
+        """The id and the settings of each environment; none unless they are highway-env's."""
+        if road := getattr(getattr(self._base, "stream", None), "road", None):
+            return [(road.id, plain(default_settings(road.id)) | json.loads(road.changes))]
+        configs = self._base.get_attr("config") if self._base.has_attr("config") else []
+        if not configs or not all(isinstance(one, dict) and one.keys() >= set(AGENT_SETTINGS) for one in configs):
+            return []
+        return [
+            (spec and spec.id, {name: plain(value) for name, value in config.items() if name != "offscreen_rendering"})
+            for spec, config in zip(self._specs(), configs, strict=True)
+        ]
+
+    def _check_unregistered(self) -> None:
+        """A card could only name another road for it."""
+        if envs := getattr(self._base, "envs", None):
+            classes = [type(env.unwrapped) for env in envs]
+        else:  # in other processes, which give only a name
+            names = {name for text in self._base.env_method("__str__") for name in re.findall(r"(\w+) instance>", text)}
+            classes = [one for one in _subclasses(AbstractEnv) if one.__name__ in names]
+        for one in classes:
+            if issubclass(one, AbstractEnv) and (own := own_handling(one)):
+                raise RoadworthyError(
+                    f"Its environment, {one.__name__}, has its own {' and '.join(own)}, which no other road has. "
+                    "Register it with gymnasium.register, make it with gymnasium.make, and run with -D road=card."
+                )
 
     def _specs(self) -> list[Any]:
         if envs := getattr(self._base, "envs", None):
@@ -75,6 +120,19 @@ class TrainingEnv:
                 if not _leaves_driving_alone(type(env)):
                     yield type(env).__name__
                 env = env.env
+
+
+def _contradiction(card: Card, road_id: str | None, config: dict[str, Any]) -> str | None:
+    if road_id not in (card.env, None):
+        return f"Its environment is {road_id}, but the card says {card.env}."
+    for name, value in plain(card.config).items():
+        if config.get(name, value) != value:
+            return f"Its environment has the {name} {config[name]}, but the card says {value}."
+    return None
+
+
+def _subclasses(parent: type[Any]) -> list[type]:
+    return [parent, *(one for child in parent.__subclasses__() for one in _subclasses(child))]
 
 
 def _leaves_driving_alone(wrapper: type[gymnasium.Wrapper[Any, Any, Any, Any]]) -> bool:

@@ -23,6 +23,9 @@ class Scaling:
     def __call__(self, values: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(np.clip((values - self.mean) / self.deviation, -self.limit, self.limit), np.float32)
 
+    def is_like(self, other: "Scaling") -> bool:
+        return all(np.array_equal(value, vars(other)[name]) for name, value in vars(self).items())
+
 
 def read_statistics(path: Path) -> dict[str | None, Scaling]:
     """By the key of the observation, or None for one that has no keys. Empty if only rewards were scaled."""

@@ -14,6 +14,7 @@ from roadworthy.agents.agent import Agent
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.api.evaluating import evaluate_agents
 from roadworthy.api.evaluation_result import EvaluationResult
+from roadworthy.api.keywords import errors_with_keywords
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import check_writable, write_together
 from roadworthy.core.isolation import generators_preserved
@@ -71,7 +72,7 @@ class SafetyCallback(BaseCallback):
 
     def _on_training_start(self) -> None:
         """A model that does not fit the road should not train for long first."""
-        with generators_preserved():
+        with generators_preserved(), errors_with_keywords():
             make_plan(self._features.scenarios, self._options, self._features.vocabulary, [self._agent()]).insist()
         self._due = self.model.num_timesteps + self._every
 
@@ -88,7 +89,7 @@ class SafetyCallback(BaseCallback):
         return agent_from(self.model, card=self._card, code=self._options.code)
 
     def _evaluate(self) -> None:
-        with generators_preserved():
+        with generators_preserved(), errors_with_keywords():
             agent = self._agent()
             self.latest = result = evaluate_agents([agent], self._features, Run(self._options))
         if broken := next((row for row in result.rows if row.verdict == Verdict.ERROR), None):

@@ -15,6 +15,7 @@ from roadworthy.agents.function import Function
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.agents.loaded import LoadedAgent, load
 from roadworthy.api.evaluation_result import EvaluationResult
+from roadworthy.api.keywords import errors_with_keywords, with_keywords
 from roadworthy.api.session import plan_run, record_results
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.isolation import generators_preserved
@@ -55,9 +56,9 @@ def evaluate(
     """Drive an agent through the scenarios, as behave would. What stops behave raises a RoadworthyError.
 
     Args:
-        agent: a model file, folder or baseline as for `-D agents`; a Stable-Baselines3 model, a torch module or a
-            callable; or a list of these, or a dictionary of them by name. It takes the place of any that a
-            scenario names.
+        agent: a model file, folder or baseline as for `-D agents`; a Stable-Baselines3 model, a torch module, its
+            state_dict or a callable; or a list of these, or a dictionary of them by name. It takes the place of
+            any that a scenario names.
         features: feature files, folders or Gherkin text; one, or a list.
         card: what the agent was trained with, as a dictionary or a file.
         name: under which the agent is reported.
@@ -82,7 +83,7 @@ def evaluate(
     optional = {"scheduler": scheduler, "hazards": hazards, "episode_table": episode_table, "out": out}
     run = Run(read_options(settings | {key: value for key, value in optional.items() if value is not None}, mark=""))
     try:
-        with generators_preserved():
+        with generators_preserved(), errors_with_keywords():
             read = read_features(features, quantities)
             result = evaluate_agents(_agents(agent, name, card, batched, run), read, run, verbose)
     except RoadworthyError as error:
@@ -99,15 +100,17 @@ def evaluate(
 
 def evaluate_agents(agents: Sequence[Agent], features: Features, run: Run, verbose: bool = False) -> EvaluationResult:
     plan = plan_run(run, features, agents)
+    plan.notes = [with_keywords(note) for note in plan.notes]
     with Evaluation(plan, progress if verbose else unwatched, keep_episodes=True) as evaluation:
-        record_results(run, evaluation, evaluation.results())
+        results = [replace(one, error=with_keywords(one.error)) if one.error else one for one in evaluation.results()]
+        record_results(run, evaluation, results)
     assert evaluation.episodes
     return EvaluationResult(run, plan, evaluation.episodes)
 
 
 def load_agent(agent: PathLike, *, card: Mapping[str, Any] | PathLike | None = None, code: str = "") -> LoadedAgent:
     """A model file or baseline, to call on observations or to evaluate. No code from the file is run."""
-    with generators_preserved():
+    with generators_preserved(), errors_with_keywords():
         return load(agent, card=_card(card), code=code)
 
 

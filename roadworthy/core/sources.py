@@ -81,7 +81,9 @@ def _not_the_users() -> tuple[Path, ...]:
 
 
 def _is_users(path: Path) -> bool:
-    return path.suffix != ".pyc" and not any(map(path.is_relative_to, _not_the_users())) and path.is_file()
+    if path.suffix == ".pyc" or any(map(path.is_relative_to, _not_the_users())) or not path.is_file():
+        return False
+    return not any(folder.name == "roadworthy" and (folder / "__init__.py").is_file() for folder in path.parents)
 
 
 def _imported_by(file: Path) -> list[Path]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from roadworthy.agents.agent import Agent, load_agent
-from roadworthy.agents.card import statistics_beside
+from roadworthy.agents.card import is_of_another, statistics_beside
 from roadworthy.agents.discovery import Source, agent_names, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.core.constraint import Constraint
@@ -130,6 +130,8 @@ def make_plan(
     runs: dict[tuple[Agent, Road], AgentRun] = {}
     for scenario, found in zip(scenarios, drivers, strict=True):
         for agent in found:
+            for note in agent.notes:
+                plan.notify(note)
             if unstated := _unstated_statistics(agent):
                 plan.notify(f"{unstated} lies beside {agent.name}, but is not used: its card states no vec_normalize.")
             with plan.collecting():
@@ -166,7 +168,7 @@ def _unstated_statistics(agent: Agent) -> str | None:
     """An off-policy model that was loaded and saved again may no longer show that it was trained with them."""
     if not isinstance(agent.source, Path) or (agent.card and agent.card.vec_normalize is not None):
         return None
-    return next((path.name for path in statistics_beside(agent.source)), None)
+    return next((path.name for path in statistics_beside(agent.source) if not is_of_another(path, agent.source)), None)
 
 
 def _sources(scenario: Scenario, options: Options) -> list[Source]:

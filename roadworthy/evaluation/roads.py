@@ -9,7 +9,7 @@ from roadworthy.evaluation.observation_scale import as_trained
 from roadworthy.evaluation.options import FROM_CARD
 from roadworthy.evaluation.stated_road import stated_road, stated_settings
 from roadworthy.language.scenario import Scenario
-from roadworthy.simulation.catalogue import default_settings, kind_of_road
+from roadworthy.simulation.catalogue import class_of_road, default_settings, kind_of_road, own_handling
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.road import Road, make_road
 from roadworthy.simulation.settings import check_settings
@@ -72,6 +72,13 @@ def _agents_share(agent: Agent, card_settings: dict[str, Any], road_id: str, not
         raise RoadworthyError(
             f"{agent.name} was made for {made_for}, which is another kind of road than {road_id}. "
             "Run with -D road=card to test it on its own.",
+            agent.card_where,
+        )
+    own, tested = class_of_road(made_for), class_of_road(road_id)
+    if lost := [name for name in own_handling(own) if getattr(own, name) is not getattr(tested, name)]:
+        raise RoadworthyError(
+            f"{agent.name} was made for {made_for}, which has its own {' and '.join(lost)}, and would drive without "
+            f"that on {road_id}. Run with -D road=card to test it on its own road.",
             agent.card_where,
         )
     if made_for != road_id:

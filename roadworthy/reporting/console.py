@@ -122,7 +122,7 @@ def print_acceptance(
         if decision.accepted:
             say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
             if (places := summary.provenance.places) and places.hazards:
-                say(console, f"The hazards are those in {places.hazards}.", indent=2)
+                say(console, f'The hazard tables were read from "{places.hazards}".', indent=2)
             continue
         say(console, f"{agent} is not accepted:", "red")
         shown = decision.reasons[:most_reasons]

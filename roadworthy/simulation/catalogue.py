@@ -17,6 +17,7 @@ HIGHWAYS = ("highway-v0", "highway-fast-v0")
 
 # Straight multi-lane roads: an agent made for one can be tested on the others.
 _MOTORWAYS = {"highway_env", "merge_env", "exit_env"}
+_HANDLING = ("step", "reset", "define_spaces", "_simulate")
 
 
 def road_ids() -> list[str]:
@@ -69,6 +70,16 @@ def kind_of_road(road_id: str) -> str:
     ancestors = (parent.__module__ for parent in _class_and_defaults(road_id)[0].__mro__)
     module = next(name for name in ancestors if name.startswith("highway_env.")).rsplit(".", 1)[-1]
     return "motorway" if module in _MOTORWAYS else module
+
+
+def class_of_road(road_id: str) -> type:
+    return _class_and_defaults(road_id)[0]
+
+
+def own_handling(road_class: type) -> list[str]:
+    """The methods between an agent and its vehicle that the user's subclass overrides."""
+    owners = {name: next(one for one in road_class.__mro__ if name in vars(one)) for name in _HANDLING}
+    return [name for name, owner in owners.items() if not owner.__module__.startswith("highway_env.")]
 
 
 def step_limit(road_id: str) -> int | None:

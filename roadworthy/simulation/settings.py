@@ -78,6 +78,9 @@ def check_settings(road_id: str, settings: Mapping[str, Any], leftovers: list[st
     those that are no near miss of a real one are noted there and dropped.
     """
     defaults = _UNLISTED | default_settings(road_id)
+    for name in settings:
+        if name not in defaults and (advice := misplaced(name)):
+            raise RoadworthyError(f'{road_id} would ignore "{name}" here. {advice}')
     used = _known(settings, defaults, road_id, leftovers)
     for name, value in used.items():
         if name in _CLASSES:
@@ -85,6 +88,27 @@ def check_settings(road_id: str, settings: Mapping[str, Any], leftovers: list[st
         else:
             _check_value(name, value, defaults[name])
     return used
+
+
+def misplaced(name: str) -> str | None:
+    """Where it belongs, for a name that is no setting of the road."""
+    if name == "config":
+        return "Move what it holds up one level."
+    for group, kinds in _CLASSES.items():
+        if any(name in _options_of(kind) for kind in kinds.values()):
+            return f'Put it under "{group}", beside its "type", or remove it if training ignored it too.'
+    return None
+
+
+@cache
+def _options_of(kind: type) -> dict[str, Any]:
+    """Of an observation or action type, with their defaults."""
+    return {
+        name: parameter.default
+        for owner in reversed(kind.__mro__[:-1])
+        for name, parameter in inspect.signature(owner).parameters.items()
+        if name not in ("env", "kwargs")
+    }
 
 
 def check_combination(config: Mapping[str, Any]) -> None:
@@ -134,12 +158,7 @@ def _check_typed_group(group: str, value: Any, leftovers: list[str] | None) -> d
         raise RoadworthyError(f"{kind} is for several controlled vehicles. {_ONE_VEHICLE}")
     if kind not in _CLASSES[group]:
         raise RoadworthyError(f'"{kind}" is not a usable {group} type. {suggestion(kind, _CLASSES[group])}')
-    defaults = {
-        name: parameter.default
-        for owner in reversed(_CLASSES[group][kind].__mro__[:-1])
-        for name, parameter in inspect.signature(owner).parameters.items()
-        if name not in ("env", "kwargs")
-    }
+    defaults = _options_of(_CLASSES[group][kind])
     options = _known({str(key): item for key, item in value.items()}, ["type", *defaults], kind, leftovers)
     for name in options.keys() - {"type"}:
         _check_value(name, options[name], defaults[name])

@@ -12,6 +12,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from roadworthy.agents.code import Code
+from roadworthy.agents.network import Layer, Network
 from roadworthy.agents.preprocessing import is_image
 from roadworthy.core.arrays import Singles
 from roadworthy.core.errors import RoadworthyError
@@ -20,6 +21,7 @@ from roadworthy.core.isolation import generators_preserved
 Parts = dict[str | None, NDArray[Any]]  # by key; None for an observation that has no keys
 Extract = Callable[[Parts], Singles]
 
+VEHICLE_SET = "<class 'roadworthy.agents.vehicle_set.VehicleSet'>"
 _BUILT_IN = "stable_baselines3.common.torch_layers"
 
 
@@ -33,6 +35,8 @@ class ExtractorRecipe:
 
     @property
     def custom_name(self) -> str | None:
+        if self.class_text == VEHICLE_SET:
+            return None
         match = re.fullmatch(r"<class '([\w.<>]+)\.(\w+)'>", self.class_text)
         return (
             None if not self.class_text or (match and match[1] == _BUILT_IN) else match[2] if match else self.class_text
@@ -41,6 +45,8 @@ class ExtractorRecipe:
 
 def build_extractor(recipe: ExtractorRecipe, shapes: dict[str | None, spaces.Box], code: Code) -> tuple[Extract, int]:
     """The function, and how many features it gives. Only extractors with layers of their own need torch."""
+    if recipe.class_text == VEHICLE_SET:
+        return _vehicle_set(recipe.weights, shapes)
     if not recipe.weights and not recipe.custom_name:
         divisors = {key: 255 if recipe.scales_images and is_image(space) else 1 for key, space in shapes.items()}
         return partial(_flattened, divisors), sum(int(np.prod(space.shape)) for space in shapes.values())
@@ -60,6 +66,27 @@ def build_extractor(recipe: ExtractorRecipe, shapes: dict[str | None, spaces.Box
         cause = " ".join(str(error).split())[:200]
         raise RoadworthyError(f"{builder.__name__} does not fit the model's weights and {space} ({cause}).") from None
     return partial(_through_torch, module.eval(), space, recipe.scales_images), int(module.features_dim)
+
+
+def _vehicle_set(weights: dict[str, Singles], shapes: dict[str | None, spaces.Box]) -> tuple[Extract, int]:
+    """In NumPy, since importing torch takes longer than a thousand episodes."""
+    shape = shapes[None].shape if None in shapes else ()
+    width = len(weights.get("first.bias", ()))
+    expected = {"first.weight": (width, 2 * shape[-1] if len(shape) == 2 else 0), "second.weight": (width, width)}
+    if {name: one.shape for name, one in weights.items()} != expected | {
+        "first.bias": (width,),
+        "second.bias": (width,),
+    }:
+        raise RoadworthyError(f"VehicleSet does not fit the model's weights and observations of shape {shape}.")
+    layers = [Layer(weights[f"{name}.weight"].T.copy(), weights[f"{name}.bias"]) for name in ("first", "second")]
+    return partial(_pooled, Network((layers[0],), "ReLU", layers[1])), width + shape[1]
+
+
+def _pooled(network: Network, parts: Parts) -> Singles:
+    own, others = parts[None][:, 0], parts[None][:, 1:].swapaxes(0, 1)
+    pairs = np.concatenate([others, np.broadcast_to(own, others.shape)], axis=2, dtype=np.float32)
+    each = network(pairs.reshape(-1, pairs.shape[2])).reshape(*pairs.shape[:2], -1)
+    return np.hstack([each.max(axis=0, initial=0), own], dtype=np.float32)
 
 
 def _named_class(name: str, code: Code) -> Any:

@@ -269,7 +269,7 @@ def train(
                 raise RoadworthyError(f'There is no agent "{name}". {suggestion(name, listed)}', str(recipes))
             if not overwrite:
                 refuse_to_overwrite(folder / f"{name}.zip")
-            chosen.append(listed[name].for_steps(steps))
+            chosen.append(listed[name].but(steps=steps))
         train_all(chosen, folder, workers or available_cores(), console)
 
 
@@ -287,6 +287,9 @@ def improve(
     ] = None,
     final_episodes: Annotated[
         int | None, typer.Option(min=1, help="For the verdict.", show_default="-D episodes")
+    ] = None,
+    training_seed: Annotated[
+        int | None, typer.Option(min=0, help="Of the weights and episodes.", show_default="the recipe's")
     ] = None,
     whole_budget: Annotated[bool, typer.Option("--whole-budget", help="Go on after a round has passed.")] = False,
     plain: Annotated[bool, typer.Option("--plain", help="Train on the reward alone, for comparison.")] = False,
@@ -307,7 +310,7 @@ def improve(
         out = out if out.suffix == ".zip" else out.with_name(f"{out.name}.zip")
         if not overwrite:
             refuse_to_overwrite(out)
-        chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].for_steps(steps)
+        chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].but(steps=steps, seed=training_seed)
         task = TrainingTask(features, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain)
         passed = run_improvement(task, console)
     raise typer.Exit(not passed)

@@ -15,12 +15,20 @@ def as_line(one: Round) -> str:
     rates = ", ".join(f"{label} {percent(rate)}" for label, rate in one.violation_rates.items())
     return (
         f"Round {one.number}, {one.steps:,} steps: reward {one.mean_reward:.2f}, {one.mean_speed:.2f} m/s, "
-        f"collisions {percent(one.collision_rate)}; {rates}; {one.not_passed} not passed."
+        f"collisions {percent(one.collision_rate)}; {rates}; {one.failed} failed, {one.not_passed} not passed."
     )
 
 
 def as_table(rounds: Sequence[Round]) -> bytes:
-    headings = ["round", "steps", "scenarios not passed", "collision rate", "mean reward", "mean speed"]
+    headings = [
+        "round",
+        "steps",
+        "scenarios not passed",
+        "scenarios failed",
+        "collision rate",
+        "mean reward",
+        "mean speed",
+    ]
     headings += [f"violation rate of {label}" for label in rounds[0].violation_rates]
     return as_csv([headings, *([*astuple(one)[:-1], *one.violation_rates.values()] for one in rounds)])
 

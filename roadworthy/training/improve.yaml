@@ -3,24 +3,26 @@ env: highway-v0
 config:
   observation:
     type: Kinematics
-    vehicles_count: 8
-    features: [x, y, vx, vy]
+    vehicles_count: 11
+    see_behind: true
+    features: [presence, x, y, vx, vy]
     # Narrower than highway-env's own, so that a lane or a few metres per second make a difference that shows.
-    features_range: {x: [-80, 80], y: [-8, 8], vx: [-15, 30], vy: [-5, 5]}
+    features_range: {x: [-120, 120], y: [-8, 8], vx: [-30, 30], vy: [-5, 5]}
   action:
     type: DiscreteMetaAction
-    # Traffic sometimes slows below 20 m/s, which is the lowest of highway-env's own target speeds.
-    target_speeds: [5, 10, 15, 20, 25, 30]
-
+    # From a standstill, since traffic can stop.
+    target_speeds: [0, 5, 10, 15, 20, 25, 30]
 agents:
   improved:
     steps: 12000000
-    net_arch: [128, 128]
+    vehicle_set: 64
+    net_arch: [128, 64]
     activation: ReLU
     n_envs: 256  # whole episodes in each update
-    batch_size: 1024
-    n_epochs: 3
-    learning_rate: 0.0006
+    batch_size: 512
+    n_epochs: 2
+    learning_rate: 0.001
     gamma: 0.92
     gae_lambda: 0.85
-    ent_coef: 0.003
+    ent_coef: 0.005
+    look_ahead_coef: 0.5

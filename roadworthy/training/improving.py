@@ -2,8 +2,9 @@
 
 import hashlib
 import io
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import LinearSchedule
 
 from roadworthy.agents.agent import load_agent
+from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import check_writable, file_digest, write_atomically
 from roadworthy.core.sources import digests, with_imports
@@ -23,6 +25,7 @@ from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Plan, make_plan
 from roadworthy.evaluation.result import Result
 from roadworthy.language.project import Features
+from roadworthy.monitoring.verdict import Verdict
 from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.engines import make_engine
@@ -32,9 +35,12 @@ from roadworthy.training.recipes import Recipe
 from roadworthy.training.rounds import Round, describe_round
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
 from roadworthy.training.starting_point import recipe_from, take_weights
+from roadworthy.training.unsafe_actions import can_look_ahead
 from roadworthy.training.vec_env import training_env
 
-ROUNDS = 20  # in a whole budget
+ROUNDS = 10  # in a whole budget
+SCREENING_EPISODES = 1_000  # after a round; only one in which nothing fails is evaluated in full
+STAGE_SHARE = 1 / 8  # of the recipe's episodes, for each staged situation
 LAST_LEARNING_RATE = 0.03  # of the first
 LEAST_EPISODES = 8  # on each road in an update
 
@@ -71,6 +77,23 @@ class TrainingTask:
         return hashlib.sha256(repr((scenarios, training, judged_on, software)).encode()).hexdigest()
 
 
+def _is_flawless_enough(results: Sequence[Result]) -> bool:
+    """Whether every estimate is within its limit, so that more episodes may well pass it."""
+    for result in results:
+        for then, finding in zip(result.scenario.constraint.thens, result.findings, strict=True):
+            limit = then.tolerance.rate if isinstance(then, Requirement) and then.tolerance else math.inf
+            if finding.verdict is Verdict.FAILED or finding.estimate > limit:
+                return False
+    return True
+
+
+def _episodes_by_road(plan: Plan, episodes: int) -> list[int]:
+    """Roads with random traffic share the recipe's episodes, and one with ranges counts twice. Stages come on top."""
+    weights = [0 if run.road.stage else 2 if run.road.space.ranges else 1 for run in plan.runs]
+    stages = min(STAGE_SHARE, 1 / max(weights.count(0), 1)) if any(weights) else 1 / len(weights)
+    return [max(int(episodes * (weight / sum(weights) if weight else stages)), LEAST_EPISODES) for weight in weights]
+
+
 class Improvement:
     """Go through `train()`, then `conclude()`, and `clear_work()` once all is saved."""
 
@@ -105,22 +128,14 @@ class Improvement:
             yield self.rounds[-1]
 
     def _new_learner(self) -> Learner:
-        """The first scenario's road gets the recipe's episodes, and any others share as many again."""
-        plan = self._plan(self._task.options)
-        roads: list[TrainingRoad] = []
-        episodes = self._settings.n_envs
-        for one in plan.runs:
-            if one.engine == COMPILED:
-                check_engine(one.road)
-            engine = make_engine(one.road, one.engine)
-            roads.append(
-                TrainingRoad(
-                    engine,
-                    one.constraints,
-                    max(episodes // (len(plan.runs) - 1), LEAST_EPISODES) if roads else episodes,
-                )
-            )
-        return Learner(self._model, roads, plan.vocabulary, self._settings.seed, self._task.constrained)
+        plan, roads = self._plan(self._task.options), []
+        coef = self._settings.look_ahead_coef if self._task.constrained else 0.0
+        for run, episodes in zip(plan.runs, _episodes_by_road(plan, self._settings.n_envs), strict=True):
+            if run.engine == COMPILED:
+                check_engine(run.road)
+            road = replace(run.road, guarded=bool(coef) and can_look_ahead(run.road))
+            roads.append(TrainingRoad(make_engine(road, run.engine), run.constraints, episodes))
+        return Learner(self._model, roads, plan.vocabulary, self._settings.seed, self._task.constrained, coef)
 
     def _plan(self, options: Options) -> Plan:
         """For the model as it is now, saved and loaded as any user's would be."""
@@ -151,7 +166,12 @@ class Improvement:
                 report_progress("training", min(model.num_timesteps, budget), budget)
 
     def _evaluate_round(self) -> None:
-        results = self._evaluate(self._task.options.but(seed=CHOOSING_SEEDS), confirm=False)
+        options = self._task.options.but(seed=CHOOSING_SEEDS)
+        screening = min(options.episodes or SCREENING_EPISODES, SCREENING_EPISODES)
+        results = self._evaluate(options.but(episodes=screening), confirm=False)
+        may_stop = self._task.constrained and not self._task.whole_budget and options.episodes != screening
+        if may_stop and self._model.num_timesteps < self._settings.steps and _is_flawless_enough(results):
+            results = self._evaluate(options, confirm=False)
         self.rounds.append(describe_round(len(self.rounds) + 1, self._model.num_timesteps, results))
         if self.chosen == len(self.rounds) - 1:
             self._best = {name: weights.clone() for name, weights in self._model.policy.state_dict().items()}
@@ -164,8 +184,7 @@ class Improvement:
     def chosen(self) -> int:
         """The place of the best round, and of the latest among equals. Plain PPO knows only the reward."""
         scores = [
-            (one.not_passed, one.collision_rate) if self._task.constrained else (0, -one.mean_reward)
-            for one in self.rounds
+            (one.failed, one.not_passed > 0) if self._task.constrained else (0, -one.mean_reward) for one in self.rounds
         ]
         return min(reversed(range(len(scores))), key=scores.__getitem__)
 

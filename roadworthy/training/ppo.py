@@ -14,6 +14,8 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
 from stable_baselines3.common.vec_env import VecEnv
 
+from roadworthy.agents.vehicle_set import VehicleSet
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_together
 from roadworthy.core.versions import versions
 from roadworthy.simulation.road import Road
@@ -21,13 +23,22 @@ from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.vec_env import training_env
 
+_NOT_PPOS = {"seed", "steps", "net_arch", "activation", "n_envs", "vehicle_set", "look_ahead_coef"}
+
 
 def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
     torch.set_num_threads(1)  # small networks gain nothing from more, and the result would depend on their number
     # PPO's own `seed` would also seed the episodes, with the low seeds that evaluations use.
     set_random_seed(hyperparameters.seed)
-    arguments = hyperparameters.model_dump(exclude={"seed", "steps", "net_arch", "activation", "n_envs"})
-    network = {"net_arch": hyperparameters.net_arch, "activation_fn": getattr(torch.nn, hyperparameters.activation)}
+    arguments = hyperparameters.model_dump(exclude=_NOT_PPOS)
+    network: dict[str, Any] = {
+        "net_arch": hyperparameters.net_arch,
+        "activation_fn": getattr(torch.nn, hyperparameters.activation),
+    }
+    if width := hyperparameters.vehicle_set:
+        if len(env.observation_space.shape or ()) != 2:
+            raise RoadworthyError("vehicle_set needs a Kinematics observation. Set it to 0 in the recipe.")
+        network |= {"features_extractor_class": VehicleSet, "features_extractor_kwargs": {"width": width}}
     policy = "MultiInputPolicy" if env.observation_space.shape is None else "MlpPolicy"
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You have specified a mini-batch size")

@@ -29,6 +29,8 @@ class Hyperparameters(BaseModel):
     steps: Annotated[int, Field(ge=1, le=10**10)] = 100_000
     net_arch: Annotated[list[Annotated[int, Field(ge=1, le=4_096)]], Field(max_length=16)] = [256, 256]
     activation: Annotated[str, Field(pattern=f"^({'|'.join(ACTIVATIONS)})$")] = "Tanh"
+    vehicle_set: Annotated[int, Field(ge=0, le=4_096)] = 0  # the width of that extractor; 0 flattens the observation
+    look_ahead_coef: Annotated[float, Field(ge=0, le=100)] = 0.0  # of the loss on unsafe actions, in `improve`
     n_envs: Annotated[int, Field(ge=1, le=4_096)] = 16
     n_steps: Annotated[int, Field(ge=2, le=16_384)] = 128
     batch_size: Annotated[int, Field(ge=2)] = 256
@@ -55,10 +57,10 @@ class Recipe:
     road: Road
     hyperparameters: Hyperparameters
 
-    def for_steps(self, steps: int | None) -> "Recipe":
-        return (
-            replace(self, hyperparameters=self.hyperparameters.model_copy(update={"steps": steps})) if steps else self
-        )
+    def but(self, **changes: Any) -> "Recipe":
+        """With those hyper-parameters that are not None."""
+        given = {name: value for name, value in changes.items() if value is not None}
+        return replace(self, hyperparameters=validated(Hyperparameters, self.hyperparameters.model_dump() | given))
 
 
 def read_recipes(path: Path) -> list[Recipe]:

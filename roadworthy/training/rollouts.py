@@ -1,7 +1,5 @@
 """Whole episodes as PPO's experience. A window's outcome is known only later, so episodes are not cut up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +7,6 @@ import torch
 from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3 import PPO
-from stable_baselines3.common.buffers import RolloutBuffer
 
 from roadworthy.core.arrays import Flags, Floats, Ints, Singles
 from roadworthy.core.policy import Actions, Observations, Turn
@@ -17,13 +14,15 @@ from roadworthy.core.surroundings import Surroundings
 from roadworthy.core.trace import Trace
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engine import AfterTick, Engine, Poses, Transition
+from roadworthy.simulation.road import Road
+from roadworthy.training.unsafe_actions import unsafe_actions
 
 
-@dataclass(frozen=True)
-class Rollout:
+class Rollout(NamedTuple):
     trace: Trace
     observations: Singles  # [episode, decision, ...]
     actions: NDArray[Any]  # as drawn, before any clipping
+    unsafe: Flags  # [episode, decision, action], by the look-ahead; all false where there is none
     final_observations: Singles  # [episode, ...]: after the last decision
     timed_out: Flags  # [episode]: only the time or the road ran out, and driving would have gone on
 
@@ -33,16 +32,27 @@ class _Explorer:
 
     one_at_a_time = False
 
-    def __init__(self, model: PPO) -> None:
-        self._model = model
-        self.steps: list[tuple[Ints, int, Singles, Actions]] = []
+    def __init__(self, model: PPO, road: Road, episodes: int) -> None:
+        self._policy, self._road, shape = model.policy, road, (episodes, road.max_decisions)
+        self.observations = np.zeros((*shape, *(model.observation_space.shape or ())), np.float32)
+        self.actions = np.zeros((*shape, *(model.action_space.shape or ())), model.action_space.dtype)
+        self.unsafe = np.zeros((*shape, max(len(road.commands), 1)), np.bool_)
 
     def act(self, observations: Observations, turn: Turn) -> Actions:
-        seen = np.array(observations, np.float32)
-        with torch.no_grad():
-            drawn = self._model.policy.get_distribution(torch.from_numpy(seen)).sample().numpy()
-        self.steps.append((turn.rows, turn.decision, seen, drawn))
-        return np.clip(drawn, -1, 1) if isinstance(self._model.action_space, spaces.Box) else drawn
+        seen, place = np.array(observations, np.float32), (turn.rows, turn.decision)
+        with torch.inference_mode():
+            if isinstance(self._policy.action_space, spaces.Box):
+                drawn = self._policy.get_distribution(torch.from_numpy(seen)).sample().numpy()
+            else:  # torch's own distributions take longer than the network
+                latent = self._policy.mlp_extractor.forward_actor(
+                    self._policy.pi_features_extractor(torch.from_numpy(seen))
+                )
+                logits = self._policy.action_net(latent)
+                drawn = (logits - torch.empty_like(logits).exponential_().log()).argmax(1).numpy()
+        self.observations[place], self.actions[place] = seen, drawn
+        if turn.surroundings:
+            self.unsafe[place] = unsafe_actions(turn.surroundings, self._road)
+        return np.clip(drawn, -1, 1) if isinstance(self._policy.action_space, spaces.Box) else drawn
 
 
 class _Endings:
@@ -70,13 +80,10 @@ class _Endings:
 
 def explore(model: PPO, engine: Engine, seeds: Ints) -> Rollout:
     shape = model.observation_space.shape or ()
-    explorer, endings = _Explorer(model), _Endings(engine, len(seeds), shape)
+    explorer, endings = _Explorer(model, engine.road, len(seeds)), _Endings(engine, len(seeds), shape)
     trace = drive(endings, explorer, seeds)
-    observations = np.zeros((*trace.rewards.shape, *shape), np.float32)
-    actions = np.zeros_like(trace.actions)
-    for rows, decision, seen, drawn in explorer.steps:
-        observations[rows, decision], actions[rows, decision] = seen, drawn
-    return Rollout(trace, observations, actions, endings.observations, ~endings.terminated & ~trace.collided)
+    kept = (one[:, : trace.rewards.shape[1]] for one in (explorer.observations, explorer.actions, explorer.unsafe))
+    return Rollout._make((trace, *kept, endings.observations, ~endings.terminated & ~trace.collided))
 
 
 class Experience(NamedTuple):
@@ -88,6 +95,7 @@ class Experience(NamedTuple):
     log_probs: Floats
     advantages: Floats
     returns: Floats
+    unsafe: Flags
 
 
 def experience(model: PPO, rollout: Rollout, rewards: Floats) -> Experience:
@@ -106,18 +114,6 @@ def experience(model: PPO, rollout: Rollout, rewards: Floats) -> Experience:
     for decision in reversed(range(taken.shape[1] - 1)):
         td_errors[:, decision] += model.gamma * model.gae_lambda * td_errors[:, decision + 1]
     advantages, values = td_errors[taken], values[:, :-1][taken]
-    return Experience(observations, actions, values, log_probs.numpy(), advantages, advantages + values)
-
-
-def learn_from(model: PPO, experiences: Sequence[Experience]) -> None:
-    """One update by Stable-Baselines3's own PPO."""
-    joined = Experience(*map(np.concatenate, zip(*experiences, strict=True)))
-    size = len(joined.values)
-    usable = size - size % model.batch_size or size  # a last small batch would be a noisy step
-    kept = torch.randperm(size)[:usable].numpy()
-    buffer = RolloutBuffer(usable, model.observation_space, model.action_space, "cpu")
-    for name, column in joined._asdict().items():
-        getattr(buffer, name)[:] = column[kept].reshape(getattr(buffer, name).shape)
-    buffer.full = True
-    model.rollout_buffer, model.num_timesteps = buffer, model.num_timesteps + size
-    model.train()
+    return Experience(
+        observations, actions, values, log_probs.numpy(), advantages, advantages + values, rollout.unsafe[taken]
+    )

@@ -16,6 +16,7 @@ class Round:
     number: int
     steps: int
     not_passed: int  # scenarios
+    failed: int  # of those
     collision_rate: float
     mean_reward: float
     mean_speed: float
@@ -31,4 +32,5 @@ def describe_round(number: int, steps: int, results: Sequence[Result]) -> Round:
             rates[labels[id(result)]] = float(max(estimates))
     not_passed = sum(result.verdict is not Verdict.PASSED for result in results)
     collision_rate = totals.collisions / totals.episodes
-    return Round(number, steps, not_passed, collision_rate, totals.mean_reward, totals.mean_speed, rates)
+    failed = sum(result.verdict is Verdict.FAILED for result in results)
+    return Round(number, steps, not_passed, failed, collision_rate, totals.mean_reward, totals.mean_speed, rates)

@@ -1,5 +1,8 @@
 """The model that `roadworthy improve` starts from: a new one, or the weights of an existing agent."""
 
+from typing import Any
+from roadworthy.agents.extractors import VEHICLE_SET
+
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
@@ -37,7 +40,8 @@ def _load_once(start: Path, _contents: Hashable) -> tuple[Agent, Architecture]:
 def _is_plain(model: Model) -> bool:
     found = model.architecture
     wrapped = model.wrappers.scalings or model.wrappers.frames > 1
-    extracted = found.extractor.weights or found.extractor.custom_name or found.spaces.observation_keys
+    layered = found.extractor.weights and found.extractor.class_text != VEHICLE_SET
+    extracted = layered or found.extractor.custom_name or found.spaces.observation_keys
     return found.algorithm in ("PPO", "A2C") and not (wrapped or extracted or found.squashed)
 
 
@@ -48,7 +52,11 @@ def recipe_from(start: Path, recipe: Recipe) -> Recipe:
     with located(agent.card_where):
         road = make_road(card.env, check_settings(card.env, card.config, [])) if card else make_road(recipe.road.id)
     agent.on(road)
-    network = {"net_arch": [len(layer.bias) for layer in found.network.hidden], "activation": found.network.activation}
+    network: dict[str, Any] = {
+        "net_arch": [len(layer.bias) for layer in found.network.hidden],
+        "activation": found.network.activation,
+    }
+    network["vehicle_set"] = len(found.extractor.weights.get("first.bias", ()))
     return replace(recipe, road=road, hyperparameters=recipe.hyperparameters.model_copy(update=network))
 
 
@@ -63,5 +71,8 @@ def take_weights(model: PPO, start: Path) -> None:
     ]
     for linear, layer in zip(linears, (*network.hidden, network.output), strict=True):
         linear.load_state_dict(layer.in_torch().state_dict())
+    policy.features_extractor.load_state_dict(
+        {name: torch.from_numpy(one) for name, one in found.extractor.weights.items()}
+    )
     if isinstance(spread := found.log_deviation, np.ndarray) and spread.ndim == 1:
         policy.log_std.data[:] = torch.from_numpy(spread)

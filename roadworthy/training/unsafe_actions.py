@@ -1,0 +1,26 @@
+"""Which of an agent's own actions the shield's look-ahead calls unsafe, as a signal to learn from."""
+
+import numpy as np
+
+from roadworthy.core.arrays import Flags
+from roadworthy.core.surroundings import Surroundings
+from roadworthy.core.trace import Command
+from roadworthy.shield.look_ahead import Assumptions, Vehicle, risks
+from roadworthy.simulation.catalogue import HIGHWAYS
+from roadworthy.simulation.road import Road
+
+# The agent stops by SLOWER alone, and leaves room for a follower that hardly brakes. Other drivers are taken to be
+# milder than the shield takes them: the costs teach the rest, and a harsher label would make the agent crawl.
+_ASSUMED = Assumptions(own_braking=5.0, leader_braking=3.0, follower_braking=1.0, follower_response=2.0, margin=2.0)
+_AS_GOOD = 0.5  # m, within which an action is no worse than the best
+
+
+def can_look_ahead(road: Road) -> bool:
+    return road.id in HIGHWAYS and Command.SLOWER in road.commands
+
+
+def unsafe_actions(surroundings: Surroundings, road: Road) -> Flags:
+    """[episode, action]. Where none is safe, those of the least risk count as safe."""
+    vehicle = Vehicle(road.target_speeds, road.tick_seconds, road.ticks_per_decision)
+    found = risks(*surroundings, np.array(road.commands, np.int64), _ASSUMED, vehicle)
+    return np.asarray(found > found.min(axis=1, keepdims=True) + _AS_GOOD)

@@ -150,6 +150,7 @@ class Trace:
     contact: Floats  # [episode, 2]: the fields `ahead` and `impact_speed` of the first Contact
     closed: Flags  # [episode]: a collision or the end of the road has ended its recording
     accompanied: Flags  # [episode]: there was something to collide with
+    arrived: Flags  # [episode]: the road's own goal was reached at the last tick
     requested: NDArray[Any]  # [episode, decision, ...]: the actions that the agent gave
     actions: NDArray[Any]  # the same for those that were applied to the vehicle
     commands: Ints | None  # [episode, decision]: the Command of each requested one; None unless they are meta-actions
@@ -262,6 +263,7 @@ def blank_trace(
         contact=np.zeros((episodes, 2)),
         closed=np.zeros(episodes, np.bool_),
         accompanied=np.zeros(episodes, np.bool_),
+        arrived=np.zeros(episodes, np.bool_),
         requested=np.zeros((episodes, decisions, *action.shape), action.dtype),
         actions=np.zeros((episodes, decisions, *action.shape), action.dtype),
         commands=None,

@@ -31,6 +31,7 @@ class Survey:
     top_speed: float  # m/s, forwards
     follows_lanes: bool  # the agent's vehicle steers itself to a target lane
     effective_settings: frozenset[str]
+    has_goal: bool = False
 
 
 class _WatchedSettings(dict[str, Any]):

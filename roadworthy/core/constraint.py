@@ -21,6 +21,12 @@ class Relation(Enum):
         return 1 if self in (Relation.AT_LEAST, Relation.ABOVE) else -1
 
     @property
+    def opposite(self) -> "Relation":
+        """The one that holds just where this does not."""
+        order = list(Relation)
+        return order[(order.index(self) + 2) % len(order)]
+
+    @property
     def least_margin(self) -> float:
         """How far to the right side of the bound a value must be."""
         return ROUNDING if self in (Relation.BELOW, Relation.ABOVE) else -ROUNDING
@@ -66,23 +72,42 @@ class Past:
     condition: "Condition"
     seconds: float
     throughout: bool
+    longer: bool = False  # throughout more than `seconds`
 
 
-Condition = Comparison | Holds | Not | AllOf | AnyOf | Past
+@dataclass(frozen=True)
+class Event:
+    """In a Given or When: the condition counts on any tick, and not only at the moment of deciding."""
+
+    condition: "Condition"
+    on_entry: bool = False  # only on a tick before which it did not hold
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """A choice or event comes about, and so has done more than `times` in the last `seconds`."""
+
+    condition: Holds
+    times: int
+    seconds: float  # infinite for the whole episode
+
+
+Atom = Comparison | Holds | Past | Event | Repeats
+Condition = Atom | Not | AllOf | AnyOf
 ALWAYS = AllOf(())
 
 
 def parts(condition: Condition) -> Iterator[Condition]:
     """The condition, and everything inside it."""
     yield condition
-    if isinstance(condition, Not | Past):
+    if isinstance(condition, Not | Past | Event | Repeats):
         yield from parts(condition.condition)
     elif isinstance(condition, AllOf | AnyOf):
         for inner in condition.conditions:
             yield from parts(inner)
 
 
-def literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Comparison | Holds | Past, bool]]:
+def literals(condition: Condition, negated: bool = False) -> Iterator[tuple[Atom, bool]]:
     """What it is joined from, each with whether it stands under a denial."""
     if isinstance(condition, Not):
         yield from literals(condition.condition, not negated)

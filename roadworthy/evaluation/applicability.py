@@ -13,6 +13,7 @@ from roadworthy.core.constraint import (
     AllOf,
     Exposure,
     Past,
+    Repeats,
     Requirement,
     RunRequirement,
     conjuncts,
@@ -40,6 +41,7 @@ _LACKING = {
     Needs.STEERING: "it has no control over its steering",
     Needs.LANES: "the road has no lanes to drive along",
     Needs.CROSSINGS: "no traffic crosses on this road",
+    Needs.GOAL: "the road has no goal to reach",
 }
 
 
@@ -118,6 +120,8 @@ def check_times(scenario: Scenario, road: Dimensions) -> None:
     for part in constraint.parts:
         if isinstance(part, Past):
             windows.append((part.seconds, part.seconds if part.throughout else 0, scenario.text.where))
+        elif isinstance(part, Repeats) and math.isfinite(part.seconds):
+            windows.append((part.seconds, part.seconds, scenario.text.where))
     for step, then in zip(scenario.then_steps, constraint.thens, strict=True):
         if isinstance(then, Requirement):
             spans = [seconds for seconds in (then.within, then.lasting) if seconds] or [road.extent.tick_seconds]
@@ -184,6 +188,12 @@ def meaningless_phrase(scenario: Scenario, road: "Road", vocabulary: Vocabulary)
 def _beyond_reach(scenario: Scenario, road: "Road", vocabulary: Vocabulary) -> RoadworthyError | None:
     """A limit that nothing this agent could do would break."""
     decision_seconds, limits = road.ticks_per_decision * road.tick_seconds, road.limits
+    for part in scenario.constraint.parts:
+        if isinstance(part, Repeats) and vocabulary.facts[part.condition.fact].kind is Kind.CHOICE:
+            most = math.ceil(min(part.seconds / decision_seconds, limits.decisions) - ROUNDING)
+            if part.times >= most:
+                cause = f"The agent decides only {most} times in that time"
+                return RoadworthyError(f"{cause}, so this count can never fail. Allow fewer.", scenario.text.where)
     for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):
         if isinstance(then, RunRequirement):
             least = limits.decisions * min(limits.lowest_reward, 0)
@@ -206,5 +216,6 @@ def _offered(road: "Road") -> Needs:
         Needs.STEERING: road.self_driving or action.get("lateral", True),
         Needs.LANES: road.has_lanes,
         Needs.CROSSINGS: road.survey.has_junctions,
+        Needs.GOAL: road.survey.has_goal,
     }
     return Needs(sum(need.value for need, offered in abilities.items() if offered))

@@ -7,6 +7,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Flags
 from roadworthy.core.constraint import Comparison, Constraint, Exposure, Not, Requirement, literals
+from roadworthy.monitoring.blame import CAUSES
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.quantities import at_collision
 from roadworthy.monitoring.signals import Signals
@@ -28,8 +29,11 @@ def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:
         if then.exposure is Exposure.TIME_JUDGED or not _watches_every_decision(constraint, vocabulary):
             continue
         forbidden = facts_of(then.condition, vocabulary, denied=True)
-        if any(fact.collision for fact in forbidden) or _keeps_clear(then):
+        kinds = {fact.name for fact in forbidden if fact.collision}
+        if kinds - {CAUSES} or _keeps_clear(then):
             collisions &= ~violating
+        elif kinds:
+            collisions &= ~(violating & signals.fact(CAUSES).any(axis=1))
         if any(fact.name == LEAVES_THE_ROAD for fact in forbidden):
             departures &= ~violating
     return Accidents(*(int(flags.sum()) for flags in (departed, collisions, departures)))

@@ -1,5 +1,6 @@
 """Averages over the whole run, so that an agent cannot pass by crawling."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,8 @@ from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Trace
 from roadworthy.core.units import Dimension
 from roadworthy.monitoring.bounds import Ranges
-from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.quantities import is_present
+from roadworthy.monitoring.signals import Signals, by_decision
 from roadworthy.monitoring.vocabulary import Average
 
 
@@ -74,6 +76,28 @@ def _reward(signals: Signals) -> Terms:
     return _per_episode(signals.trace, signals.trace.rewards, low, high)
 
 
+def _while_following(signals: Signals, quantity: str, cap: float) -> Terms:
+    """An empty road ahead is left out, or it would make up for tailgating."""
+    trace = signals.trace
+    weights = (is_present(signals) & trace.judged) * trace.tick_seconds
+    values = np.where(weights > 0, np.minimum(signals[quantity], cap), 0.0)
+    x, y = (by_decision(one, trace.ticks_per_decision).sum(axis=2) for one in (values * weights, weights))
+    return Terms(x, y, Ranges(0, cap * trace.extent.seconds, trace.extent.seconds, cap))
+
+
+def _capped(names: tuple[str, ...], dimension: Dimension, cap: float) -> Average:
+    name, *aliases = (
+        f"the {mean} {name}{to}"
+        for name in names
+        for mean in ("average", "mean")
+        for to in ("", " ahead", " to the vehicle ahead")
+    )
+    shown = dimension.si.show(cap)
+    meaning = f"over the time with a vehicle ahead; anything above {shown}, infinity too, counts as {shown}"
+    measure = partial(_while_following, quantity=f"the {names[0]} ahead", cap=cap)
+    return Average(name, dimension, meaning, measure, tuple(aliases), lowest=0, highest=cap)
+
+
 AVERAGES = (
     Average(
         "the average speed",
@@ -92,4 +116,7 @@ AVERAGES = (
         lowest=0,
     ),
     Average("the mean reward", Dimension.NUMBER, "of an episode", _reward, aliases=("the average reward",)),
+    _capped(("time headway", "headway", "time gap"), Dimension.TIME, 5.0),
+    _capped(("time to collision", "time-to-collision", "TTC"), Dimension.TIME, 20.0),
+    _capped(("gap",), Dimension.LENGTH, 150.0),
 )

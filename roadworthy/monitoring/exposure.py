@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
-from roadworthy.core.constraint import Comparison, Constraint, Exposure, Holds, Requirement, literals
+from roadworthy.core.constraint import Comparison, Constraint, Event, Exposure, Holds, Repeats, Requirement, literals
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Extent
 from roadworthy.monitoring.averages import metres_by_decision
@@ -97,10 +97,16 @@ def _forbids_only_collisions(then: Requirement, vocabulary: Vocabulary) -> bool:
 
 def _acts(then: Requirement, vocabulary: Vocabulary) -> list[Fact]:
     """The choices and events that it forbids or demands. With "within" it is about a situation, not about them."""
-    return [] if then.within else [fact for fact in facts_of(then.required, vocabulary) if fact.kind is not Kind.STATE]
+    counted = [
+        vocabulary.facts[atom.condition.fact] for atom, _ in literals(then.required) if isinstance(atom, Repeats)
+    ]
+    facts = [*facts_of(then.required, vocabulary), *counted]
+    return [] if then.within else [fact for fact in facts if fact.kind is not Kind.STATE]
 
 
 def _triggered_by_acts(constraint: Constraint, vocabulary: Vocabulary) -> bool:
+    if any(isinstance(atom, Event) and atom.on_entry for atom, _ in literals(constraint.trigger)):
+        return True
     return any(fact.kind is Kind.CHOICE or fact.momentary for fact in facts_of(constraint.trigger, vocabulary))
 
 

@@ -1,6 +1,17 @@
 """How much of an episode's past bears on the cost of its latest decision."""
 
-from roadworthy.core.constraint import AllOf, AnyOf, Condition, Constraint, Not, Past, Requirement
+from roadworthy.core.constraint import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Constraint,
+    Event,
+    Not,
+    Past,
+    Repeats,
+    Requirement,
+    parts,
+)
 from roadworthy.core.trace import Extent
 from roadworthy.monitoring.signals import ticks_in
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary, facts_of, terms_of
@@ -19,7 +30,8 @@ def horizon(constraint: Constraint, vocabulary: Vocabulary, extent: Extent) -> i
         return extent.limits.decisions
     period, tick_seconds = extent.ticks_per_decision, extent.tick_seconds
     context = _look_back(AllOf(tuple(constraint.parts)), tick_seconds)
-    if any(fact.kind is Kind.EVENT for fact in facts_of(constraint.given, vocabulary)):
+    of_events = any(fact.kind is Kind.EVENT for fact in facts_of(constraint.given, vocabulary))
+    if of_events or any(isinstance(part, Event) for part in parts(constraint.given)):
         context += period  # a Given's event lies in the decision before
     window = max((_window(then, tick_seconds) for then in constraint.thens if isinstance(then, Requirement)), default=0)
     return min(1 + -(-window // period) + -(-context // period), extent.limits.decisions)
@@ -33,7 +45,11 @@ def _window(requirement: Requirement, tick_seconds: float) -> int:
 def _look_back(condition: Condition, tick_seconds: float) -> int:
     """In ticks."""
     match condition:
-        case Past(inner, seconds):
+        case Event(inner):
+            return 1 + _look_back(inner, tick_seconds)
+        case Past(inner, seconds, longer=True):
+            return 1 + ticks_in(seconds, tick_seconds) + _look_back(inner, tick_seconds)
+        case Past(inner, seconds) | Repeats(inner, _, seconds):
             return ticks_in(seconds, tick_seconds) + _look_back(inner, tick_seconds)
         case Not(inner):
             return _look_back(inner, tick_seconds)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
-from roadworthy.core.constraint import Constraint, Requirement
+from roadworthy.core.constraint import Constraint, Holds, Not, Requirement
 from roadworthy.core.jit import kernel
+from roadworthy.monitoring.blame import CAUSES
 from roadworthy.monitoring.signals import Signals, ticks_in, ticks_since
 from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows, worst_margins
 
@@ -62,7 +63,10 @@ def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Jud
         opens = _after_settling(triggers.opens, settled, trace.last_tick, trace.ticks_per_decision)
         windows = _windows(requirement, opens, signals)
     outcomes, ticks = follow_windows(signals.holds(requirement.condition), *windows)
-    _blame_collisions(outcomes, ticks, trace.collided, *unexcused)
+    blamed = trace.collided
+    if requirement.required == Not(Holds(CAUSES)):  # or any collision that cut a window short would count as caused
+        blamed = np.asarray(signals.fact(CAUSES).any(axis=1))
+    _blame_collisions(outcomes, ticks, blamed, *unexcused)
     return Judgement(outcomes, ticks, windows)
 
 

@@ -4,7 +4,19 @@ import math
 from collections.abc import Hashable, Mapping
 from itertools import pairwise, product
 
-from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, literals
+from roadworthy.core.constraint import (
+    AllOf,
+    AnyOf,
+    Atom,
+    Comparison,
+    Condition,
+    Event,
+    Holds,
+    Not,
+    Past,
+    Repeats,
+    literals,
+)
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary
 
 _MOST_CASES = 20_000  # past this the condition gets the benefit of the doubt
@@ -32,11 +44,11 @@ def only_choices(condition: Condition, vocabulary: Vocabulary) -> AllOf:
     return AllOf((condition,) if lasting else ())
 
 
-def _atoms(condition: Condition) -> list[Comparison | Holds | Past]:
+def _atoms(condition: Condition) -> list[Atom]:
     return [atom for atom, _ in literals(condition)]
 
 
-def _unknown(atom: Comparison | Holds | Past) -> Hashable:
+def _unknown(atom: Atom) -> Hashable:
     if isinstance(atom, Comparison):
         return atom.quantity if atom.other is None else (atom.quantity, atom.other, atom.factor)
     return atom
@@ -51,7 +63,9 @@ def _cases(unknown: Hashable, bounds: set[float], vocabulary: Vocabulary) -> lis
         if can_hold(unknown.condition, vocabulary):
             cases.append(1.0)
         return cases
-    if isinstance(unknown, Holds):
+    if isinstance(unknown, Event):
+        return [0.0, 1.0] if can_hold(unknown.condition, vocabulary) else [0.0]
+    if isinstance(unknown, Holds | Repeats):
         return [0.0, 1.0]
     if isinstance(unknown, tuple) and unknown[0] == unknown[1] and unknown[2] == 1:
         return [0.0]

@@ -60,8 +60,8 @@ def _r157_distance(signals: Signals) -> Floats:
     return np.maximum(speed * time_gap, _R157_LEAST_DISTANCE)
 
 
-def _r157_cut_in_time(signals: Signals) -> Floats:
-    return np.maximum(signals["the closing speed ahead"], 0) / (2 * _R157_BRAKING) + _R157_DELAY
+def r157_cut_in_time(closing_speed: Floats) -> Floats:
+    return np.maximum(closing_speed, 0) / (2 * _R157_BRAKING) + _R157_DELAY
 
 
 def _r79(signals: Signals, lane: Lane) -> Floats:
@@ -109,7 +109,7 @@ SAFE_DISTANCES = (
         "the R157 cut-in time",
         Dimension.TIME,
         "the time to collision above which UN R157 expects a cut-in to be survived",
-        _r157_cut_in_time,
+        lambda signals: r157_cut_in_time(signals["the closing speed ahead"]),
         lowest=_R157_DELAY,
         needs=Needs.LANES,
         valid=is_present,

@@ -18,10 +18,12 @@ from roadworthy.core.constraint import (
     Comparison,
     Condition,
     Constraint,
+    Event,
     Holds,
     Not,
     Past,
     Relation,
+    Repeats,
 )
 from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.core.jit import kernel
@@ -146,11 +148,27 @@ class Signals:
                 return reduce(np.logical_and, map(self.holds, inners))
             case AnyOf(inners):
                 return reduce(np.logical_or, map(self.holds, inners))
-            case Past(inner, seconds, throughout):
+            case Event(inner, on_entry):
+                return self.holds(inner) & ~previous(self.holds(inner)) if on_entry else self.holds(inner)
+            case Repeats(inner, times, seconds):
+                begins = self._beginnings(inner)
+                so_far = np.cumsum(begins, axis=1)
+                earlier = np.maximum(np.arange(begins.shape[1]) - ticks_in(seconds, self.trace.tick_seconds), 0)
+                return np.asarray(begins & (so_far - so_far[:, earlier] > times))
+            case Past(inner, seconds, throughout, longer):
                 ticks = ticks_in(seconds, self.trace.tick_seconds)
+                if longer:
+                    ticks = math.floor(seconds / self.trace.tick_seconds + ROUNDING) + 1
                 if throughout:
                     return (ticks_since(~self.holds(inner)) >= ticks) & (np.arange(self.trace.speed.shape[1]) >= ticks)
                 return ticks_since(self.holds(inner)) < ticks
+
+    def _beginnings(self, act: Holds) -> Flags:
+        """[episode, tick]: a choice counts at each decision, and an event that lasts, once."""
+        fact, holds = self.vocabulary.facts[act.fact], self.holds(act) & self.trace.judged
+        if fact.kind is Kind.CHOICE:
+            return np.asarray(holds & ((np.arange(holds.shape[1]) - 1) % self.trace.ticks_per_decision == 0))
+        return holds if fact.momentary else holds & ~previous(holds)
 
     def margins(self, condition: Condition) -> list[tuple[Comparison, Floats]]:
         """Each comparison in the condition with its margin, which is infinite where an alternative holds."""
@@ -201,7 +219,7 @@ class Signals:
             return never * (self.onset(condition.condition, as_given=as_given) < never)
         holds = self.holds(condition)
         kind = self.vocabulary.facts[condition.fact].kind if isinstance(condition, Holds) else Kind.STATE
-        if kind is not Kind.EVENT:
+        if kind is not Kind.EVENT and not isinstance(condition, Event):
             return _at_once_or_never(holds, 0 if kind is Kind.STATE else 1, never)
         during = by_decision(holds & trace.judged, never)
         if as_given:

@@ -25,6 +25,7 @@ class Needs(Flag):
     LANES = auto()
     CROSSINGS = auto()
     SIDE_LANES = auto()
+    GOAL = auto()
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Fact:
 
 
 def third_person(verb: str) -> str:
-    return f"{verb}es" if verb.endswith("s") else f"{verb}s"
+    return f"{verb}es" if verb.endswith(("s", "sh", "ch", "o")) else f"{verb}s"
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Average:
     measure: Measure
     aliases: tuple[str, ...] = ()
     lowest: float = -math.inf
+    highest: float = math.inf
 
 
 Term = Quantity | Fact | Parameter | Average

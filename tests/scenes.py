@@ -33,7 +33,9 @@ def vehicle(gap, speed=20.0, acceleration=0.0, identity=1):
     return gap, speed, acceleration, identity
 
 
-def scene(decisions=2, period=2, tick=0.5, crash=None, contact=(5, 10), commands=None, reward=0.0, **given):
+def scene(
+    decisions=2, period=2, tick=0.5, crash=None, contact=(5, 10), commands=None, reward=0.0, arrived=False, **given
+):
     """One episode: at 20 m/s in the middle of three empty lanes, unless told otherwise.
 
     Keywords are channels of Own (`speed=`) or neighbours (`own_ahead=vehicle(...)`), each a number or a value
@@ -60,7 +62,7 @@ def scene(decisions=2, period=2, tick=0.5, crash=None, contact=(5, 10), commands
                 trace.values[neighbour_channel(place, side) + field, 0] = values
     trace.last_tick[0] = crash or decisions * period
     trace.collided[0], trace.contact[0], trace.rewards[0] = bool(crash), contact, reward
-    trace.accompanied[0] = True
+    trace.accompanied[0], trace.arrived[0] = True, arrived
     names = commands or ["IDLE"] * decisions
     return replace(trace, commands=np.array([[Command[name] for name in names]]))
 

@@ -52,14 +52,19 @@ def _options(defines: list[str] | None) -> "Options":
 def check(
     paths: FeaturePaths = None,
     defines: Defines = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Say each scenario back as it was understood.")] = False,
 ) -> None:
     """Find every problem in feature files, without simulating anything."""
     from roadworthy.cli.checking import all_problems, configured
     from roadworthy.core.wording import counted
+    from roadworthy.language.explaining import explain_scenario
 
     with _talking() as console:
         features, options = configured(paths, defines)
         problems = all_problems(features, options)
+        for scenario in features.scenarios:
+            if explain and not scenario.problems:
+                say(console, explain_scenario(scenario, features.vocabulary))
         for problem in problems:
             say(console, str(problem), "red")
         say(console, f"{counted(len(features.scenarios), 'scenario')}, {counted(len(problems), 'problem')}.")

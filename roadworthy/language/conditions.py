@@ -1,10 +1,14 @@
 """The grammar of a condition, which is the same in Given, When and Then."""
 
-from roadworthy.core.constraint import ALWAYS, AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation
+from roadworthy.core.constraint import ALWAYS, AllOf, AnyOf, Comparison, Condition, Event, Holds, Not, Relation
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import Dimension
-from roadworthy.language.conjugation import BEING, Mood, Tense, sayings, verb_forms
+from roadworthy.language.conjugation import BEING, Mood, Tense, conjugated, sayings
+from roadworthy.language.durations import in_time
+from roadworthy.language.places import read_presence
+from roadworthy.language.synonyms import OPPOSITES, PREDICATES
 from roadworthy.language.words import Phrases, Words
+from roadworthy.monitoring.situations import BRAKING_THRESHOLD
 from roadworthy.monitoring.vocabulary import Quantity, Vocabulary
 
 RELATION_SPELLINGS = {
@@ -18,13 +22,31 @@ EVERY_DECISION = "the agent decides"
 MAX_DEPTH = 20
 
 _BEING = Phrases(BEING)
-_EXCEEDING = Phrases(verb_forms("exceed"))
+_EXCEEDING = Phrases(conjugated("exceed"))
+_FALLING, _RISING = Phrases(conjugated("drop", "fall", "decrease")), Phrases(conjugated("rise", "increase", "climb"))
+_BECOMING = Phrases(conjugated("become", "go", "get", "return"))
+_OR_BEYOND = Phrases({"or more": Relation.AT_LEAST, "or less": Relation.AT_MOST})
+
+LEADER_BRAKES = "the vehicle ahead brakes"
+SIZES = {
+    LEADER_BRAKES: "the deceleration of the vehicle ahead",
+    "the agent brakes": "the deceleration",
+    "the agent accelerates": "the acceleration",
+}
 
 
 class ConditionGrammar:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        self.sayings = {text: (fact.name, mood) for fact in vocabulary.facts.values() for text, mood in sayings(fact)}
+        self.sayings = {
+            text: (fact.name, mood)
+            for fact in vocabulary.facts.values()
+            for text, mood in sayings(fact, PREDICATES.get(fact.name, ()))
+        }
+        for name, predicates in OPPOSITES.items():
+            for said, mood in conjugated(*predicates).items():
+                if mood.tense is Tense.PRESENT and not mood.never:
+                    self.sayings[f"the agent {said}"] = name, Mood(mood.tense, not mood.negated)
         self.facts = Phrases(self.sayings)
         self.quantities = Phrases(
             {name: term for term in vocabulary.quantities.values() for name in (term.name, *term.aliases)}
@@ -52,32 +74,97 @@ class ConditionGrammar:
         if words.accept("("):
             inner = self.read(words, depth + 1)
             words.expect(")")
-            return _in_time(words, inner, Mood(Tense.PRESENT))
+            return in_time(words, inner, Mood(Tense.PRESENT), self._vocabulary)
         if words.accept(EVERY_DECISION):
             return ALWAYS
         if words.accept("the agent is in lane", "the agent is not in lane"):
             negated = words.words[words.position - 3] == "not"
             lane = self._relation_to(words, self._vocabulary.quantities["the lane"])
-            return _in_time(words, lane, Mood(Tense.PRESENT, negated))
+            return in_time(words, lane, Mood(Tense.PRESENT, negated), self._vocabulary)
         return self._statement(words)
 
     def _statement(self, words: Words) -> Condition:
-        if saying := words.look_up(self.facts):
-            name, mood = saying
-            return _in_time(words, Holds(name), mood)
+        condition, mood = read_presence(words) or self._fact(words) or self._measurement(words)
+        if isinstance(condition, Event) and not words.in_trigger:
+            # A Then looks at every tick anyway, and what is already below a limit has not kept to it.
+            condition = condition.condition
+        return in_time(words, condition, mood, self._vocabulary)
+
+    def _fact(self, words: Words) -> tuple[Condition, Mood] | None:
+        saying = words.look_up(self.facts)
+        if saying is None:
+            return None
+        name, mood = saying
+        start = words.position
+        words.accept("at", "with", "by")
+        if name in SIZES:
+            words.look_up(RELATIONS)
+        sized = name in SIZES and words.sees_amount(Dimension.ACCELERATION)
+        if not sized and words.words[start : start + 1] == ("at",) and words.sees("least", "most"):
+            words.position += 1
+            sized = name in SIZES and words.sees_amount(Dimension.ACCELERATION)
+        words.position = start
+        return (self._sized(words, name, mood) if sized else Holds(name)), mood
+
+    def _sized(self, words: Words, name: str, mood: Mood) -> Event:
+        """As in "brakes at 6 m/s² or more"."""
+        if not words.sees("at least", "at most"):
+            words.accept("at", "with", "by")
+        if words.sees_number() and not {"more", "less"} & set(words.rest):
+            raise RoadworthyError('Hardly anything is exactly that size. Add "or more" or "or less".')
+        size = self._relation_to(words, self._vocabulary.quantities[SIZES[name]])
+        assert isinstance(size, Comparison)
+        if size.relation.sign < 0 and (words.in_trigger or mood.negated or name == LEADER_BRAKES):
+            raise RoadworthyError(
+                f'Even hard braking or speeding up can begin gently. Write "{size.quantity} is '
+                f'{size.relation.value} {size.unit.show(size.value)}", or name a least size.'
+            )
+        if name != LEADER_BRAKES:
+            return Event(size)
+        if size.value < self._vocabulary.parameters[BRAKING_THRESHOLD].default:
+            raise RoadworthyError(f'That is too gentle to count as braking. Compare "{size.quantity}" instead.')
+        return Event(AllOf((Holds(name), size)))
+
+    def _measurement(self, words: Words) -> tuple[Condition, Mood]:
         quantity = words.look_up(self.quantities)
         if quantity is None:
             raise words.unexpected("a quantity or an event")
-        if exceeding := words.look_up(_EXCEEDING):
-            return _in_time(words, self._comparison(words, quantity, Relation.ABOVE), exceeding)
-        being = words.look_up(_BEING)
-        if being is None:
-            raise words.unexpected('"is" and a comparison')
-        return _in_time(words, self._relation_to(words, quantity), being)
+        if mood := words.look_up(_EXCEEDING):
+            return self._comparison(words, quantity, Relation.ABOVE), mood
+        if mood := words.look_up(_BEING):
+            return self._relation_to(words, quantity), mood
+        for verbs, sign in ((_FALLING, -1), (_RISING, 1), (_BECOMING, 0)):
+            if mood := words.look_up(verbs):
+                return self._crossing(words, quantity, mood, sign), mood._replace(never=mood.negated)
+        raise words.unexpected('"is" and a comparison')
+
+    def _crossing(self, words: Words, quantity: Quantity, mood: Mood, sign: int) -> Condition:
+        """As in "drops below 3 s". `sign` is the direction of the verb, if it has one."""
+        start = words.position
+        words.accept("back")
+        if words.accept("to") and sign and words.sees_number() and not {"more", "less"} & set(words.rest):
+            reached: Condition = self._comparison(words, quantity, Relation.AT_LEAST if sign > 0 else Relation.AT_MOST)
+        else:
+            reached = self._relation_to(words, quantity)
+        if not isinstance(reached, Comparison) or reached.relation.sign == -sign:
+            words.position = start
+            raise words.unexpected('"drops below" or "rises above"')
+        is_demand = not (words.in_trigger or mood.negated or {"unless", "until"} & set(words.words[:start]))
+        if is_demand and not {"within", "most", "less", "last"} & set(words.rest):
+            raise RoadworthyError('This does not say by when. Add "within 3 s", or write "is" for at once.')
+        return reached if mood.negated else Event(reached, on_entry=True)
 
     def _relation_to(self, words: Words, quantity: Quantity) -> Condition:
         if relation := words.look_up(RELATIONS):
             return self._comparison(words, quantity, relation)
+        start = words.position
+        if words.sees_number() and {"more", "less"} & set(words.rest):
+            value, unit = words.amount(quantity.dimension, quantity.name)
+            if relation := words.look_up(_OR_BEYOND):
+                return Comparison(quantity.name, relation, value, unit)
+            words.position = start
+        if quantity.lowest == 0 and quantity.dimension is not Dimension.TIME and words.accept("within"):
+            return self._comparison(words, quantity, Relation.AT_MOST)
         if words.accept("between"):
             return self._range(words, quantity)
         # A measured value is hardly ever exactly anything, so only counts such as the lane go without a word.
@@ -126,16 +213,3 @@ class ConditionGrammar:
             value, unit = words.amount(quantity.dimension, quantity.name)
             value *= sign
         return Comparison(quantity.name, relation, value, unit, other.name, factor)
-
-
-def _in_time(words: Words, condition: Condition, mood: Mood) -> Condition:
-    """Add what the step says about the past. A denial covers it: "has not ... in the last 3 s" is never."""
-    if words.accept("in the last", "within the last", "during the last"):
-        condition = Past(condition, words.duration("a look back"), throughout=False)
-    elif words.accept("for the last") or (mood.tense is Tense.PAST and words.accept("for")):
-        # "has not changed lane for 3 s" also means never in that time.
-        denied = Not(condition) if mood.negated else condition
-        return Past(denied, words.duration("a look back"), throughout=True)
-    elif mood.tense is Tense.PAST:
-        raise words.unexpected('"for 2 s" or "in the last 2 s" after the past tense')
-    return Not(condition) if mood.negated else condition

@@ -1,6 +1,6 @@
 """The ways in which a fact can be said: affirmed or denied, of now or of the past."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -15,17 +15,35 @@ class Tense(Enum):
 class Mood(NamedTuple):
     tense: Tense
     negated: bool = False
+    never: bool = False  # the denial is of all time
 
 
 _PRESENT, _PAST = Tense.PRESENT, Tense.PAST
 BEING = {
     **dict.fromkeys(["is", "stays", "remains", "is always"], Mood(_PRESENT)),
     "is not": Mood(_PRESENT, negated=True),
-    "is never": Mood(_PRESENT, negated=True),
-    **dict.fromkeys(["was", "has been"], Mood(_PAST)),
+    **dict.fromkeys(["does not stay", "does not remain"], Mood(_PRESENT, negated=True)),
+    **dict.fromkeys(["is never", "never stays", "never remains"], Mood(_PRESENT, negated=True, never=True)),
+    **dict.fromkeys(["was", "has been", "has stayed", "has remained"], Mood(_PAST)),
     **dict.fromkeys(["was not", "has not been"], Mood(_PAST, negated=True)),
 }
 _IRREGULAR = {
+    "become": ("became", "become"),
+    "begin": ("began", "begun"),
+    "come": ("came", "come"),
+    "drive": ("drove", "driven"),
+    "drop": ("dropped", "dropped"),
+    "fall": ("fell", "fallen"),
+    "get": ("got", "got"),
+    "go": ("went", "gone"),
+    "hit": ("hit", "hit"),
+    "keep": ("kept", "kept"),
+    "make": ("made", "made"),
+    "overtake": ("overtook", "overtaken"),
+    "rise": ("rose", "risen"),
+    "stand": ("stood", "stood"),
+    "speed": ("sped", "sped"),
+    "undertake": ("undertook", "undertaken"),
     "choose": ("chose", "chosen"),
     "cut": ("cut", "cut"),
     "leave": ("left", "left"),
@@ -43,18 +61,25 @@ def verb_forms(verb: str) -> dict[str, Mood]:
     return {
         third_person(verb): Mood(_PRESENT),
         f"does not {verb}": Mood(_PRESENT, negated=True),
-        f"never {third_person(verb)}": Mood(_PRESENT, negated=True),
+        f"never {third_person(verb)}": Mood(_PRESENT, negated=True, never=True),
         **dict.fromkeys([past, f"has {participle}"], Mood(_PAST)),
         **dict.fromkeys([f"did not {verb}", f"has not {participle}"], Mood(_PAST, negated=True)),
     }
 
 
-def sayings(fact: Fact) -> Iterator[tuple[str, Mood]]:
+def conjugated(*predicates: str) -> dict[str, Mood]:
+    """Each is a verb and what follows it, as in "slow down"."""
+    split = (predicate.partition(" ") for predicate in predicates)
+    return {f"{form} {rest}".strip(): mood for verb, _, rest in split for form, mood in verb_forms(verb).items()}
+
+
+def sayings(fact: Fact, others: Iterable[str] = ()) -> Iterator[tuple[str, Mood]]:
+    """`others` are further predicates that mean the same."""
     anonymous = fact.subject in _SOME_VEHICLE
-    for rest in (fact.rest, *fact.aliases):
-        for verb, mood in verb_forms(fact.verb).items():
+    for predicate in (*(f"{fact.verb} {rest}" for rest in (fact.rest, *fact.aliases)), *others):
+        for said, mood in conjugated(predicate).items():
             for subject in _SOME_VEHICLE if anonymous else [fact.subject]:
-                yield f"{subject} {verb} {rest}".strip(), mood
+                yield f"{subject} {said}", mood
             if anonymous and not mood.negated:
                 for subject in _NO_VEHICLE:
-                    yield f"{subject} {verb} {rest}".strip(), mood._replace(negated=True)
+                    yield f"{subject} {said}", mood._replace(negated=True)

@@ -126,13 +126,14 @@ def _meant_as_more(line: str, parser: _CarefulParser, grammar: Grammar) -> str |
         return "A table must stand under a step or under Examples."
     if heading:
         return f'Did you mean "{heading}:"? It may also stand in the wrong place.'
-    if grammar.understands(line):
+    # A description often states the requirement, as in "The ego vehicle shall not crash."
+    if grammar.understands(line, reworded=False):
         return "Start it with Given, When or Then, or reword it if it is only description."
     glued = next(
         (line[len(key) :] for key in parser.keywords_of(_CLAUSES) if line.casefold().startswith(key.casefold())), ""
     )
     readings = [rest, glued, *([grammar.respelled(rest)] if keyword and word.casefold() != "the" else [])]
-    if not any(grammar.understands(reading) for reading in readings if reading):
+    if not any(grammar.understands(reading, reworded=word.casefold() != "the") for reading in readings if reading):
         return None
     if keyword == word:
         return 'A step must stand under a "Scenario:" or "Background:" line; look for a mistake in that line.'

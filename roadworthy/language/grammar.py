@@ -1,7 +1,7 @@
 """Reads one step, and for a step that cannot be read, finds the nearest one that can."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 from roadworthy.core.constraint import ALWAYS, Condition, Then
@@ -9,17 +9,26 @@ from roadworthy.core.errors import RoadworthyError, nearest
 from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
 from roadworthy.language.conjugation import Tense
 from roadworthy.language.requirements import ThenGrammar, read_settling
+from roadworthy.language.rewording import KNOWN_WORDS, reword
 from roadworthy.language.setup import SETUP_STEPS, Choice, SetupGrammar
 from roadworthy.language.staging import Table
-from roadworthy.language.words import UNITS, Unexpected, Words, split_words
+from roadworthy.language.words import MAX_STEP_CHARACTERS, UNITS, Unexpected, Words, split_words
 from roadworthy.monitoring.vocabulary import Average, Quantity, Vocabulary
 
 Meaning = TypeVar("Meaning")
 
+_CLOSE = 0.8
+_COMMON_WORDS = {"the", "a", "agent", "is", "does", "at", "least", "most", "below", "above"}
 _JOINING_WORDS = (
     "and or not unless until within for then after first last except once twice times per between plus minus "
-    "episodes all time of in has been decides exceeds lanes settings traffic density means starts random well"
+    "episodes all time of in has been decides exceeds lanes settings traffic density means starts random well "
+    "drops falls rises becomes while next episode any"
 )
+
+
+def _gist(phrase: str) -> str:
+    """Without the words that make any two phrases look alike."""
+    return " ".join(word for word in split_words(phrase) if word.isalpha() and word not in _COMMON_WORDS)
 
 
 class Grammar:
@@ -28,20 +37,26 @@ class Grammar:
         self._conditions = ConditionGrammar(vocabulary)
         self._thens = ThenGrammar(vocabulary, self._conditions)
         self._setup = SetupGrammar(vocabulary)
+        self._own_names = [term.name for term in vocabulary.quantities.values() if term.parameters is None]
 
     def setup(self, text: str, table: Table | None) -> list[Choice] | None:
         return self._helpfully(text, lambda text: self._setup.read(text, table))
 
     def trigger(self, text: str) -> tuple[Condition, float]:
         """A Given or a When: its condition, and the settling time that it gives the scenario."""
-        return self._helpfully(text, self._trigger)
+        return self._helpfully(text, partial(self._in_any_words, self._trigger, in_trigger=True))
 
     def then(self, text: str) -> Then:
-        return self._helpfully(text, self._then)
+        return self._helpfully(text, partial(self._in_any_words, self._then, in_trigger=False))
 
-    def understands(self, text: str) -> bool:
-        """Whether the text would be a valid step after some keyword."""
-        for read in (self._trigger, self._then, lambda text: self._setup.read(text, None)):
+    def understands(self, text: str, *, reworded: bool = True) -> bool:
+        """Whether the text would be a valid step after some keyword: in any words, or as it stands."""
+        readers: list[Callable[[str], object]] = [
+            partial(self._in_any_words, self._trigger, in_trigger=True) if reworded else self._trigger,
+            partial(self._in_any_words, self._then, in_trigger=False) if reworded else self._then,
+            lambda text: self._setup.read(text, None),
+        ]
+        for read in readers:
             try:
                 if read(text) is not None:
                     return True
@@ -56,8 +71,17 @@ class Grammar:
             for word in split_words(text)
         ).replace(" %", "%")
 
+    def _in_any_words(self, read: Callable[[str], Meaning], text: str, *, in_trigger: bool) -> Meaning:
+        """What reads as it stands is never reworded, so no synonym can change its meaning."""
+        try:
+            return read(text)
+        except RoadworthyError:
+            if len(text) > MAX_STEP_CHARACTERS:
+                raise
+            return read(reword(text, self._own_names, in_trigger=in_trigger))
+
     def _trigger(self, text: str) -> tuple[Condition, float]:
-        words = Words(text)
+        words = Words(text, in_trigger=True)
         if words.look_up(self._thens.averages):
             raise RoadworthyError("An average over the whole run can only stand in a Then.")
         settling = read_settling(words)
@@ -89,11 +113,13 @@ class Grammar:
         respelled = self.respelled(text)
         if split_words(respelled) != split_words(text) and self.understands(respelled):
             return f'Did you mean "{respelled}"?'
-        words = split_words(text)
+        words = split_words(reword(text, self._own_names))
         starts = [place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")]
         clause = " ".join(words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :])
-        closest = nearest(clause, self._examples, 0.0)
-        return f'The nearest phrase is "{closest}"; `roadworthy phrases` lists them all.'
+        examples = {_gist(example): example for example in reversed(self._examples)}
+        if closest := nearest(_gist(clause), examples, _CLOSE):
+            return f'The nearest phrase is "{examples[closest]}"; `roadworthy phrases` lists them all.'
+        return "`roadworthy phrases` lists what can be said."
 
     @cached_property
     def _examples(self) -> list[str]:
@@ -117,4 +143,6 @@ class Grammar:
             RELATIONS,
             UNITS,
         )
-        return {word for book in books for phrase in book.meanings for word in phrase} | set(_JOINING_WORDS.split())
+        listed = {word for book in books for phrase in book.meanings for word in phrase}
+        listed.discard("sped")  # far more often a slip for "speed"
+        return listed | set(_JOINING_WORDS.split()) | KNOWN_WORDS

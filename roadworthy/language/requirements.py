@@ -7,29 +7,22 @@ from roadworthy.core.constraint import (
     AnyOf,
     Comparison,
     Condition,
-    Exposure,
     Holds,
     Not,
+    Relation,
     Requirement,
     RunRequirement,
     Then,
-    Tolerance,
+    literals,
 )
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.units import Dimension
 from roadworthy.language.conditions import RELATIONS, ConditionGrammar
-from roadworthy.language.words import UNITS, Phrases, Words
-from roadworthy.monitoring.vocabulary import Kind, Vocabulary
+from roadworthy.language.tolerances import has_denial, is_event, read_limit
+from roadworthy.language.words import Phrases, Words
+from roadworthy.monitoring.outcomes import GOALS, Outcome
+from roadworthy.monitoring.vocabulary import Average, Vocabulary
 
-_SHARES = Phrases(
-    {
-        **dict.fromkeys(["of episodes", "of the episodes", "of triggered episodes"], Exposure.TRIGGERED_EPISODES),
-        "of all episodes": Exposure.ALL_EPISODES,
-        "of the time": Exposure.TIME_JUDGED,
-    }
-)
-_TIMES = Phrases({"once": 1.0, "twice": 2.0})
-_DRIVEN = {Dimension.LENGTH: Exposure.DISTANCE, Dimension.TIME: Exposure.DURATION}
+_GOALS = [Holds(goal) for goal in GOALS]
 
 
 def read_settling(words: Words) -> float:
@@ -46,44 +39,33 @@ class ThenGrammar:
 
     def read(self, words: Words) -> Then:
         if average := words.look_up(self.averages):
-            words.expect("is")
-            relation = words.look_up(RELATIONS)
-            if relation is None:
-                raise words.unexpected('"below", "above", "at least" or "at most"')
-            return RunRequirement(average.name, relation, *words.amount(average.dimension, average.name))
+            return _on_average(words, average)
         settling = read_settling(words)
         return self._qualified(words, Requirement(self._conditions.read(words), settling=settling))
 
     def _qualified(self, words: Words, requirement: Requirement) -> Requirement:
         """Add the window, exception, settling time and tolerance: each at most once, in any order."""
-        excuse = None
+        excuse, only_while = None, False
         while words.rest:
-            if not requirement.tolerance and words.sees("at most") and "per" in words.rest:
-                requirement = self._as_violation(words, requirement)
-            elif not requirement.tolerance and (tolerance := _tolerance(words, requirement.condition)):
-                requirement = replace(requirement, tolerance=tolerance)
+            if not requirement.tolerance and (limited := read_limit(words, requirement, self._vocabulary)):
+                requirement = limited
             elif not requirement.settling and (settling := read_settling(words)):
                 requirement = replace(requirement, settling=settling)
             elif excuse is None and words.accept("unless"):
                 excuse = self._conditions.read(words)
+            elif excuse is None and words.accept("while"):
+                excuse, only_while = Not(self._conditions.read(words)), True
             elif not requirement.has_window and words.sees("for", "within", "until"):
                 requirement = self._windowed(words, requirement)
             else:
                 break
+        if only_while and (requirement.has_window or requirement.tolerance):
+            raise RoadworthyError('"while" cannot stand with a window or a tolerance. Move its condition to a Given.')
+        requirement = _once_per_episode(requirement, excuse)
         condition = requirement.condition if excuse is None else AnyOf((requirement.condition, excuse))
         return replace(
             requirement, condition=_limited_both_ways(condition), excuse=excuse and _limited_both_ways(excuse)
         )
-
-    def _as_violation(self, words: Words, requirement: Requirement) -> Requirement:
-        """A step such as "collides at most once per 1,000 km" names the violation, not what must hold."""
-        if requirement.has_window or not self._is_event(requirement.condition):
-            raise RoadworthyError(
-                '"at most once per ..." must follow an event, as in "the agent collides at most once per 1,000 km". '
-                'After what must hold, write "except once per ...".'
-            )
-        words.expect("at most")
-        return replace(requirement, condition=Not(requirement.condition), tolerance=_frequency(words))
 
     def _windowed(self, words: Words, requirement: Requirement) -> Requirement:
         if words.accept("until"):
@@ -96,7 +78,7 @@ class ThenGrammar:
             return replace(requirement, within=within, lasting=words.duration("a window"))
         if self._denies_events(requirement.condition):
             return replace(requirement, lasting=within)
-        if _has_denial(requirement.condition):
+        if has_denial(requirement.condition):
             raise RoadworthyError(
                 '"not" with "within" could mean never in that time, or no longer by then. '
                 'Use "for" for the first; for the second, say what must become true, without "not".'
@@ -107,12 +89,45 @@ class ThenGrammar:
         """Whether it reads like "does not collide", of which "within 3 s" means "for 3 s"."""
         if isinstance(condition, AllOf):
             return all(map(self._denies_events, condition.conditions))
-        return isinstance(condition, Not) and self._is_event(condition.condition)
+        return isinstance(condition, Not) and is_event(condition.condition, self._vocabulary)
 
-    def _is_event(self, condition: Condition) -> bool:
-        if isinstance(condition, AnyOf):
-            return all(map(self._is_event, condition.conditions))
-        return isinstance(condition, Holds) and self._vocabulary.facts[condition.fact].kind is not Kind.STATE
+
+def _on_average(words: Words, average: Average) -> RunRequirement:
+    denied = words.accept("is not", "is never", "does not drop", "does not fall", "never drops", "never falls")
+    if words.accept("exceeds"):
+        relation: Relation | None = Relation.ABOVE
+    elif words.accept("does not exceed", "never exceeds"):
+        relation = Relation.AT_MOST
+    else:
+        if not denied:
+            words.expect("is", "stays", "remains")
+        relation = words.look_up(RELATIONS)
+    if relation is None:
+        raise words.unexpected('"below", "above", "at least" or "at most"')
+    value, unit = words.amount(average.dimension, average.name)
+    if value >= average.highest:
+        raise RoadworthyError(
+            f"{average.name.capitalize()} counts nothing above {unit.show(average.highest)}, so this limit would "
+            "not be tested. Lower it."
+        )
+    return RunRequirement(average.name, relation.opposite if denied else relation, value, unit)
+
+
+def _once_per_episode(then: Requirement, excuse: Condition | None) -> Requirement:
+    """A goal is to be reached at some time, where any other condition must hold on every tick."""
+    goals = [
+        atom.fact
+        for atom, negated in literals(then.condition)
+        if atom in _GOALS and isinstance(atom, Holds) and not negated
+    ]
+    if not goals:
+        return then
+    if then.condition not in _GOALS or then.lasting or then.until or excuse:
+        raise RoadworthyError(
+            f'"{goals[0]}" is judged once in each episode. Give it a Then of its own, with no exception, and no '
+            f'window but "within".'
+        )
+    return replace(then, condition=Outcome(goals[0], then.within).condition, within=None)
 
 
 def _limited_both_ways(condition: Condition, negated: bool = False) -> Condition:
@@ -125,50 +140,3 @@ def _limited_both_ways(condition: Condition, negated: bool = False) -> Condition
         case Comparison("the speed", relation, value, other=other) if other or value > 0:
             return replace(condition, unsigned=(relation.sign < 0) != negated)
     return condition
-
-
-def _has_denial(condition: Condition) -> bool:
-    if isinstance(condition, AllOf | AnyOf):
-        return any(map(_has_denial, condition.conditions))
-    return isinstance(condition, Not)
-
-
-def _tolerance(words: Words, condition: Condition) -> Tolerance | None:
-    start = words.position
-    words.accept("in", "for", "in at least", "for at least", "at least")
-    if words.sees_number() and words.rest[1:2] in [("%",), ("percent",)]:
-        return _share(words)
-    words.position = start
-    marked = words.accept("except", "except at most") or (isinstance(condition, Not) and words.accept("more than"))
-    if marked and (words.sees("once", "twice") or words.rest[1:2] == ("times",)):
-        return _frequency(words)
-    words.position = start
-    return None
-
-
-def _share(words: Words) -> Tolerance:
-    percent = words.number()
-    words.position += 1
-    exposure = words.look_up(_SHARES)
-    if exposure is None:
-        raise words.unexpected('"of episodes", "of all episodes" or "of the time"')
-    if not 0 < percent < 100:
-        raise RoadworthyError(
-            f"A tolerance of {percent:g}% cannot be tested. It must lie between 0% and 100%; "
-            "to allow no violation at all, leave it out."
-        )
-    return Tolerance(exposure, (100 - percent) / 100)
-
-
-def _frequency(words: Words) -> Tolerance:
-    times = words.look_up(_TIMES)
-    if times is None:
-        times = words.number()
-        words.expect("times")
-    words.expect("per", "every", "in")
-    amount = words.number(large=True) if words.sees_number() else 1.0
-    amount *= 1e6 if words.accept("million") else 1
-    unit = words.look_up(UNITS)
-    if unit is None or unit.dimension not in _DRIVEN or min(times, amount) <= 0:
-        raise RoadworthyError('Write a tolerance like "except once per 1,000 km" or "except 3 times per 10 hours".')
-    return Tolerance(_DRIVEN[unit.dimension], times / (amount * unit.size))

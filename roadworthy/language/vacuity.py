@@ -5,15 +5,20 @@ from roadworthy.core.constraint import (
     AllOf,
     Comparison,
     Condition,
+    Event,
     Exposure,
     Holds,
     Not,
+    Past,
+    Repeats,
     Requirement,
     conjuncts,
     literals,
+    parts,
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.monitoring.logic import can_hold, only_choices
+from roadworthy.monitoring.outcomes import as_outcome
 from roadworthy.monitoring.vocabulary import Fact, Kind, Quantity, Vocabulary, facts_of, terms_of
 
 CANNOT_FAIL = "This Then can never fail, so a pass would mean nothing. Look at its numbers and comparisons."
@@ -28,6 +33,8 @@ def can_fail(then: Requirement, trigger: Condition, vocabulary: Vocabulary, lane
 def check_requirement(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
     if not can_fail(then, trigger, vocabulary):
         raise RoadworthyError(CANNOT_FAIL)
+    _check_outcome(then, trigger, vocabulary)
+    _check_look_back(then, trigger, vocabulary)
     of_collisions = any(fact.collision for fact in facts_of(trigger, vocabulary, denied=False))
     _check_severity(then, of_collisions, vocabulary)
     if then.exposure is Exposure.TIME_JUDGED and (moment := _one_tick(then, vocabulary)):
@@ -58,6 +65,32 @@ def check_avoidable(when: Condition, vocabulary: Vocabulary) -> None:
         )
 
 
+def _check_outcome(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
+    outcome = as_outcome(then.required)
+    if outcome and (then.settling or can_hold(Not(trigger), vocabulary)):
+        raise RoadworthyError(
+            f'"{outcome.goal}" is judged once in each episode, so it would ignore a Given, a When or a settling '
+            "time. Give it a scenario with only set-up steps."
+        )
+    if outcome and then.exposure not in (None, Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES):
+        raise RoadworthyError(f'"{outcome.goal}" is judged once in each episode. Write "in at least 90% of episodes".')
+
+
+def _check_look_back(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
+    """A limit on how long or how often would be judged only as the trigger comes, before it could be broken."""
+    of_a_stretch = any(
+        isinstance(part, Repeats) or (isinstance(part, Past) and part.longer) for part in parts(then.required)
+    )
+    passing = any(fact.kind is not Kind.STATE for fact in facts_of(trigger, vocabulary, denied=False)) or any(
+        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
+    )
+    if of_a_stretch and passing and not then.has_window:
+        raise RoadworthyError(
+            "This would be judged only in the decision that triggers it, and not in the time after. "
+            'Add "for the next 10 s", or leave out the event or choice that triggers it.'
+        )
+
+
 def _is_at_impact(term: Quantity | Fact) -> bool:
     return isinstance(term, Quantity) and term.at_impact
 
@@ -65,6 +98,8 @@ def _is_at_impact(term: Quantity | Fact) -> bool:
 def _one_tick(then: Requirement, vocabulary: Vocabulary) -> str | None:
     """What it forbids that lasts no longer than a tick."""
     for atom, negated in literals(then.condition):
+        if isinstance(atom, Repeats):
+            return "Exceeding a count"
         if isinstance(atom, Holds) and negated and (fact := vocabulary.facts[atom.fact]).momentary:
             return "A collision" if fact.collision else f'"{fact.name}"'
     for atom, negated in literals(then.required):

@@ -57,9 +57,10 @@ class Unexpected(RoadworthyError):
 class Words:
     """A cursor over the words of one step."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, in_trigger: bool = False) -> None:
         if len(text) > MAX_STEP_CHARACTERS:
             raise RoadworthyError(f"The step is longer than {MAX_STEP_CHARACTERS:,} characters. Split it with And.")
+        self.in_trigger = in_trigger  # in a Given or When
         self.words = split_words(text)
         self.position = 0
 
@@ -87,6 +88,15 @@ class Words:
                 self.position += length
                 return phrases.meanings[rest[:length]]
         return None
+
+    def sees_amount(self, dimension: Dimension, *after: str) -> bool:
+        """Whether the text goes on with one of the phrases, and then a number with a unit of that kind."""
+        start = self.position
+        found = (not after or self.accept(*after)) and self.sees_number()
+        self.position += 1
+        unit = self.look_up(UNITS) if found else None
+        self.position = start
+        return unit is not None and unit.dimension is dimension
 
     def sees_number(self) -> bool:
         return bool(self.rest and re.fullmatch(NUMBER, self.rest[0]))

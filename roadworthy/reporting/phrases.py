@@ -5,6 +5,7 @@ from typing import NamedTuple
 from roadworthy.core.units import UNIT_SPELLINGS, Dimension
 from roadworthy.language.conditions import EVERY_DECISION, RELATION_SPELLINGS
 from roadworthy.language.setup import SETUP_STEPS
+from roadworthy.language.synonyms import NAMES
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary
 
 _NEIGHBOURS = (
@@ -14,6 +15,10 @@ _NEIGHBOURS = (
 _CONNECTIVES = {
     "A and B, A or B, not A, (A or B) and C": "in any clause; a line starting with And also joins",
     "Q has been below 1 s for 2 s": "it held on every tick of the last 2 s",
+    "Q drops below V, Q rises above V": "in a Given or When, the event of crossing V; in a Then, a comparison",
+    "the vehicle ahead brakes at 6 m/s² or more": 'an event with a size; also "the agent brakes" and "accelerates"',
+    "there is a vehicle within 100 m ahead": 'a limit on that gap; also "no vehicle", "behind", and with a lane',
+    "Q is never below 1 s for more than 3 s": "no unbroken stretch is longer",
     "a vehicle has cut in in the last 3 s": "it held on some tick of the last 3 s",
 }
 _THEN_ENDINGS = {
@@ -22,6 +27,9 @@ _THEN_ENDINGS = {
     "within 3 s and then for 2 s": "it must start to hold in the window, and go on for 2 s",
     "until B": "it must hold on every tick before B does",
     "unless B": "a tick on which B holds counts as satisfied",
+    "while B": "the same as unless not B",
+    "at most 2 times in 10 s": 'a count of choices or events in any such stretch; also "per episode"',
+    "in at most 0.1% of episodes": "a tolerance, after what must not happen",
     "after the first 3 s": "earlier decisions are excused, unless a collision follows",
     "in at least 99.9% of episodes": "a tolerance on violating episodes over triggered ones",
     "in at least 99.9% of all episodes": "the same over all episodes",
@@ -39,7 +47,7 @@ class Section(NamedTuple):
 
 def sections(vocabulary: Vocabulary) -> list[Section]:
     def facts(kind: Kind) -> list[tuple[str, ...]]:
-        return [(fact.name, fact.meaning) for fact in vocabulary.facts.values() if fact.kind is kind]
+        return [(fact.name, fact.meaning) for fact in vocabulary.facts.values() if fact.kind is kind and fact.meaning]
 
     measured, said = ("phrase", "unit", "meaning"), ("phrase", "meaning")
     quantities = [term for term in vocabulary.quantities.values() if term.meaning]
@@ -68,6 +76,7 @@ def sections(vocabulary: Vocabulary) -> list[Section]:
             [(term.name, term.dimension.si.symbol, term.meaning) for term in vocabulary.averages.values()],
             "Only in a Then, in a scenario without a situation.",
         ),
+        Section("Other words", ("phrase", "also"), [(name, ", ".join(others)) for name, others in NAMES.items()]),
         Section("Set-up steps", ("Given", "meaning"), list(SETUP_STEPS.items())),
         Section(
             "Parameters",

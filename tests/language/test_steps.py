@@ -84,7 +84,8 @@ def test_a_denial_covers_the_look_back():
     ("text", "message"),
     [
         ("Then the agent does not colide", 'Did you mean "the agent does not collide"?'),
-        ("Then the agent does not crash", 'The nearest phrase is "the agent does not'),
+        ("Then the agent does not leave a road", 'The nearest phrase is "the agent does not leave the road'),
+        ("Then the friction is at least 0.5", '". `roadworthy phrases` lists'),
         ("Then the sped is at most 30 m/s", 'Did you mean "the speed is at most 30 m/s"?'),
         ("Then the agent does not collide too often", 'Expected the end of the step, but found "too often"'),
         ("Then the speed is at most 30", '"30" has no known unit'),

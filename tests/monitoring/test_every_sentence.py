@@ -42,6 +42,12 @@ KINDS = {
     "the agent does not collide": CRASH,
     "the agent does not run into the vehicle ahead": CRASH,
     "the agent is not struck from behind": CRASH | {"contact": (-5, 10)},
+    "the agent does not cause a collision": CRASH,
+    "there is no vehicle within 30 m ahead": {"own_ahead": vehicle(10)},
+    "no vehicle is behind": {"own_behind": vehicle(10)},
+    "the agent is following a vehicle": {"own_ahead": vehicle(90)},
+    "the ego must not drive faster than 25 m/s for more than 1 s": {"speed": 28},
+    "the agent accelerates at most once in 3 s": {"target_speed": 20 + TICK},
     "the impact speed is below 20 km/h": CRASH,
     "the delta-v is at most 10 km/h": CRASH,
     "the clearance is above 0 m": CRASH | {"clearance": np.where(TICK >= 9, 0, 2)},
@@ -67,12 +73,15 @@ TRIGGERS = {
     "When the agent decides": (),
     "Given the speed limit is above 20 m/s; When the agent does not choose to brake": ("may-not-occur",),
 }
-ONE_TICK = [kind for kind, changes in KINDS.items() if "crash" in changes] + ["no vehicle cuts in"]
+ONE_TICK = [kind for kind, changes in KINDS.items() if "crash" in changes] + [
+    "no vehicle cuts in",
+    "the agent accelerates at most once in 3 s",
+]
 
 
 def episodes(**changes):
     one = scene(DECISIONS, **(USUAL | changes))
-    arrays = ("last_tick", "collided", "contact", "accompanied", "actions", "commands", "rewards")
+    arrays = ("last_tick", "collided", "contact", "accompanied", "arrived", "actions", "commands", "rewards")
     many = {name: getattr(one, name).repeat(EPISODES, axis=0) for name in arrays}
     return replace(one, seeds=np.arange(EPISODES), values=one.values.repeat(EPISODES, axis=1), **many)
 
@@ -113,4 +122,9 @@ def test_only_what_could_not_fail_or_has_two_readings_is_refused(kind):
     assert len(understood) >= 2 * 5 * 5
     for (ending, tolerance), message in refused.items():
         as_share = kind in ONE_TICK and tolerance.endswith("the time") and "single tick" in message
-        assert as_share or (ending.startswith("within") and '"within"' in message), (ending, tolerance, message)
+        too_early = "only in the decision" in message
+        assert as_share or too_early or (ending.startswith("within") and '"within"' in message), (
+            ending,
+            tolerance,
+            message,
+        )

@@ -44,6 +44,14 @@ SENTENCES = [
     "Given the time since the last lane change is below 4 s; Then the speed is below 24 m/s",
     "Given the jerk is above 1 m/s3; Then the lateral jerk is below 2 m/s3",
     "Given the near distance is 30 m; And another vehicle is near; Then the agent does not brake",
+    "When the speed drops below 24 m/s; Then the agent does not brake for 2 s",
+    "Given the speed rises above 24 m/s; Then the agent does not accelerate",
+    "When the agent brakes at 2 m/s2 or more; Then the speed is above 24 m/s",
+    "Then the speed is never above 24 m/s for more than 1.4 s",
+    "Then the agent changes lane at most once in 3 s",
+    "Then the agent arrives within 9 s",
+    "Then the agent does not cause a collision for 2 s",
+    "Then the average time headway is at least 2 s",
     "Then the average speed is at least 25 m/s; And the average distance is at least 300 m",
     "Then the mean reward is at least 10; And the speed is below 28 m/s",
 ]
@@ -82,6 +90,7 @@ def compare(constraints, pace, rows=12):
         over = done + 1 == whole.decisions[episode]
         live.last_tick[:] = np.minimum(ticks[:, -1], whole.last_tick[episode])
         live.collided[:], live.contact[:] = over & whole.collided[episode], whole.contact[episode]
+        live.arrived[:] = over & whole.arrived[episode]
         np.testing.assert_allclose(monitor.step(live, over), expected[:, episode, done], atol=1e-12)
         done = np.where(over, 0, done + 1)
         episode[over] = (started + np.arange(over.sum())) % len(whole.seeds)

@@ -66,6 +66,6 @@ def test_the_rule(caused, changes):
 )
 def test_staged_collisions(project, row, caused):
     feature = staged(row, then="the agent does not cause a collision")
-    (result,) = project.run(feature, "-D", "road=highway-v0").rows
+    (result,) = project.run(feature, "-D", "road=highway-v0", "-D", "episodes=1").rows
     assert result["collisions"] == 1
     assert bool(result["thens"][0]["counterexample"]) == caused

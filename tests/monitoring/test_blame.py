@@ -3,10 +3,15 @@
 import numpy as np
 import pytest
 
+from roadworthy.core.stage import Stage
+from roadworthy.core.trace import Command
+from roadworthy.language.staging import read_actors
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.terms import STANDARD
-from tests.scenes import constraint, scene, vehicle, violations
-from tests.search.test_staging import staged
+from roadworthy.simulation.driving import Replay, drive
+from roadworthy.simulation.engines import make_engine
+from roadworthy.simulation.road import make_road
+from tests.scenes import GRAMMAR, constraint, scene, vehicle, violations
 
 NOT_CAUSED = "Then the agent does not cause a collision"
 TICK = np.arange(13)
@@ -64,8 +69,13 @@ def test_the_rule(caused, changes):
         ("| rear | 1 | -20 m | 35 m/s | holds speed |", False),
     ],
 )
-def test_staged_collisions(project, row, caused):
-    feature = staged(row, then="the agent does not cause a collision")
-    (result,) = project.run(feature, "-D", "road=highway-v0", "-D", "episodes=1").rows
-    assert result["collisions"] == 1
-    assert bool(result["thens"][0]["counterexample"]) == caused
+def test_staged_collisions(row, caused):
+    table = [
+        (1, ["vehicle", "lane", "gap", "speed", "behaviour"]),
+        (2, [cell.strip() for cell in row.split("|")[1:-1]]),
+    ]
+    stage = Stage(GRAMMAR.setup("the agent starts in lane 1 at 25 m/s", None)[0].value, read_actors(table), False)
+    engine = make_engine(make_road("highway-v0", {"duration": 6}, stage), "highway-env")
+    trace = drive(engine, Replay(np.full((1, 6), Command.IDLE)), np.arange(1))
+    assert trace.collided.all()
+    assert violations(NOT_CAUSED, trace) == caused

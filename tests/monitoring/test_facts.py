@@ -58,7 +58,19 @@ CASES = {
     "the agent leaves the road": (scene(on_road=[1, 1, 1, 0, 0]), scene(offset=1.9)),
     "the agent reverses": (scene(speed=[2, 1, 0, -1, -1]), scene(speed=[2, 1, 0, 0, 0])),
     "the agent stops": (scene(speed=[2, 1, 0, 0, 0]), scene(speed=1)),
+    "the agent is following a vehicle": (scene(own_ahead=vehicle(60)), scene(own_ahead=vehicle(61))),
+    "the agent causes a collision": (scene(crash=3, contact=(5, 1)), scene(crash=3, contact=(-5, 1))),
+    "the agent arrives": (scene(arrived=True), scene(arrived=True, crash=3)),
+    "the agent stops before the obstacle": (
+        scene(speed=0, own_ahead=vehicle(3, 0)),
+        scene(speed=0, own_ahead=vehicle(3)),
+    ),
+    "the episode ends": (scene(), replace(scene(), over=False)),
 }
+for lane in ("own", "left", "right", "target"):
+    for side, other in (("ahead", "behind"), ("behind", "ahead")):
+        place = side if lane == "own" else f"{side} in the {lane} lane"
+        CASES[f"a vehicle is {place}"] = tuple(scene(**{f"{lane}_{one}": vehicle(500)}) for one in (side, other))
 
 
 def test_every_fact_has_a_case():

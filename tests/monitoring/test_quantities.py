@@ -24,6 +24,7 @@ CASES = [
     ("the lane", scene(lane=2), 2),
     ("the speed limit", FOLLOWING, 30),
     ("the time since the last lane change", scene(target_lane=[1, 2, 2, 2, 2]), 2),
+    ("the time since the start", BRAKING, 2),
     ("the clearance", scene(clearance=1.5), 1.5),
     ("the gap ahead", FOLLOWING, 30),
     ("the gap behind", FOLLOWING, 12),

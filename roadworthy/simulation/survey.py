@@ -13,6 +13,7 @@ import numpy as np
 from roadworthy.core.trace import USUAL_TOP_SPEED, Command
 from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.geometry import has_junctions
+from roadworthy.simulation.goals import has_goal
 
 DRAWING = ("scaling", "centering_position", "show_trajectories")  # they shape the pictures that an agent sees
 _READ_WHILE_DRIVING = ("simulation_frequency", "policy_frequency", "manual_control")
@@ -31,6 +32,7 @@ class Survey:
     top_speed: float  # m/s, forwards
     follows_lanes: bool  # the agent's vehicle steers itself to a target lane
     effective_settings: frozenset[str]
+    has_goal: bool
 
 
 class _WatchedSettings(dict[str, Any]):
@@ -74,6 +76,7 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
         start_speed=start_speed,
         top_speed=_top_speed(world),
         follows_lanes=hasattr(agent, "target_lane_index"),
+        has_goal=has_goal(world),
         effective_settings=_effective_settings(env, settings),
     )
 

@@ -36,7 +36,7 @@ _BEING = {_NOW: "is", _DENIED: "is not", _NEVER: "is never", _EARLIER: "has been
 
 def explain_scenario(scenario: Scenario, vocabulary: Vocabulary) -> str:
     tag = f" @{MAY_NOT_OCCUR}" if scenario.constraint.may_not_occur else ""
-    setup = [f"Given {line.removeprefix('Given ')}" for line in explain_setup(scenario, vocabulary)]
+    setup = [f"  {line}" if line.startswith("|") else f"Given {line}" for line in explain_setup(scenario, vocabulary)]
     steps = [*setup, *explain_constraint(scenario.constraint, vocabulary)]
     return "\n".join([f"{scenario.text.where}: {scenario.text.title}{tag}", *(f"  {step}" for step in steps), ""])
 

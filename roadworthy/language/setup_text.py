@@ -3,16 +3,11 @@
 import re
 
 from roadworthy.core.units import NUMBER, UNIT_SPELLINGS
+from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import UNITS, Words, plain_marks
 
-SUBJECTS = {
-    "the agent": ("the ego vehicle", "the ego car", "the ego", "the vehicle under test", "the subject vehicle"),
-    "the vehicle ahead": (
-        *("the lead vehicle", "the leading vehicle", "the lead car", "the leader", "the preceding vehicle"),
-        *("the car in front", "the vehicle in front", "the car ahead"),
-    ),
-    "vehicle": ("car",),
-    "vehicles": ("cars",),
+SUBJECTS = {name: NAMES[name] for name in ("the agent", "vehicle", "vehicles")} | {
+    "the vehicle ahead": (*NAMES["the vehicle ahead"], *(f"the vehicle {ahead}" for ahead in NAMES["ahead"]))
 }
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -21,7 +16,7 @@ _NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {
     word: 10 * value for value, word in enumerate(_TENS.split(), 2)
 }
 _NUMBER_WORD = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[- ](?=\w))?({'|'.join(_NUMBERS)})\b")
-_CANONICAL = {synonym: name for name, synonyms in SUBJECTS.items() for synonym in synonyms}
+_CANONICAL = {synonym.casefold(): name for name, synonyms in SUBJECTS.items() for synonym in synonyms}
 _SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True))})\b")
 _TYPED_UNIT = "|".join(re.escape(spelling) for spellings in UNIT_SPELLINGS.values() for spelling in spellings)
 _DASH = re.compile(rf"(\d ?(?:{_TYPED_UNIT}|m/s2|%)?)(?:-| - | ?\u2014 ?)(?=\.?\d)")

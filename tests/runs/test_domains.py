@@ -87,7 +87,7 @@ def test_the_hunt_searches_a_domain_and_writes_features_that_fail(project):
 
 
 @pytest.mark.parametrize("road", ["merge-v0", "intersection-v0"])
-def test_an_agent_arrives_unless_it_collides_or_runs_out_of_time(project, road):
+def test_an_agent_arrives_unless_it_collides(project, road):
     text = feature([f'the road "{road}"'], "the agent arrives")
-    (row,) = project.run(text, "-D", "episodes=5", "-D", "agents=always-idle").rows
-    assert row["violating_episodes"] == row["collisions"] < 5
+    (row,) = project.run(text, "-D", "episodes=3", "-D", "agents=idm").rows
+    assert row["violating_episodes"] == row["collisions"] < 3

@@ -7,12 +7,15 @@ import pytest
 import torch
 import yaml
 from highway_env.envs import HighwayEnvFast
+from sb3_contrib import QRDQN, MaskablePPO, RecurrentPPO
+from stable_baselines3 import DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from roadworthy import SafetyCallback, evaluate
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.api.keywords import with_keywords
 from roadworthy.core.sources import with_imports
+from roadworthy.simulation.catalogue import make_env
 from tests.agents.driving import refused
 from tests.models import dense, save, untrained
 from tests.projects import NO_COLLISION
@@ -119,6 +122,31 @@ def test_a_model_edited_in_memory_is_refused(config, edit):
         model.policy.mlp_extractor.policy_net[1] = torch.nn.ReLU()
     with refused("Give a function instead"):
         agent_from(model)
+
+
+PEDAL = {"action": {"type": "ContinuousAction"}}
+PICTURE = {"type": "GrayscaleObservation", "observation_shape": (40, 40), "stack_size": 2, "weights": [0.3, 0.6, 0.1]}
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "policy", "config", "arguments"),
+    [
+        (DQN, "MlpPolicy", {}, {"buffer_size": 1}),
+        (QRDQN, "MlpPolicy", {}, {"buffer_size": 1}),
+        (MaskablePPO, "MlpPolicy", {}, {}),
+        (RecurrentPPO, "MlpLstmPolicy", {}, {}),
+        (RecurrentPPO, "MlpLstmPolicy", PEDAL, {}),
+        (SAC, "MlpPolicy", PEDAL, {"buffer_size": 1, "use_sde": True}),
+        (TD3, "MlpPolicy", PEDAL, {"buffer_size": 1}),
+        (PPO, "CnnPolicy", {"observation": PICTURE}, {}),
+    ],
+)
+def test_a_model_that_was_not_edited_equals_its_copy(algorithm, policy, config, arguments):
+    agent_from(algorithm(policy, make_env(ROAD, config), seed=0, **arguments))
+
+
+def test_a_model_of_several_inputs_equals_its_copy():
+    agent_from(SAC("MultiInputPolicy", make_env("parking-v0", {}), seed=0, buffer_size=1))
 
 
 class Mirrored(HighwayEnvFast):

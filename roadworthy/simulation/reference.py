@@ -18,6 +18,7 @@ from roadworthy.simulation.engine import AfterTick, Poses, Transition
 from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.geometry import LaneMap, Sighting, Way
+from roadworthy.simulation.goals import has_arrived
 from roadworthy.simulation.initial_state import END_MARGIN
 from roadworthy.simulation.observers import other_vehicles, own_state
 from roadworthy.simulation.road import Road
@@ -121,6 +122,7 @@ class Episode:
         if self.tick != self.decision * trace.ticks_per_decision:
             raise RoadworthyError(f"{self._road.id} does not move its vehicles tick by tick, so it cannot be judged.")
         self.ended = bool(terminated or truncated or trace.closed[row] or self.decision == self._road.max_decisions)
+        trace.arrived[row] = self.ended and not trace.collided[row] and has_arrived(self.world, terminated, info)
         return observation, reward, terminated, truncated, info
 
     def _applied(self, action: Any) -> Any:

@@ -84,3 +84,10 @@ def test_the_hunt_searches_a_domain_and_writes_features_that_fail(project):
     assert outcome.status == 1, outcome.output
     found = project.behave("found", "-D", "episodes=1", "-D", "workers=1", "-D", "evidence=off")
     assert set(found.verdicts) == {"failed"}, found.output
+
+
+@pytest.mark.parametrize("road", ["merge-v0", "intersection-v0"])
+def test_an_agent_arrives_unless_it_collides(project, road):
+    text = feature([f'the road "{road}"'], "the agent arrives")
+    (row,) = project.run(text, "-D", "episodes=3", "-D", "agents=idm").rows
+    assert row["violating_episodes"] == row["collisions"] < 3

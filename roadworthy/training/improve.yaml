@@ -14,7 +14,7 @@ config:
     target_speeds: [0, 5, 10, 15, 20, 25, 30]
 agents:
   improved:
-    steps: 12000000
+    steps: 9000000
     vehicle_set: 64
     net_arch: [128, 64]
     activation: ReLU
@@ -26,3 +26,5 @@ agents:
     gae_lambda: 0.85
     ent_coef: 0.005
     look_ahead_coef: 0.5
+    # highway-env's own reward is flat below 20 m/s, and so pays for surging and braking in turn.
+    progress_share: 1.0

@@ -135,7 +135,8 @@ class Improvement:
                 check_engine(run.road)
             road = replace(run.road, guarded=bool(coef) and can_look_ahead(run.road))
             roads.append(TrainingRoad(make_engine(road, run.engine), run.constraints, episodes))
-        return Learner(self._model, roads, plan.vocabulary, self._settings.seed, self._task.constrained, coef)
+        seed, share = self._settings.seed, self._settings.progress_share
+        return Learner(self._model, roads, plan.vocabulary, seed, self._task.constrained, coef, share)
 
     def _plan(self, options: Options) -> Plan:
         """For the model as it is now, saved and loaded as any user's would be."""

@@ -13,16 +13,18 @@ from stable_baselines3.common.utils import set_random_seed
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.core.trace import Trace
+from roadworthy.monitoring.averages import metres_by_decision
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.engine import Engine
-from roadworthy.training.penalties import Penalty
+from roadworthy.training.penalties import FIRST, Penalty, least_weight
 from roadworthy.training.rollouts import Experience, experience, explore
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.updates import learn_from
 
 REPLAYED_SHARE = 0.25  # of the episodes of an update
+FULL_PROGRESS = 30.0  # m/s, at which a decision earns 1 for its distance
 FAILURES_KEPT = 4_000
 RARE = 0.1  # a Then that fails in more of the episodes than this needs no seeds picked for it
 
@@ -39,7 +41,7 @@ class TrainingRoad:
 
     def __post_init__(self) -> None:
         self.thens = [then for constraint in self.constraints for then in constraint.thens]
-        self.penalties = [Penalty() for _ in self.thens]
+        self.penalties = [Penalty(max(FIRST, least_weight(then))) for then in self.thens]
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Learner:
     run_seed: int
     constrained: bool = True
     look_ahead_coef: float = 0.0
+    progress_share: float = 0.0
     seeds_used: int = 0
 
     def update(self, progress: float) -> None:
@@ -69,6 +72,8 @@ class Learner:
         rollout = explore(self.model, road.engine, seeds)
         trace, rewards = rollout.trace, rollout.trace.rewards
         if self.constrained:
+            progress = metres_by_decision(trace) / (FULL_PROGRESS * trace.ticks_per_decision * trace.tick_seconds)
+            rewards = rewards + self.progress_share * (progress - rewards)
             found = costs(trace, road.constraints, self.vocabulary)
             rewards = rewards - sum(penalty.weight * cost for penalty, cost in zip(road.penalties, found, strict=True))
             self._note_failures(road, seeds, found)

@@ -3,15 +3,26 @@
 import math
 from dataclasses import dataclass
 
-from roadworthy.core.constraint import Requirement, RunRequirement, Then
+from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Then
 from roadworthy.monitoring.tally import ThenTally
 
 STEP = 0.02  # of a weight's logarithm in one update
-MEMORY = 0.9  # of the running rate, from one update to the next
+MEMORY = 0.97  # of the running rate, from one update to the next
 AIM = 0.3  # of a tolerance, since it is the upper bound that must come within it
 CUSHION = 0.015  # by which an average is aimed past its limit, for the same reason
 STRICT = 1e-4  # the share of episodes aimed at where none may violate
 FIRST, LEAST, MOST = 1.0, 0.05, 20.0  # weights, in rewards for one violation
+
+
+LEAST_FOR_EPISODES = 8.0  # a rare failure shows too seldom for its weight to follow it
+
+
+def least_weight(then: Then) -> float:
+    by_episodes = isinstance(then, Requirement) and then.exposure in (
+        Exposure.TRIGGERED_EPISODES,
+        Exposure.ALL_EPISODES,
+    )
+    return LEAST_FOR_EPISODES if by_episodes else LEAST
 
 
 @dataclass
@@ -24,7 +35,8 @@ class Penalty:
         if math.isnan(level):
             return
         self.level = level if self.level is None else MEMORY * self.level + (1 - MEMORY) * level
-        self.weight = min(max(self.weight * math.exp(STEP * min(max(_excess(then, self.level), -1), 1)), LEAST), MOST)
+        factor = math.exp(STEP * min(max(_excess(then, self.level), -1), 1))
+        self.weight = min(max(self.weight * factor, least_weight(then)), MOST)
 
 
 def _level(then: Then, tally: ThenTally, episodes: int) -> float:

@@ -23,7 +23,7 @@ from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.vec_env import training_env
 
-_NOT_PPOS = {"seed", "steps", "net_arch", "activation", "n_envs", "vehicle_set", "look_ahead_coef"}
+_NOT_PPOS = {"seed", "steps", "net_arch", "activation", "n_envs", "vehicle_set", "look_ahead_coef", "progress_share"}
 
 
 def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:

@@ -1,12 +1,10 @@
 """The model that `roadworthy improve` starts from: a new one, or the weights of an existing agent."""
 
-from typing import Any
-from roadworthy.agents.extractors import VEHICLE_SET
-
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,6 +14,7 @@ from roadworthy.agents.agent import Agent, load_agent
 from roadworthy.agents.architecture import Architecture
 from roadworthy.agents.card import card_path
 from roadworthy.agents.compatibility import Model
+from roadworthy.agents.extractors import VEHICLE_SET
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.sources import digests
 from roadworthy.simulation.road import make_road

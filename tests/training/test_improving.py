@@ -114,7 +114,7 @@ def test_a_violation_costs_one_when_it_becomes_certain_and_an_average_its_shortf
     ],
 )
 def test_a_penalty_grows_while_its_tolerance_is_missed_and_shrinks_while_it_has_room(then, missed, met):
-    (rule,), growing, shrinking = constraint(f"Then {then}").thens, Penalty(), Penalty()
+    (rule,), growing, shrinking = constraint(f"Then {then}").thens, Penalty(10), Penalty(10)
     growing.update(rule, missed, 100)
     shrinking.update(rule, met, 100)
-    assert shrinking.weight < Penalty().weight < growing.weight
+    assert shrinking.weight < 10 < growing.weight

@@ -3,6 +3,8 @@ BIN := .venv/bin
 # Extra arguments for behave, as in: make report ARGS="-D episodes=500"
 ARGS ?=
 OUT ?= reports
+FEATURES ?= features/
+PAPER := features/near_other_vehicles.feature features/ordinary_driving.feature
 LOWEST ?= build/lowest
 
 .PHONY: install report study test test-lowest agents release-agent benchmarks
@@ -13,16 +15,16 @@ install: .venv/installed
 # If behave stops at its own arguments it writes nothing, and the results of the run before are withdrawn.
 report: install
 	@status=0; started=$$(mktemp); \
-	$(BIN)/behave features/ -D "out=$(OUT)" $(ARGS) || { \
+	$(BIN)/behave $(FEATURES) -D "out=$(OUT)" $(ARGS) || { \
 		status=1; [ "$(OUT)/summary.json" -nt "$$started" ] || $(BIN)/roadworthy withdraw "$(OUT)"; }; \
 	rm -f "$$started"; \
 	$(BIN)/roadworthy report "$(OUT)" || status=1; \
 	$(BIN)/roadworthy accept "$(OUT)" || status=1; \
 	exit $$status
 
-# The paper's case study: the ten agents beside the baselines.
+# The paper's case study: the ten agents beside the baselines, on the paper's road alone.
 study:
-	@$(MAKE) --no-print-directory report OUT=reports/study ARGS="-D agents=models/study,always-idle,always-brake,random,idm -D episodes=1000 $(ARGS)"
+	@$(MAKE) --no-print-directory report OUT=reports/study FEATURES="$(PAPER)" ARGS="-D agents=models/study,always-idle,always-brake,random,idm -D episodes=1000 $(ARGS)"
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -42,7 +44,7 @@ agents: install
 	$(BIN)/roadworthy train models/study.yaml --overwrite
 
 release-agent: install
-	$(BIN)/roadworthy improve features --out models/release.zip --whole-budget --final-episodes 100000 -D episodes=10000 --overwrite
+	$(BIN)/roadworthy improve features --out models/release.zip --whole-budget --overwrite
 
 benchmarks: .venv/installed-dev
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt

@@ -22,6 +22,8 @@ Parts = dict[str | None, NDArray[Any]]  # by key; None for an observation that h
 Extract = Callable[[Parts], Singles]
 
 VEHICLE_SET = "<class 'roadworthy.agents.vehicle_set.VehicleSet'>"
+REMEMBERED = 4  # the nearest vehicles of each earlier frame, which VehicleSet takes in
+_MAGNIFICATION = 12  # of small differences, such as the few metres that decide whether a lane is free
 _BUILT_IN = "stable_baselines3.common.torch_layers"
 
 
@@ -71,22 +73,37 @@ def build_extractor(recipe: ExtractorRecipe, shapes: dict[str | None, spaces.Box
 def _vehicle_set(weights: dict[str, Singles], shapes: dict[str | None, spaces.Box]) -> tuple[Extract, int]:
     """In NumPy, since importing torch takes longer than a thousand episodes."""
     shape = shapes[None].shape if None in shapes else ()
-    width = len(weights.get("first.bias", ()))
-    expected = {"first.weight": (width, 2 * shape[-1] if len(shape) == 2 else 0), "second.weight": (width, width)}
-    if {name: one.shape for name, one in weights.items()} != expected | {
-        "first.bias": (width,),
-        "second.bias": (width,),
-    }:
+    width, inputs = (*weights.get("first.weight", np.zeros((0, 0))).shape, 0, 0)[:2]
+    expected = {"first.weight": (width, inputs), "second.weight": (width, width)}
+    expected_biases = dict.fromkeys(("first.bias", "second.bias"), (width,))
+    columns = inputs // 3
+    whole = columns and inputs % 3 == 1 and len(shape) == 2 and shape[1] % columns == 0
+    if not whole or {name: one.shape for name, one in weights.items()} != expected | expected_biases:
         raise RoadworthyError(f"VehicleSet does not fit the model's weights and observations of shape {shape}.")
     layers = [Layer(weights[f"{name}.weight"].T.copy(), weights[f"{name}.bias"]) for name in ("first", "second")]
-    return partial(_pooled, Network((layers[0],), "ReLU", layers[1])), width + shape[1]
+    return partial(_pooled, Network((layers[0],), "ReLU", layers[1]), columns), width + columns
 
 
-def _pooled(network: Network, parts: Parts) -> Singles:
-    own, others = parts[None][:, 0], parts[None][:, 1:].swapaxes(0, 1)
-    pairs = np.concatenate([others, np.broadcast_to(own, others.shape)], axis=2, dtype=np.float32)
-    each = network(pairs.reshape(-1, pairs.shape[2])).reshape(*pairs.shape[:2], -1)
-    return np.hstack([each.max(axis=0, initial=0), own], dtype=np.float32)
+def vehicle_pairs(observations: NDArray[Any], columns: int) -> tuple[Singles, Singles]:
+    """VehicleSet's inputs: [episode, vehicle, input], and the agent's latest row.
+
+    A vehicle's inputs are its row, the same magnified, the agent's row, and the age of the frame.
+    """
+    frames = np.split(observations, observations.shape[2] // columns, axis=2)[::-1]
+    sets = []
+    for age, frame in enumerate(frames):
+        others = frame[:, 1 : REMEMBERED + 1] if age else frame[:, 1:]
+        pairs = np.empty((*others.shape[:2], 3 * columns + 1), np.float32)
+        pairs[..., :columns], pairs[..., columns : 2 * columns] = others, np.clip(_MAGNIFICATION * others, -2, 2)
+        pairs[..., 2 * columns : -1], pairs[..., -1] = frame[:, :1], age
+        sets.append(pairs)
+    return np.concatenate(sets, axis=1), np.array(frames[0][:, 0], np.float32)
+
+
+def _pooled(network: Network, columns: int, parts: Parts) -> Singles:
+    pairs, own = vehicle_pairs(parts[None], columns)
+    each = network(pairs.swapaxes(0, 1).reshape(-1, pairs.shape[2])).reshape(pairs.shape[1], len(own), -1)
+    return np.hstack([each.max(axis=0, initial=0), own])
 
 
 def _named_class(name: str, code: Code) -> Any:

@@ -4,19 +4,22 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
+from roadworthy.agents.extractors import vehicle_pairs
+
 
 class VehicleSet(BaseFeaturesExtractor):
     """For Kinematics: each other vehicle, beside the agent's own row, goes through one small network.
 
-    The features are the maximum over the vehicles, and the agent's row. So the order of the vehicles plays no part.
+    The features are the maximum over the vehicles, and the agent's row. Under VecFrameStack, the nearest vehicles
+    of the earlier frames count too, marked by their age, so one that the sensors miss for a moment is not forgotten.
     """
 
-    def __init__(self, observation_space: spaces.Box, width: int = 64) -> None:
-        columns = observation_space.shape[1]
-        super().__init__(observation_space, width + columns)
-        self.first, self.second = torch.nn.Linear(2 * columns, width), torch.nn.Linear(width, width)
+    def __init__(self, observation_space: spaces.Box, width: int = 64, frames: int = 1) -> None:
+        self.columns = observation_space.shape[1] // frames
+        super().__init__(observation_space, width + self.columns)
+        self.first, self.second = torch.nn.Linear(3 * self.columns + 1, width), torch.nn.Linear(width, width)
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        own, others = observations[:, :1], observations[:, 1:]
-        each = self.second(self.first(torch.cat([others, own.expand_as(others)], 2)).relu_())
-        return torch.cat([each.max(1).values.relu(), own[:, 0]], 1)
+        pairs, own = vehicle_pairs(observations.numpy(force=True), self.columns)
+        each = self.second(self.first(torch.from_numpy(pairs).to(observations.device)).relu_())
+        return torch.cat([each.max(1).values.relu(), torch.from_numpy(own).to(observations.device)], 1)

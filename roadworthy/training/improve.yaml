@@ -14,8 +14,9 @@ config:
     target_speeds: [0, 5, 10, 15, 20, 25, 30]
 agents:
   improved:
-    steps: 9000000
+    steps: 7000000
     vehicle_set: 64
+    frame_stack: 2  # or it would steer into a neighbour that the sensors miss for one decision
     net_arch: [128, 64]
     activation: ReLU
     n_envs: 256  # whole episodes in each update
@@ -25,6 +26,6 @@ agents:
     gamma: 0.92
     gae_lambda: 0.85
     ent_coef: 0.005
-    look_ahead_coef: 0.5
+    look_ahead_coef: 0.6
     # highway-env's own reward is flat below 20 m/s, and so pays for surging and braking in turn.
     progress_share: 1.0

@@ -12,7 +12,7 @@ import torch
 import yaml
 from stable_baselines3 import PPO
 from stable_baselines3.common.utils import set_random_seed
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import VecEnv, VecFrameStack
 
 from roadworthy.agents.vehicle_set import VehicleSet
 from roadworthy.core.errors import RoadworthyError
@@ -23,7 +23,17 @@ from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.vec_env import training_env
 
-_NOT_PPOS = {"seed", "steps", "net_arch", "activation", "n_envs", "vehicle_set", "look_ahead_coef", "progress_share"}
+_NOT_PPOS = {
+    "seed",
+    "steps",
+    "net_arch",
+    "activation",
+    "n_envs",
+    "vehicle_set",
+    "look_ahead_coef",
+    "progress_share",
+    "frame_stack",
+}
 
 
 def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
@@ -38,7 +48,10 @@ def new_model(hyperparameters: Hyperparameters, env: VecEnv) -> PPO:
     if width := hyperparameters.vehicle_set:
         if len(env.observation_space.shape or ()) != 2:
             raise RoadworthyError("vehicle_set needs a Kinematics observation. Set it to 0 in the recipe.")
-        network |= {"features_extractor_class": VehicleSet, "features_extractor_kwargs": {"width": width}}
+        sizes = {"width": width, "frames": hyperparameters.frame_stack}
+        network |= {"features_extractor_class": VehicleSet, "features_extractor_kwargs": sizes}
+    if hyperparameters.frame_stack > 1:
+        env = VecFrameStack(env, hyperparameters.frame_stack)
     policy = "MultiInputPolicy" if env.observation_space.shape is None else "MlpPolicy"
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "You have specified a mini-batch size")
@@ -73,5 +86,7 @@ def save_agent(model: PPO, road: Road, path: Path, hyperparameters: Hyperparamet
         "versions": versions(),
     }
     card = {"format": 1, "env": road.id, "config": json.loads(road.changes), "training": training}
+    if hyperparameters.frame_stack > 1:
+        card["frame_stack"] = hyperparameters.frame_stack
     card_text = yaml.safe_dump(card, sort_keys=False, default_flow_style=None)
     write_together({path: packed.getvalue(), path.with_suffix(".yaml"): card_text.encode()})

@@ -32,6 +32,7 @@ class Hyperparameters(BaseModel):
     vehicle_set: Annotated[int, Field(ge=0, le=4_096)] = 0  # the width of that extractor; 0 flattens the observation
     look_ahead_coef: Annotated[float, Field(ge=0, le=100)] = 0.0  # of the loss on unsafe actions, in `improve`
     progress_share: _Share = 0.0  # of the reward in `improve` that is for the distance driven, and not the road's own
+    frame_stack: Annotated[int, Field(ge=1, le=64)] = 1
     n_envs: Annotated[int, Field(ge=1, le=4_096)] = 16
     n_steps: Annotated[int, Field(ge=2, le=16_384)] = 128
     batch_size: Annotated[int, Field(ge=2)] = 256

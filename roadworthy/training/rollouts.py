@@ -8,6 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3 import PPO
 
+from roadworthy.agents.preprocessing import Memory
 from roadworthy.core.arrays import Flags, Floats, Ints, Singles
 from roadworthy.core.policy import Actions, Observations, Turn
 from roadworthy.core.surroundings import Surroundings
@@ -35,11 +36,15 @@ class _Explorer:
     def __init__(self, model: PPO, road: Road, episodes: int) -> None:
         self._policy, self._road, shape = model.policy, road, (episodes, road.max_decisions)
         self.observations = np.zeros((*shape, *(model.observation_space.shape or ())), np.float32)
+        self._shape, self._earlier = self.observations.shape[2:], Memory()
         self.actions = np.zeros((*shape, *(model.action_space.shape or ())), model.action_space.dtype)
         self.unsafe = np.zeros((*shape, max(len(road.commands), 1)), np.bool_)
 
     def act(self, observations: Observations, turn: Turn) -> Actions:
-        seen, place = np.array(observations, np.float32), (turn.rows, turn.decision)
+        place = turn.rows, turn.decision
+        seen = stacked(
+            self.observations[turn.rows, turn.decision - 1] if turn.decision else None, observations, self._shape
+        )
         with torch.inference_mode():
             if isinstance(self._policy.action_space, spaces.Box):
                 drawn = self._policy.get_distribution(torch.from_numpy(seen)).sample().numpy()
@@ -51,8 +56,26 @@ class _Explorer:
                 drawn = (logits - torch.empty_like(logits).exponential_().log()).argmax(1).numpy()
         self.observations[place], self.actions[place] = seen, drawn
         if turn.surroundings:
-            self.unsafe[place] = unsafe_actions(turn.surroundings, self._road)
+            self.unsafe[place] = unsafe_actions(turn.surroundings, self._road, self._seen_before(turn))
         return np.clip(drawn, -1, 1) if isinstance(self._policy.action_space, spaces.Box) else drawn
+
+    def _seen_before(self, turn: Turn) -> Floats | None:
+        """The other vehicles at the last decision, if the agent sees that frame too."""
+        if self._shape == self._road.observation_space.shape or turn.surroundings is None:
+            return None
+        others = turn.surroundings.others
+        earlier = self._earlier.recall(turn, others.shape[1:], np.float64) if turn.decision else None
+        self._earlier.keep(turn, others)
+        return earlier
+
+
+def stacked(earlier: Singles | None, latest: Any, shape: tuple[int, ...]) -> Singles:
+    """As VecFrameStack does it, along the last axis. `shape` is that of one whole stack."""
+    stack, columns = np.zeros((len(latest), *shape), np.float32), latest.shape[-1]
+    if earlier is not None:
+        stack[..., :-columns] = earlier[..., columns:]
+    stack[..., -columns:] = latest
+    return stack
 
 
 class _Endings:
@@ -80,10 +103,14 @@ class _Endings:
 
 def explore(model: PPO, engine: Engine, seeds: Ints) -> Rollout:
     shape = model.observation_space.shape or ()
-    explorer, endings = _Explorer(model, engine.road, len(seeds)), _Endings(engine, len(seeds), shape)
+    explorer, endings = (
+        _Explorer(model, engine.road, len(seeds)),
+        _Endings(engine, len(seeds), engine.road.observation_space.shape or ()),
+    )
     trace = drive(endings, explorer, seeds)
     kept = (one[:, : trace.rewards.shape[1]] for one in (explorer.observations, explorer.actions, explorer.unsafe))
-    return Rollout._make((trace, *kept, endings.observations, ~endings.terminated & ~trace.collided))
+    final = stacked(explorer.observations[np.arange(len(seeds)), trace.decisions - 1], endings.observations, shape)
+    return Rollout._make((trace, *kept, final, ~endings.terminated & ~trace.collided))
 
 
 class Experience(NamedTuple):

@@ -38,7 +38,7 @@ def _load_once(start: Path, _contents: Hashable) -> tuple[Agent, Architecture]:
 
 def _is_plain(model: Model) -> bool:
     found = model.architecture
-    wrapped = model.wrappers.scalings or model.wrappers.frames > 1
+    wrapped = model.wrappers.scalings
     layered = found.extractor.weights and found.extractor.class_text != VEHICLE_SET
     extracted = layered or found.extractor.custom_name or found.spaces.observation_keys
     return found.algorithm in ("PPO", "A2C") and not (wrapped or extracted or found.squashed)
@@ -55,6 +55,7 @@ def recipe_from(start: Path, recipe: Recipe) -> Recipe:
         "net_arch": [len(layer.bias) for layer in found.network.hidden],
         "activation": found.network.activation,
     }
+    network["frame_stack"] = card.frame_stack if card else 1
     network["vehicle_set"] = len(found.extractor.weights.get("first.bias", ()))
     return replace(recipe, road=road, hyperparameters=recipe.hyperparameters.model_copy(update=network))
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from roadworthy.core.arrays import Flags
-from roadworthy.core.surroundings import Surroundings
+from roadworthy.core.arrays import Flags, Floats
+from roadworthy.core.surroundings import VX, Surroundings, X
 from roadworthy.core.trace import Command
 from roadworthy.shield.look_ahead import Assumptions, Vehicle, risks
 from roadworthy.simulation.catalogue import HIGHWAYS
@@ -19,8 +19,19 @@ def can_look_ahead(road: Road) -> bool:
     return road.id in HIGHWAYS and Command.SLOWER in road.commands
 
 
-def unsafe_actions(surroundings: Surroundings, road: Road) -> Flags:
-    """[episode, action]. Where none is safe, those of the least risk count as safe."""
+def unsafe_actions(surroundings: Surroundings, road: Road, earlier: Floats | None = None) -> Flags:
+    """[episode, action]. Where none is safe, those of the least risk count as safe.
+
+    A lane change must also be safe by the vehicles of the last decision, `earlier`, had they driven straight on.
+    """
     vehicle = Vehicle(road.target_speeds, road.tick_seconds, road.ticks_per_decision)
     found = risks(*surroundings, np.array(road.commands, np.int64), _ASSUMED, vehicle)
+    sideways = [place for place, one in enumerate(road.commands) if one in (Command.LANE_LEFT, Command.LANE_RIGHT)]
+    if earlier is not None and sideways:
+        expected = earlier.copy()
+        expected[..., X] += expected[..., VX] * road.ticks_per_decision * road.tick_seconds
+        commands = np.array(road.commands, np.int64)[sideways]
+        found[:, sideways] = np.maximum(
+            found[:, sideways], risks(surroundings.own, expected, commands, _ASSUMED, vehicle)
+        )
     return np.asarray(found > found.min(axis=1, keepdims=True) + _AS_GOOD)

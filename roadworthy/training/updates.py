@@ -8,6 +8,8 @@ from stable_baselines3 import PPO
 
 from roadworthy.training.rollouts import Experience
 
+UNSAFE_MARGIN = 3.0  # by which the logit of an unsafe action is to stay below those of the safe ones
+
 
 def learn_from(model: PPO, experiences: Sequence[Experience], progress: float, look_ahead_coef: float) -> None:
     """`progress` goes from 0 to 1 over the budget. The learning rate and the bonus for entropy fall with it."""
@@ -36,5 +38,6 @@ def _loss(model: PPO, batch: list[torch.Tensor], ent_coef: float, look_ahead_coe
     loss = loss + model.vf_coef * (values.ravel() - returns).square().mean() - ent_coef * entropy.mean()
     if look_ahead_coef and unsafe.any():
         logits = model.policy.action_dist.distribution.logits  # type: ignore[union-attr]
-        loss = loss - look_ahead_coef * logits.masked_fill(unsafe, -torch.inf).logsumexp(1).mean()
+        favoured, safe = logits + UNSAFE_MARGIN * unsafe, logits.masked_fill(unsafe, -torch.inf)
+        loss = loss + look_ahead_coef * (favoured.logsumexp(1) - safe.logsumexp(1)).mean()
     return loss

@@ -1,14 +1,13 @@
-"""What the costs of features/ take from the speed of make_vec and CostWrapper: python -m benchmarks.costs"""
+"""What seven scenarios' costs take from the speed of make_vec and CostWrapper: python -m benchmarks.costs"""
 
 import time
-from pathlib import Path
 
 import gymnasium
 import numpy as np
 
 import roadworthy
+from tests.projects import PAPER
 
-FEATURES = Path(__file__).parent.parent / "features"
 ROUNDS, STEPS = 7, 40
 LONG_EPISODE = 3_000  # decisions
 
@@ -22,7 +21,7 @@ def seconds_of(env, actions):
 
 def compare(road, size, api):
     """The two take turns, so that a busy machine slows both alike."""
-    envs = [roadworthy.make_vec(road, size, api=api, features=features) for features in (None, FEATURES)]
+    envs = [roadworthy.make_vec(road, size, api=api, features=features) for features in (None, PAPER)]
     actions = np.random.default_rng(0).integers(5, size=(ROUNDS + 1, STEPS, size))
     for env in envs:
         env.reset()
@@ -37,7 +36,7 @@ def compare(road, size, api):
 def wrapper_seconds():
     """[decision]: the time that CostWrapper spends on the costs, on an empty road."""
     config = {"duration": LONG_EPISODE, "vehicles_count": 0, "action": {"type": "DiscreteMetaAction"}}
-    env = roadworthy.CostWrapper(gymnasium.make("highway_env:highway-fast-v0", config=config), FEATURES)
+    env = roadworthy.CostWrapper(gymnasium.make("highway_env:highway-fast-v0", config=config), PAPER)
     seconds, step = [], env._costs.step
 
     def timed(*arguments):

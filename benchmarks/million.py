@@ -1,4 +1,4 @@
-"""Times `behave features/` on one agent, and notes its peak memory: python -m benchmarks.million [EPISODES ...]"""
+"""Times behave on the paper's road, and notes its peak memory: python -m benchmarks.million [EPISODES ...]"""
 
 import json
 import os
@@ -9,11 +9,12 @@ import time
 from pathlib import Path
 
 from benchmarks.jobs import AGENT
+from tests.projects import PAPER
 
 
 def run(episodes):
     with tempfile.TemporaryDirectory() as out:
-        arguments = ["features/", "-D", f"agents={AGENT}", "-D", f"episodes={episodes}", "-D", f"out={out}"]
+        arguments = [*PAPER, "-D", f"agents={AGENT}", "-D", f"episodes={episodes}", "-D", f"out={out}"]
         started = time.perf_counter()
         behave = subprocess.Popen(
             [sys.executable, "-m", "behave", *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL

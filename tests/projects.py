@@ -12,6 +12,7 @@ from roadworthy.simulation.driving import drive
 
 ROOT = Path(__file__).parent.parent
 STUDY = ROOT / "models" / "study"
+PAPER = [ROOT / "features" / name for name in ("near_other_vehicles.feature", "ordinary_driving.feature")]
 # A small road keeps the cross-check on highway-env short.
 QUICK = ("-D", "road=highway-fast-v0", "-D", "episodes=20", "-D", "workers=1", "-D", "agents=always-idle")
 QUICK += ("-D", "evidence=off")

@@ -15,7 +15,7 @@ from stable_baselines3.common.logger import configure
 import roadworthy
 from roadworthy import RoadworthyError, evaluate
 from tests.models import plain_loop, save, untrained
-from tests.projects import NO_COLLISION, ROOT, SPEED_LIMIT
+from tests.projects import NO_COLLISION, PAPER, ROOT, SPEED_LIMIT
 
 FAST = {"road": "highway-fast-v0", "episodes": 20}
 BOTH = NO_COLLISION + SPEED_LIMIT.replace("Feature: Safety", "")
@@ -167,7 +167,7 @@ def test_own_quantities_and_titles_as_text_in_a_notebook():
 def test_two_projects_can_be_read_in_one_process(project):
     project.write("features/a.feature", SPEED_LIMIT)
     assert evaluate("always-idle", project.folder / "features", **FAST).passed
-    assert len(evaluate("always-idle", ROOT / "features", **FAST).rows) == 7
+    assert len(evaluate("always-idle", PAPER, **FAST).rows) == 7
 
 
 def test_spawned_workers_give_the_same_summary(tmp_path):

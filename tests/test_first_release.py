@@ -7,7 +7,7 @@ from roadworthy.agents.card import read_card
 from roadworthy.assurance.analysis import read_analysis
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.reporting import pages
-from tests.projects import ROOT
+from tests.projects import PAPER, ROOT
 
 FROZEN = ROOT / "tests" / "first_release"
 
@@ -42,5 +42,6 @@ def test_its_summary_is_read_whole_compared_and_shown_but_accepts_nobody(project
     assert "No agent is accepted" in page
     assert all(row["scenario"] in page for row in stored["results"])
     shutil.copytree(FROZEN, project.folder / "reports")
-    shutil.copytree(ROOT / "features", project.folder / "features")
+    for file in PAPER:
+        project.write(f"features/{file.name}", file.read_text())
     assert project.roadworthy("hazards", "-D", f"hazards={FROZEN / 'highway_hara.csv'}").status == 0

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.models import plain_loop, save, untrained
-from tests.projects import NO_COLLISION, QUICK, ROOT, SPEED_LIMIT, STUDY
+from tests.projects import NO_COLLISION, PAPER, QUICK, ROOT, SPEED_LIMIT, STUDY
 
 SCENARIOS = [
     "Scenario: Near\n Given another vehicle is near\n When the agent chooses to brake\n"
@@ -26,7 +26,7 @@ SMALL = {
 
 
 def test_the_shipped_features_run_on_a_shipped_agent_in_a_real_process(tmp_path):
-    arguments = ["features/", "-D", f"out={tmp_path}", "-D", "agents=models/study/ppo-01.zip", "-D", "episodes=200"]
+    arguments = [*PAPER, "-D", f"out={tmp_path}", "-D", "agents=models/study/ppo-01.zip", "-D", "episodes=200"]
     done = subprocess.run([sys.executable, "-m", "behave", *arguments], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 1, done.stdout + done.stderr
     assert "Example: seed" in done.stdout
@@ -37,18 +37,18 @@ def test_the_shipped_features_run_on_a_shipped_agent_in_a_real_process(tmp_path)
 
 
 def shipped(folder, *arguments):
-    command = [sys.executable, "-m", "behave", "features/", "-D", f"out={folder}", *arguments]
+    command = [sys.executable, "-m", "behave", *arguments, "-D", f"out={folder}"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     return done.returncode, json.loads((folder / "summary.json").read_text())["results"]
 
 
 def test_a_fresh_clone_is_green(tmp_path):
-    status, rows = shipped(tmp_path)
-    assert (status, [row["verdict"] for row in rows]) == (0, ["passed"] * 7)
+    status, rows = shipped(tmp_path, "features/")
+    assert (status, [row["verdict"] for row in rows]) == (0, ["passed"] * 19)
 
 
 def test_every_blind_baseline_fails_the_shipped_features(tmp_path):
-    status, rows = shipped(tmp_path, "-D", "agents=always-brake,always-idle,random", "-D", "episodes=500")
+    status, rows = shipped(tmp_path, *PAPER, "-D", "agents=always-brake,always-idle,random", "-D", "episodes=500")
     assert status == 1
     assert {row["agent"] for row in rows if row["verdict"] == "failed"} == {"always-brake", "always-idle", "random"}
 

@@ -12,17 +12,15 @@ from roadworthy.monitoring.terms import STANDARD
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import make_road
-from tests.projects import ROOT
-
-FEATURES = ROOT / "features"
+from tests.projects import PAPER
 
 
 @pytest.mark.parametrize("road_id", ["highway-fast-v0", "roundabout-v0"])
 def test_the_wrapper_gives_the_costs_of_whole_episodes_step_by_step(road_id):
-    road, scenarios = make_road(road_id), read_features(FEATURES).scenarios
+    road, scenarios = make_road(road_id), read_features(PAPER).scenarios
     trace = drive(ReferenceEngine(road), Random(road.action_space), np.arange(3))
     expected = {one.text.title: sum(costs(trace, [one.constraint], STANDARD)) for one in scenarios}
-    env, total = roadworthy.CostWrapper(gymnasium.make(gymnasium.spec(road_id)), FEATURES), 0
+    env, total = roadworthy.CostWrapper(gymnasium.make(gymnasium.spec(road_id)), PAPER), 0
     for seed in range(3):
         env.reset(seed=seed)
         for decision in range(trace.decisions[seed]):
@@ -35,7 +33,9 @@ def test_the_wrapper_gives_the_costs_of_whole_episodes_step_by_step(road_id):
 
 def test_default_tags_in_behave_ini_drop_no_costs(tmp_path, monkeypatch):
     (tmp_path / "behave.ini").write_text("[behave]\ndefault_tags = @SC-7\n")
-    shutil.copytree(FEATURES, tmp_path / "features")
+    (tmp_path / "features").mkdir()
+    for file in PAPER:
+        shutil.copy(file, tmp_path / "features")
     monkeypatch.chdir(tmp_path)
     wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0").make_env())
     vector = roadworthy.make_vec("highway-fast-v0", 1, features="features", api="sb3")

@@ -10,7 +10,7 @@ import roadworthy
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.road import make_road
 from roadworthy.training.vec_env import _Seeded
-from tests.projects import ROOT
+from tests.projects import PAPER
 
 CONFIG = {"duration": 4, "vehicles_count": 6, "vehicles_density": 2}
 ACTIONS = np.random.default_rng(0).integers(5, size=(14, 3))
@@ -77,7 +77,7 @@ def wrapped_references(first_seed, features):
 @pytest.fixture(params=["shipped", "the mean reward is at least 3", "the stopping distance is below 50 m"])
 def features(request, tmp_path):
     if request.param == "shipped":
-        return ROOT / "features"
+        return PAPER
     (tmp_path / "steps").mkdir()
     (tmp_path / "steps" / "own.py").write_text(
         "import roadworthy\n"
@@ -114,12 +114,12 @@ def test_stable_baselines3s_infos_have_the_wrappers_costs(features):
 def test_a_contact_that_highway_env_does_not_flag_truncates_as_in_the_wrapper():
     config = {"vehicles_density": 2, "simulation_frequency": 2, "vehicles_count": 8}
     config["action"] = {"type": "DiscreteMetaAction", "target_speeds": [-20, -10]}  # it misses contact in reverse
-    env = roadworthy.make_vec("highway-fast-v0", 256, config=config, features=ROOT / "features")
+    env = roadworthy.make_vec("highway-fast-v0", 256, config=config, features=PAPER)
     actions = np.random.default_rng(0).integers(5, size=256)
     env.reset(seed=0)
     _, _, terminated, truncated, info = env.step(actions)
     seed = int(np.flatnonzero(truncated & ~terminated)[0])
-    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0", config).make_env(), ROOT / "features")
+    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0", config).make_env(), PAPER)
     wrapper.reset(seed=seed)
     *_, its_terminated, its_truncated, its_info = wrapper.step(actions[seed])
     assert (its_terminated, its_truncated) == (False, True)
@@ -128,9 +128,9 @@ def test_a_contact_that_highway_env_does_not_flag_truncates_as_in_the_wrapper():
 
 def test_costs_that_cannot_be_given_are_refused():
     with pytest.raises(RoadworthyError, match=r"the limit is 2 GiB\. Lower num_envs to"):
-        roadworthy.make_vec("highway-v0", 65_536, config={"duration": 400}, features=ROOT / "features")
+        roadworthy.make_vec("highway-v0", 65_536, config={"duration": 400}, features=PAPER)
     with pytest.raises(RoadworthyError, match="would never close"):
-        roadworthy.make_vec("highway-fast-v0", 3, config={"duration": 2}, features=ROOT / "features")
+        roadworthy.make_vec("highway-fast-v0", 3, config={"duration": 2}, features=PAPER)
     with pytest.raises(RoadworthyError, match="without features"):
         roadworthy.make_vec(quantities=[roadworthy.quantity("the answer")(lambda _: 42)])
 

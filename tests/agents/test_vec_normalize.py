@@ -77,7 +77,7 @@ def test_the_refusal_names_the_statistics_and_the_card_lifts_it(tmp_path):
     with pytest.raises(RoadworthyError, match=r'add "vec_normalize: stats\.pkl"'):
         load_agent(model, "agent")
     model.with_suffix(".yaml").write_text(f"env: {ROAD}\nvec_normalize: stats.pkl")
-    assert (load_agent(model, "agent").model.scalings[None].mean == vec_env.obs_rms.mean).all()
+    assert (load_agent(model, "agent").model.wrappers.scalings[None].mean == vec_env.obs_rms.mean).all()
 
 
 def test_last_observations_that_hold_code_are_not_run(tmp_path):

@@ -36,7 +36,7 @@ def result_of(text, times=400, tags=(), space=SPACE):
     for lanes in (2, 3, 4, 5):
         for density in (0.6, 0.8, 1.0, 1.2, 1.4):
             trace = scene(speed=35 if (lanes, density) == (2, 0.6) else 20)
-            trace = replace(trace, space=space, parameters=np.array([[lanes, density]]))
+            trace = replace(trace, space=space, parameters=np.array([[lanes, density][: len(space.ranges)]]))
             one = tally_run(trace, [understood.constraint], STANDARD)
             total = total + one if total else one
     total = repeated(total, times)

@@ -87,7 +87,7 @@ def test_the_hunt_searches_a_domain_and_writes_features_that_fail(project):
 
 
 @pytest.mark.parametrize("road", ["merge-v0", "intersection-v0"])
-def test_an_agent_arrives_unless_it_collides(project, road):
+def test_an_agent_arrives_and_a_collision_is_no_arrival(project, road):
     text = feature([f'the road "{road}"'], "the agent arrives")
     (row,) = project.run(text, "-D", "episodes=3", "-D", "agents=idm").rows
-    assert row["violating_episodes"] == row["collisions"] < 3
+    assert row["collisions"] <= row["violating_episodes"] < 3  # it may also run out of time

@@ -18,6 +18,9 @@ MUST_OCCUR = {
     "standstill": ["crawled"],
     "road end": ["passed_road_end"],
     "staged": ["agent_crashed", "crawled"],
+    "domain": ["agent_crashed"],
+    "faults": ["agent_crashed"],
+    "staged with faults": ["agent_crashed"],
 }
 
 

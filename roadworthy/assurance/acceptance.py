@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from roadworthy.assurance.freshness import changes_since
-from roadworthy.assurance.traceability import Traceability, needs_scenarios
+from roadworthy.assurance.traceability import Traceability, needs_scenarios, waivers
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.explanations import unjudged_accidents
 from roadworthy.evaluation.summary import Decision, Row, Summary
@@ -26,15 +26,18 @@ def decide(
         reasons = [*_scenarios(traced, rows, agent), *problems, *_hazards(traced, agent), *_accidents(rows)]
         if agent in in_memory:
             reasons.insert(0, _IN_MEMORY)
-        decisions[agent] = _decision([*changes[agent], *reasons])
+        decisions[agent] = _decision(summary, [*changes[agent], *reasons])
     return decisions
 
 
 def standing(summary: Summary, changes: Mapping[str, Sequence[str]]) -> dict[str, Decision]:
     """The decisions of a stored run, as far as they still hold after the `changes` on disk."""
     if not summary.acceptance:
-        return {agent: _decision([_EARLIER_RULES]) for agent in summary.agents}
-    return {agent: _decision([*changes.get(agent, []), *summary.acceptance[agent].reasons]) for agent in summary.agents}
+        return {agent: _decision(summary, [_EARLIER_RULES]) for agent in summary.agents}
+    return {
+        agent: _decision(summary, [*changes.get(agent, []), *summary.acceptance[agent].reasons])
+        for agent in summary.agents
+    }
 
 
 def scope(summary: Summary, agent: str) -> str:
@@ -48,28 +51,31 @@ def scope(summary: Summary, agent: str) -> str:
     return "; and ".join(roads) + sampled
 
 
-def _decision(reasons: list[str]) -> Decision:
-    return Decision(accepted=not reasons, reasons=list(dict.fromkeys(reasons)))
+def _decision(summary: Summary, reasons: list[str]) -> Decision:
+    decision = Decision(accepted=not reasons, reasons=list(dict.fromkeys(reasons)))
+    waived = waivers(summary.hazards)
+    return decision.model_copy(update={"waivers": waived}) if waived else decision
 
 
 def _scenarios(traced: Traceability, rows: Sequence[Row], agent: str) -> Iterator[str]:
     for row in rows:
         if row.verdict != Verdict.PASSED:
-            yield f'"{row.scenario}" {_OUTCOMES[row.verdict]}.'
+            yield f'"{row.title}" {_OUTCOMES[row.verdict]}.'
     for entry in traced.not_run:
         if agent in entry.agents:
             yield f'"{entry.scenario}" ({entry.file}:{entry.line}) was not run.'
 
 
 def _hazards(traced: Traceability, agent: str) -> Iterator[str]:
+    """A waiver excuses a missing constraint or scenario, and nothing that a scenario shows."""
     if not traced.hazards:
         yield "There is no hazard table, so nothing shows that the scenarios cover the hazards."
     for hazard in filter(needs_scenarios, traced.hazards):
         name = f"{hazard.id} ({hazard.rating.label})"
-        if not hazard.constraints:
+        if not hazard.constraints and not hazard.waiver:
             yield f"{name} has no constraint."
         for constraint in hazard.constraints:
-            if not traced.scenarios_of(constraint, agent):
+            if not traced.scenarios_of(constraint, agent) and not hazard.waiver:
                 yield f"{constraint} of {name} has no scenario."
             elif lack := traced.lack_of_evidence(hazard, constraint, agent):
                 yield f"{constraint} of {name} {lack}."

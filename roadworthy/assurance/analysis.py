@@ -12,7 +12,7 @@ from roadworthy.assurance.tables.sheets import excerpt
 from roadworthy.assurance.tables.skipped import Known, Skipped
 from roadworthy.assurance.tables.targets import strictest
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.hazards import Hazard
+from roadworthy.core.hazards import Hazard, Waiver
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,8 @@ def hazard_files(place: Path) -> list[Path]:
 def _add_row(hazard: Hazard, row: Hazard) -> None:
     if hazard.description.casefold() != row.description.casefold():
         raise RoadworthyError(f'"{row.id}" is another hazard at {hazard.where}. Give each its own id.', row.where)
+    _add_waiver(hazard, row)
+    hazard.assumptions = tuple(dict.fromkeys([*hazard.assumptions, *row.assumptions]))
     hazard.rating = max(hazard.rating, row.rating)
     hazard.targets = strictest([*hazard.targets, *row.targets])
     for name, wording in row.constraints.items():
@@ -54,6 +56,20 @@ def _add_row(hazard: Hazard, row: Hazard) -> None:
                 row.where,
             )
         hazard.constraints[name] = max(wording, earlier, key=lambda text: len(_words(name, text)))
+
+
+def _add_waiver(hazard: Hazard, row: Hazard) -> None:
+    """Words on one row must not waive the constraints or situations of another."""
+    first, later = hazard.waiver, row.waiver
+    if first and later and first.kind == later.kind:
+        if later.reason not in first.reason:
+            hazard.waiver = Waiver(first.kind, f"{first.reason}; {later.reason}")
+    elif stated := first or later:
+        raise RoadworthyError(
+            f"{hazard.id} is {stated.kind} on only some of its rows, which begin at {hazard.where}. "
+            "State it on each, or make that part a hazard of its own.",
+            row.where,
+        )
 
 
 def _words(name: str, wording: str) -> str:

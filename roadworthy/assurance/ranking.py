@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from roadworthy.evaluation.labels import road_label, short_labels
 from roadworthy.evaluation.summary import Rate, Row
@@ -31,9 +30,15 @@ class Standing:
         return math.nan if self.totals.mean_reward is None else self.totals.mean_reward
 
     @property
+    def most_violated(self) -> str:
+        """The label of the scenario that it violates for the largest share of the time."""
+        return max(self.rows, key=lambda label: self.rows[label].violations / self.rows[label].decisions)
+
+    @property
     def share_in_violation(self) -> float:
-        """Of the decisions, and so of the time driven; the mean over the constraints."""
-        return fmean(row.violations / row.decisions for row in self.rows.values())
+        """Of the decisions, and so of the time driven, for its worst constraint."""
+        worst = self.rows[self.most_violated]
+        return worst.violations / worst.decisions
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ def rankings(rows: Sequence[Row]) -> list[Ranking]:
 
 
 def _rank(rows: Sequence[Row]) -> Ranking:
-    titles = {_scenario_key(row): row.scenario for row in rows}
+    titles = {_scenario_key(row): row.title for row in rows}
     labels = short_labels(titles)
     agents: dict[str, dict[str, Row]] = {}
     for row in rows:

@@ -22,6 +22,8 @@ class Coverage(StrEnum):
     NOT_RUN = "not run"
     TOO_LITTLE_EVIDENCE = "too little evidence"
     OUT_OF_DATE = "out of date"
+    WAIVED = "waived"
+    VERIFIED_ELSEWHERE = "verified elsewhere"
 
 
 class Listed(NamedTuple):
@@ -110,14 +112,14 @@ class Traceability:
         states = [self.of_scenario(scenario, agent) for found in per_constraint for scenario in found]
         if verdicts := [state for state in states if isinstance(state, Verdict) and state is not Verdict.PASSED]:
             return worst(verdicts)
-        if not per_constraint:
-            return Coverage.NO_CONSTRAINT
-        if not all(per_constraint):
-            return Coverage.NO_SCENARIO
+        is_covered = bool(per_constraint) and all(per_constraint)
+        if not is_covered and not hazard.waiver:
+            return without_scenario(hazard)
         if gap := next((state for state in states if isinstance(state, Coverage)), None):
             return gap
-        thin = any(self.lack_of_evidence(hazard, constraint, agent) for constraint in hazard.constraints)
-        return Coverage.TOO_LITTLE_EVIDENCE if thin else Verdict.PASSED
+        if any(self.lack_of_evidence(hazard, constraint, agent) for constraint in hazard.constraints):
+            return Coverage.TOO_LITTLE_EVIDENCE
+        return Verdict.PASSED if is_covered else without_scenario(hazard)
 
     def agents_by_state(self, subject: Hazard | Listed) -> dict[Verdict | Coverage, list[str]]:
         groups: dict[Verdict | Coverage, list[str]] = {}
@@ -129,17 +131,17 @@ class Traceability:
         return groups
 
     def uncovered(self) -> dict[str, Hazard]:
-        """The constraints that have no scenario, each with its first hazard."""
+        """The constraints that need a scenario and have none, each with its first hazard."""
         found: dict[str, Hazard] = {}
         for hazard in self.hazards:
             for name in hazard.constraints:
-                if not self.scenarios_of(name):
+                if not self.scenarios_of(name) and not hazard.waiver:
                     found.setdefault(name, hazard)
         return found
 
     def unconstrained(self) -> list[Hazard]:
         """Those that need a constraint, and have none."""
-        return [hazard for hazard in self.hazards if needs_scenarios(hazard) and not hazard.constraints]
+        return [one for one in self.hazards if needs_scenarios(one) and not one.constraints and not one.waiver]
 
     def stray_tags(self) -> list[str]:
         """Tags that look like a constraint's id, but have no row."""
@@ -160,6 +162,17 @@ class Traceability:
             for name, hazard in self.uncovered().items()
         ]
         return "\n".join(["Feature: Drafts from the hazard table\n", *scenarios]) if scenarios else ""
+
+
+def without_scenario(hazard: Hazard) -> Coverage:
+    """What stands where one of its scenarios would."""
+    if hazard.waiver:
+        return Coverage(hazard.waiver.kind)
+    return Coverage.NO_SCENARIO if hazard.constraints else Coverage.NO_CONSTRAINT
+
+
+def waivers(hazards: Iterable[Hazard]) -> list[str]:
+    return [f"{one.id} ({one.rating.label}) is {one.waiver.kind}: {one.waiver.reason}" for one in hazards if one.waiver]
 
 
 def needs_scenarios(hazard: Hazard) -> bool:

@@ -22,6 +22,14 @@ class Target:
     text: str  # as written
 
 
+@dataclass(frozen=True)
+class Waiver:
+    """Why a hazard needs no scenario here."""
+
+    kind: Literal["waived", "verified elsewhere"]
+    reason: str
+
+
 @dataclass
 class Hazard:
     id: str
@@ -30,3 +38,5 @@ class Hazard:
     where: str
     constraints: dict[str, str] = field(default_factory=dict)  # their wording by their id
     targets: tuple[Target, ...] = ()  # the strictest for each unit
+    waiver: Waiver | None = None
+    assumptions: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from roadworthy.core.arrays import Floats
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.evaluation.result import Result
-from roadworthy.evaluation.summary import Band, Bounds, WorstCell
+from roadworthy.evaluation.summary import Band, Bounds, RateMap, WorstCell
 from roadworthy.monitoring.scan import Cell, band_spans, pair_sums
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.worst_cell import CellFinding, bands
@@ -38,7 +38,7 @@ def pair_map(result: Result, place: int, rows: str, columns: str) -> PairMap:
 
 
 def in_words(cell: Cell) -> str:
-    return ", ".join(f"{_WORDS.get(axis.name, axis.name)} {_short(span).written(axis.unit)}" for axis, span in cell)
+    return ", ".join(f"{range_in_words(axis.name)} {_short(span).written(axis.unit)}" for axis, span in cell)
 
 
 def _short(span: Span) -> Span:
@@ -57,7 +57,32 @@ def keys_of_then(result: Result, place: int) -> dict[str, Any]:
         axis.name: [Band(**one.cell[0][1]._asdict(), **_figures(one)) for one in bands(tally.cells, index, share)]
         for index, axis in enumerate(tally.cells.axes)
     }
-    return {**_worst_cell(result, place), "bands": by_range}
+    return {**_worst_cell(result, place), "bands": by_range, **_map(result, place, by_range)}
+
+
+def _map(result: Result, place: int, by_range: dict[str, list[Band]]) -> dict[str, RateMap]:
+    """Over the two ranges along which the estimate varies most."""
+
+    def variation(name: str) -> float:
+        estimates = [band.estimate for band in by_range[name] if band.estimate is not None]
+        return max(estimates, default=0) - min(estimates, default=0)
+
+    if len(by_range) < 2:
+        return {}
+    columns, rows = sorted(by_range, key=variation, reverse=True)[:2]
+    found = pair_map(result, place, rows, columns)
+    stored = RateMap(
+        rows=rows,
+        columns=columns,
+        row_bands=[(span.low, span.high) for span in map(_short, found.rows)],
+        column_bands=[(span.low, span.high) for span in map(_short, found.columns)],
+        estimates=[[float(f"{one:.4g}") if math.isfinite(one) else None for one in row] for row in found.estimates],
+    )
+    return {"map": stored}
+
+
+def range_in_words(name: str) -> str:
+    return _WORDS.get(name, name)
 
 
 def keys_of_row(result: Result) -> dict[str, Any]:

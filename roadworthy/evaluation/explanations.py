@@ -6,6 +6,7 @@ from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Th
 from roadworthy.core.wording import counted, figure, percent
 from roadworthy.evaluation.by_cell import in_words
 from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.summary import Limit
 from roadworthy.monitoring.profile import CIRCUMSTANCES
 from roadworthy.monitoring.tally import Counts, Margin, ThenTally, Totals
 from roadworthy.monitoring.verdict import ENOUGH_EPISODES, Doubt, Finding, Verdict
@@ -98,7 +99,7 @@ def explain(result: Result, place: int) -> str:
         ]
     elif finding.cell:
         sentences.append(_worst_cell(then, finding.cell, finding.verdict, tally))
-    return " ".join(filter(None, [*sentences, _repeats(result.totals), _what_would_settle(finding)]))
+    return " ".join(filter(None, [*sentences, _repeats(result.totals), what_would_settle(finding)]))
 
 
 def _worst_cell(then: Then, cell: CellFinding, verdict: Verdict, tally: ThenTally) -> str:
@@ -227,7 +228,18 @@ def _margin(margin: Margin) -> str:
     )
 
 
-def _what_would_settle(finding: Finding) -> str:
+def limit_of(then: Then) -> Limit:
+    if isinstance(then, RunRequirement):
+        is_upper = then.relation.sign < 0
+        return Limit(value=then.value, is_upper=is_upper, scale=1 / then.unit.size, unit=then.unit.symbol, of="")
+    rate = then.tolerance.rate if then.tolerance else 0
+    if then.exposure in _PER:
+        return Limit(value=rate, is_upper=True, scale=_PER[then.exposure][0], unit=_PER[then.exposure][1], of="")
+    among = then.tolerance.exposure.value if then.tolerance else "episodes"
+    return Limit(value=rate, is_upper=True, scale=100, unit="%", of=among)
+
+
+def what_would_settle(finding: Finding) -> str:
     if finding.doubt is None:
         return ""
     if not finding.doubt.may_lift:

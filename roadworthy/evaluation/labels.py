@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Key = TypeVar("Key")
 
 _LEADING_ID = re.compile(r"[A-Za-z]{1,5}-?\d[\w.-]{0,4}\b")
+_NOUNS = {"lanes_count": "lane", "vehicles_count": "other vehicle"}
 
 
 def short_labels(titles: Mapping[Key, str]) -> dict[Key, str]:
@@ -24,12 +25,30 @@ def short_labels(titles: Mapping[Key, str]) -> dict[Key, str]:
 
 def road_label(road_id: str, traffic: Mapping[str, Any]) -> str:
     """With its settings, and the names of any staged vehicles."""
-    details = [f"{name} {value}" for name, value in traffic.items() if name not in ("staged", "conditions")]
+    details = [setting_in_words(*one) for one in traffic.items() if one[0] not in ("staged", "conditions")]
     details += traffic.get("conditions", [])
     if "staged" in traffic:
         rows = [line for line in traffic["staged"] if line.startswith("|")][1:]
         details.append(f"staged with {', '.join(row.split('|')[1].strip() for row in rows) or 'the agent'}")
     return f"{road_id} ({', '.join(details)})" if details else road_id
+
+
+def setting_in_words(name: str, value: Any) -> str:
+    if name in _NOUNS and isinstance(value, int | str):
+        return _number_of(value, _NOUNS[name])
+    if name == "duration":
+        return f"episodes of {value} s"
+    return f"{'density' if name == 'vehicles_density' else name.replace('_', ' ')} {_value_in_words(value)}"
+
+
+def _value_in_words(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return f"({', '.join(setting_in_words(str(name), one) for name, one in value.items())})"
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_value_in_words, value))})"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return "none" if value is None else str(value)
 
 
 def scope_of(road: "Road") -> str:

@@ -5,18 +5,32 @@ import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from roadworthy.core.constraint import RunRequirement
 from roadworthy.evaluation.by_cell import keys_of_row, keys_of_then
-from roadworthy.evaluation.explanations import explain, explain_result
+from roadworthy.evaluation.conditions import amounts_on, kinds_on
+from roadworthy.evaluation.explanations import explain, explain_result, limit_of, what_would_settle
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.stored import pack_seeds
-from roadworthy.evaluation.summary import FORMAT, Bounds, Example, Provenance, Rate, Row, Summary, ThenRow, WorstMargin
+from roadworthy.evaluation.summary import (
+    FORMAT,
+    Bounds,
+    Example,
+    OutlineRow,
+    Provenance,
+    Rate,
+    Row,
+    Spread,
+    Summary,
+    ThenRow,
+    WorstMargin,
+)
 from roadworthy.monitoring.bounds import Interval, Ratio
-from roadworthy.monitoring.tally import Counterexample, Counts
+from roadworthy.monitoring.tally import IMPACT_STEP, Counterexample, Counts
 from roadworthy.monitoring.verdict import is_statistical, rate_of_episodes, rate_of_exposure
 
 SEEDS_LISTED = 100
@@ -90,7 +104,24 @@ def _row(identifier: str, result: Result) -> Row:
         collision_seeds=pack_seeds(totals.collision_seeds),
         thens=[_then(result, place) for place in range(len(result.findings))],
         **keys_of_row(result),
+        **_circumstances(result),
     )
+
+
+def _circumstances(result: Result) -> dict[str, Any]:
+    """The keys that not every row has."""
+    keys: dict[str, Any] = {}
+    text, road = result.scenario.text, result.road
+    if impacts := [round(steps * IMPACT_STEP, 1) for steps in result.totals.impacts.elements()]:
+        keys["impact_speeds"] = Spread(lowest=min(impacts), median=round(median(impacts), 2), highest=max(impacts))
+    if road:
+        keys |= {"tested": kinds_on(road), "amounts": amounts_on(road)}
+    if road and road.space.ranges:
+        keys["range_units"] = {one.name: one.unit for one in road.space.ranges}
+    if outline := text.outline:
+        values = dict(text.examples)
+        keys["outline"] = OutlineRow(title=outline.title, line=outline.line, steps=outline.wording, values=values)
+    return keys
 
 
 def _distinct_share(result: Result) -> float:
@@ -136,6 +167,8 @@ def _then(result: Result, place: int) -> ThenRow:
         lower=_finite(finding.bounds.lower),
         upper=_finite(finding.bounds.upper),
         episodes_needed=finding.episodes_needed,
+        limit=limit_of(then),
+        to_settle=what_would_settle(finding),
         margins=[
             WorstMargin(quantity=m.comparison.quantity, margin=_finite(m.margin), seed=m.seed, time=m.seconds)
             for m in worst

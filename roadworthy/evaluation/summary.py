@@ -70,6 +70,41 @@ class WorstCell(Rate):
     suspect: bool  # it looks so, but is not shown to be
 
 
+class Limit(_Stored):
+    """What a Then's estimate is held against. Without a tolerance it is 0."""
+
+    value: Number  # in SI units, as the estimate is
+    is_upper: bool
+    scale: Number  # from those to `unit`
+    unit: str
+    of: str  # what a share is of
+
+
+class RateMap(_Stored):
+    """A Then's estimate over the bands of two ranges."""
+
+    rows: str
+    columns: str
+    row_bands: list[tuple[Number, Number]]
+    column_bands: list[tuple[Number, Number]]
+    estimates: list[list[Number | None]]
+
+
+class Spread(_Stored):
+    lowest: Number
+    median: Number
+    highest: Number
+
+
+class OutlineRow(_Stored):
+    """The Scenario Outline as written, and the values that one row of its Examples puts in."""
+
+    title: str
+    line: int
+    steps: list[str]
+    values: dict[str, str]
+
+
 class ThenRow(_Stored):
     step: str
     verdict: Verdict
@@ -90,6 +125,9 @@ class ThenRow(_Stored):
     counterexample: Example | None
     worst_cell: WorstCell | None = None
     bands: dict[str, list[Band]] = Field(default_factory=dict)
+    limit: Limit | None = None
+    to_settle: str = ""  # what would, if it is inconclusive
+    map: RateMap | None = None
 
 
 class Row(_Stored):
@@ -141,6 +179,19 @@ class Row(_Stored):
     collision_seeds: str
     thens: list[ThenRow]
     worst_cell: WorstCell | None = None
+    impact_speeds: Spread | None = None  # m/s
+    tested: list[str] = Field(default_factory=list)  # see conditions.Kind
+    amounts: dict[str, str] = Field(default_factory=dict)  # the road's lanes and density
+    range_units: dict[str, str] = Field(default_factory=dict)
+    outline: OutlineRow | None = None
+
+    @property
+    def title(self) -> str:
+        """A row of an Outline goes by its values, where behave numbers it."""
+        if self.outline is None:
+            return self.scenario
+        values = ", ".join(f"{name} {value}" for name, value in self.outline.values.items())
+        return f"{self.scenario.rpartition(' -- @')[0] or self.scenario} ({values})"
 
     @property
     def road_as_test(self) -> Settings:
@@ -199,6 +250,7 @@ class Copies(_Stored):
 class Decision(_Stored):
     accepted: bool
     reasons: list[str]  # why not
+    waivers: list[str] = Field(default_factory=list)  # the hazards that are waived or verified elsewhere, and why
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -55,6 +55,8 @@ class ScenarioText:
     description: str
     tags: tuple[str, ...]
     steps: tuple[StepText, ...]
+    outline: "ScenarioText | None" = None  # of which this is a row, with its placeholders
+    examples: tuple[tuple[str, str], ...] = ()  # that row's values, by their headings
 
     @property
     def where(self) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from behave.model import ScenarioOutline
 from behave.runner_util import FeatureListParser, FeatureScenarioLocationCollector2, FileLocationParser
 from behave.tag_expression import TagExpressionProtocol, make_tag_expression
 from behave.tag_expression.parser import TagExpressionError
@@ -145,6 +146,7 @@ def _scenario_text(scenario: Any) -> ScenarioText:
     if background:
         owners = [0] * len(background.inherited_steps) + [1] * len(background.steps)
     steps = zip(scenario.all_steps, owners + [2] * len(scenario.steps), strict=True)
+    row = scenario._row if isinstance(scenario.parent, ScenarioOutline) else None
     return ScenarioText(
         file=scenario.filename,
         line=scenario.line,
@@ -155,6 +157,8 @@ def _scenario_text(scenario: Any) -> ScenarioText:
         steps=tuple(
             StepText(step.step_type, step.name, step.line, _table(step), depth, step.keyword) for step, depth in steps
         ),
+        outline=_scenario_text(scenario.parent) if row else None,
+        examples=tuple(zip(row.headings, row.cells, strict=True)) if row else (),
     )
 
 

@@ -1,5 +1,6 @@
 """From constraints and a Trace to tallies."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,7 +21,17 @@ from roadworthy.monitoring.judging import Judgement, episode_margins, find_trigg
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.repeats import Episodes, fingerprints
 from roadworthy.monitoring.signals import Signals, signals_by_parameters
-from roadworthy.monitoring.tally import SEEDS_KEPT, Counts, Margin, Margins, RunTally, Tally, ThenTally, Totals
+from roadworthy.monitoring.tally import (
+    IMPACT_STEP,
+    SEEDS_KEPT,
+    Counts,
+    Margin,
+    Margins,
+    RunTally,
+    Tally,
+    ThenTally,
+    Totals,
+)
 from roadworthy.monitoring.validity import measured
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, count_circumstances
@@ -67,6 +78,7 @@ def monitor(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabul
         metres=float(chunk.driven[Exposure.DISTANCE].sum()),
         collisions_per_metre=chunk.rate(trace.collided, Exposure.DISTANCE),
         collision_seeds=_lowest(trace.seeds[trace.collided]),
+        impacts=Counter(np.rint(trace.contact[trace.collided, 1] / IMPACT_STEP).astype(int).tolist()),
         accidents=count_accidents(signals[()], chunk.judged),
     )
     records = EpisodeRecords(

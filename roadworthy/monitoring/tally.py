@@ -13,6 +13,7 @@ from roadworthy.monitoring.cells import Cells
 from roadworthy.monitoring.repeats import Episodes
 
 SEEDS_KEPT = 10_000  # the lowest that violate, for pairing two runs seed by seed
+IMPACT_STEP = 0.1  # m/s
 
 
 def merged_by(rule: Callable[[Any, Any], Any], default: Any = None) -> Any:
@@ -136,6 +137,7 @@ class Totals(Mergeable):
     metres: float = 0.0  # forwards
     collisions_per_metre: Ratio | None = None
     collision_seeds: tuple[int, ...] = merged_by(lowest_seeds, ())
+    impacts: Counter[int] = field(default_factory=Counter)  # collisions by impact speed, in IMPACT_STEPs
     accidents: Accidents = Accidents()
     fixed: bool = merged_by(operator.or_, False)  # a test point: its one episode is all that there is
 

@@ -121,6 +121,8 @@ def print_acceptance(
     for agent, decision in decisions.items():
         if decision.accepted:
             say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
+            for waiver in decision.waivers:
+                say(console, waiver, "yellow", indent=2)
             if (places := summary.provenance.places) and places.hazards:
                 say(console, f'The hazard tables were read from "{places.hazards}".', indent=2)
             continue

@@ -45,7 +45,7 @@ def _cell(row: Row | None, form: str = "{}") -> str:
 
 
 def _table6(ranking: Ranking) -> list[list[Any]]:
-    rates = ["collisions per 1,000 km", "share of time in violation"]
+    rates = ["collisions per 1,000 km", "share of time in violation of the worst constraint"]
     table: list[list[Any]] = [
         ["rank", "agent", "episodes", *ranking.titles.values(), "mean reward", "mean speed", *rates]
     ]

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from roadworthy.assurance.traceability import Coverage, Traceability
+from roadworthy.assurance.traceability import Coverage, Traceability, waivers, without_scenario
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.console import STYLES
 from roadworthy.reporting.terminal import say
@@ -21,13 +21,14 @@ def print_matrix(console: Console, traced: Traceability) -> None:
             cells = [
                 (Text(one.title), _verdicts(traced.agents_by_state(one))) for one in traced.scenarios_of(constraint)
             ]
-            gap = Coverage.NO_SCENARIO if hazard.constraints else Coverage.NO_CONSTRAINT
-            for scenario, verdicts in cells or [(Text(gap, "yellow"), Text())]:
+            for scenario, verdicts in cells or [(Text(without_scenario(hazard), "yellow"), Text())]:
                 table.add_row(lead, Text(constraint), scenario, verdicts)
                 lead = Text()
     console.print(table)
     for change in dict.fromkeys(change for changes in traced.out_of_date.values() for change in changes):
         say(console, change, "yellow")
+    for waiver in waivers(traced.hazards):
+        say(console, waiver, "yellow")
     for hazard in traced.unconstrained():
         say(console, f"{hazard.id} ({hazard.rating.label}) has no constraint ({hazard.where}).", "yellow")
     for name, hazard in traced.uncovered().items():

@@ -8,6 +8,7 @@ from roadworthy.assurance.tables.headings import ACCEPTED, is_history
 from roadworthy.assurance.tables.identifiers import begins_with_id, is_blank, read_constraints, split_id, tag_key
 from roadworthy.assurance.tables.layout import Table
 from roadworthy.assurance.tables.ratings import asil_level, with_stated_asil
+from roadworthy.assurance.tables.remarks import assumptions_in, waiver_in
 from roadworthy.assurance.tables.sheets import ERROR_VALUE, Row, Sheet, column_letters, one_line, uncomputed_error
 from roadworthy.assurance.tables.skipped import Skipped
 from roadworthy.assurance.tables.targets import read_targets, strictest
@@ -27,6 +28,7 @@ def read_tables(sheet: Sheet, tables: list[Table], skipped: Skipped) -> Iterator
                 above = _named_cells(row, table.columns, above)
                 hazard = _hazard(above, row, table.columns, sheet.where(row))
                 hazard.targets = strictest(_targets(sheet, row, table.columns, skipped))
+                hazard.waiver, hazard.assumptions = waiver_in(row, table.columns), assumptions_in(row, table.columns)
                 _check_unread_ratings(row, table.columns, hazard.rating)
             if row.struck & table.columns.read:
                 skipped.rows(sheet, "the strike-through in {rows}. What is struck out counts until it is deleted", row)

@@ -8,6 +8,7 @@ from roadworthy.assurance.tables.headings import ACCEPTED, column_names, is_hist
 from roadworthy.assurance.tables.identifiers import ID_IN_TEXT, family, tag_key
 from roadworthy.assurance.tables.layout import Table
 from roadworthy.assurance.tables.ratings import asil_level
+from roadworthy.assurance.tables.remarks import fully_read
 from roadworthy.assurance.tables.sheets import Row, Sheet, excerpt, row_numbers, uncomputed_error
 from roadworthy.core.errors import RoadworthyError
 
@@ -74,9 +75,10 @@ class Skipped:
 
     def unread_columns(self, sheet: Sheet, table: Table) -> None:
         filled = set(table.columns.headings).union(*(row.cells.keys() | row.uncomputed for row in table.rows))
-        if places := sorted(filled - table.columns.read):
+        if places := sorted(filled - table.columns.read - fully_read(table)):
             listed = ", ".join(map(table.columns.title, places))
             self.note(sheet.name, f"column {listed}" if len(places) == 1 else f"columns {listed}")
+        if filled - table.columns.read:
             self._tables.append((sheet, table))
 
     def text(self, name: str, text: str) -> None:

@@ -6,7 +6,7 @@ import shutil
 from roadworthy.agents.card import read_card
 from roadworthy.assurance.analysis import read_analysis
 from roadworthy.evaluation.stored import read_summary
-from roadworthy.reporting import pages
+from roadworthy.reporting.sign_off import sign_off
 from tests.projects import ROOT
 
 FROZEN = ROOT / "tests" / "first_release"
@@ -38,7 +38,7 @@ def test_its_summary_is_read_whole_compared_and_shown_but_accepts_nobody(project
     assert (gate.status, "really worse" in gate.output) == (1, True)
     verdict = project.roadworthy("accept", FROZEN, "--agent", "release")
     assert (verdict.status, "An earlier release made this run" in verdict.output) == (1, True)
-    page = pages.sign_off(summary, {}, {}, {row["id"]: "" for row in stored["results"]})
+    page = sign_off(summary, {}, {}, {row["id"]: "" for row in stored["results"]})
     assert "No agent is accepted" in page
     assert all(row["scenario"] in page for row in stored["results"])
     shutil.copytree(FROZEN, project.folder / "reports")

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from datetime import date
 from pathlib import Path
 
 from roadworthy.assurance.freshness import changes_since
@@ -12,7 +13,9 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import file_digest, write_together
 from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, RESULTS, SUMMARY, read_summary
 from roadworthy.reporting import pages
-from roadworthy.reporting.allure_results import CATEGORY_RULES, SIGN_OFF, address_of, our_files
+from roadworthy.reporting.allure_results import CATEGORY_RULES, GLOBALS, SIGN_OFF, address_of, our_files
+from roadworthy.reporting.player import replays_html
+from roadworthy.reporting.sign_off import FIGURES_SHOWN, sign_off
 
 ALLURE = "allure@3.18.0"
 HISTORY = "history.jsonl"
@@ -41,26 +44,12 @@ _TRACKER = re.compile(
     r'<script async src="https://www\.googletagmanager\.com[^>]*></script>\s*<script>.*?</script>', re.S
 )
 _APP = '<div id="app"></div>'
-# Allure fills the window and shows the test that the address names; this lets the page scroll down to it.
-_STACKING = """
-<style>html, body { height: auto !important; overflow: visible !important } #app { height: 100vh }</style>
-<script>
-  function showTests() { document.getElementById("app").scrollIntoView(); }
-  addEventListener("load", () => location.hash.length > 2 && showTests());
-  addEventListener("click", (event) => {
-    const link = event.target.closest("#sign-off a");
-    if (!link) return;
-    event.preventDefault();
-    location.hash = link.getAttribute("href") === "#app" ? "" : link.getAttribute("href");
-    showTests();
-  });
-</script>
-"""
+_EMBEDDED = re.compile(r'\bd\(("data/attachments/[^"]+"),("[^"]*")\)')
 
 
 def build_report(out: Path) -> Path:
-    sign_off = out / RESULTS / SIGN_OFF
-    if not sign_off.exists():
+    stored = out / RESULTS / SIGN_OFF
+    if not stored.exists():
         raise RoadworthyError(f"There are no results in {out / RESULTS}. Run `behave features/` first.")
     front, npx = _sign_off_as_it_stands(out), shutil.which("npx")
     if npx is None:
@@ -68,16 +57,16 @@ def build_report(out: Path) -> Path:
             f"The HTML report was not built, because Allure needs Node.js and npx is not on the PATH. The results "
             f"are in {out / RESULTS} and {out / SUMMARY}. Install Node.js 20 or later, then run `roadworthy report`."
         )
-    run = file_digest(sign_off).encode()
+    run = file_digest(stored).encode()
     earlier = (out / HISTORY).read_bytes().splitlines(keepends=True) if (out / HISTORY).exists() else []
     if (out / _LAST_BUILT).exists() and (out / _LAST_BUILT).read_bytes() == run:
         earlier = earlier[:-1]
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            page, history = _generate(npx, our_files(out / RESULTS), front, b"".join(earlier), Path(scratch))
+            page, history = _generate(npx, our_files(out / RESULTS), b"".join(earlier), Path(scratch))
     except OSError as error:
         raise RoadworthyError(f"The report could not be built: {error.strerror}. The last one is untouched.") from None
-    page = _TRACKER.sub("", page).replace(_APP, front + _STACKING + _APP, 1)
+    page = _without_repeats(_TRACKER.sub("", page)).replace(_APP, front + pages.render("above_allure.html"), 1)
     path = out / PAGE
     write_together({path: page.encode(), out / HISTORY: history, out / _LAST_BUILT: run})
     return path
@@ -90,15 +79,41 @@ def _sign_off_as_it_stands(out: Path) -> str:
     links = {row.id: "app" for row in summary.results} | {one["historyId"]: address_of(one["uuid"]) for one in tests}
     pictures = [out / COMPARISON / f"{name}.png" for name in FIGURES]
     figures = {path.name: path.read_bytes() for path in pictures} if all(map(Path.exists, pictures)) else {}
-    return pages.sign_off(summary, changes_since(summary, out), figures, links)
+    day = date.fromtimestamp(min(one["start"] for one in tests) / 1000) if tests else None
+    replays = {row.id: shown for row in summary.results if (shown := replays_html(out / RESULTS, row.id))}
+    return sign_off(summary, changes_since(summary, out), figures, links, day, replays)
 
 
-def _generate(npx: str, results: list[Path], sign_off: str, history: bytes, scratch: Path) -> tuple[str, bytes]:
+def _drop_what_the_page_shows(overview: Path) -> None:
+    """Allure would embed a second copy of the sign-off page and of its figures."""
+    if not overview.exists():
+        return
+    content, kept = json.loads(overview.read_bytes()), []
+    for attachment in content["attachments"]:
+        if attachment["source"] == SIGN_OFF or attachment["name"] in FIGURES_SHOWN:
+            (overview.parent / Path(attachment["source"]).name).unlink(missing_ok=True)
+        else:
+            kept.append(attachment)
+    overview.write_text(json.dumps(content | {"attachments": kept}))
+
+
+def _without_repeats(page: str) -> str:
+    """Tests often share a picture. Allure's data then refers to the first copy."""
+    first: dict[str, str] = {}
+
+    def embed(match: re.Match[str]) -> str:
+        name, earlier = match[1], first.setdefault(match[2], match[1])
+        return match[0] if name == earlier else f"d({name},window.allureReportData[{earlier}])"
+
+    return _EMBEDDED.sub(embed, page)
+
+
+def _generate(npx: str, results: list[Path], history: bytes, scratch: Path) -> tuple[str, bytes]:
     """From a copy of our results alone, so that nothing else in their folder mixes in."""
     (scratch / RESULTS).mkdir()
     for path in results:
         shutil.copy(path, scratch / RESULTS)
-    (scratch / RESULTS / SIGN_OFF).write_text(sign_off, encoding="utf-8")
+    _drop_what_the_page_shows(scratch / RESULTS / GLOBALS)
     (scratch / "allurerc.json").write_text(json.dumps(_CONFIG))
     (scratch / HISTORY).write_bytes(history)
     command = [

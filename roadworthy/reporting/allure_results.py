@@ -5,6 +5,7 @@ import json
 import mimetypes
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,10 @@ from roadworthy.evaluation.summary import Row, Summary
 from roadworthy.language.scenario import StepText
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting import pages
+from roadworthy.reporting.sign_off import sign_off
 
 SIGN_OFF = "roadworthy-sign-off-attachment.html"
+GLOBALS = "roadworthy-run-globals.json"
 ENVIRONMENT, CATEGORIES = "environment.properties", "categories.json"
 CATEGORY_RULES = (
     {"name": "Violated constraints", "matchedStatuses": ["failed"]},
@@ -78,13 +81,14 @@ class AllureFiles:
 
     def add_overview(self, figures: Mapping[str, bytes]) -> None:
         links = {row.id: address_of(self._uuid(row)) for row in self._summary.results}
-        self.contents[SIGN_OFF] = pages.sign_off(self._summary, {}, figures, links).encode()
+        day = date.fromtimestamp(self._started / 1000)
+        self.contents[SIGN_OFF] = sign_off(self._summary, {}, figures, links, day).encode()
         attachments = [
             self._attach(Attachment(name, name.rsplit(".", 1)[1], content)) for name, content in figures.items()
         ]
         attachments.insert(0, allure.Attachment("Sign-off page", SIGN_OFF, "text/html"))
         shared = [allure.GlobalAttachment(one.name, one.source, one.type, self._started) for one in attachments]
-        self._add_json("roadworthy-run-globals.json", allure.Globals(shared))
+        self._add_json(GLOBALS, allure.Globals(shared))
 
     def _uuid(self, row: Row) -> str:
         return f"{row.id}-{self._started}"
@@ -105,9 +109,9 @@ class AllureFiles:
         tags = [parse_tag(tag) for tag in text.tags]
         labels = {
             "parentSuite": group,
-            "suite": text.title,
+            "suite": row.title,
             "feature": text.feature,
-            "story": text.title,
+            "story": row.title,
             "framework": "behave",
         }
         labels |= {"epic": group, "severity": ALLURE_SEVERITIES[hazards[0].rating.level]} if hazards else {}
@@ -116,9 +120,9 @@ class AllureFiles:
             uuid=self._uuid(row),
             historyId=row.id,
             testCaseId=row.id,
-            name=f"{text.title} [{result.agent}]" if result.agent else text.title,
+            name=f"{row.title} [{result.agent}]" if result.agent else row.title,
             fullName=f"{text.feature}: {text.title} [{result.agent}]",
-            titlePath=[group, text.title],
+            titlePath=[group, row.title],
             status=_STATUS[result.verdict],
             statusDetails=_details(result.verdict, row.message),
             descriptionHtml=pages.description(result, row, hazards),

@@ -1,21 +1,17 @@
 """The HTML that we write ourselves. Every value is escaped, so users' text stays text."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from roadworthy.assurance.acceptance import scope, standing
-from roadworthy.assurance.ranking import rankings
-from roadworthy.assurance.traceability import Traceability
 from roadworthy.core.hazards import Hazard
 from roadworthy.core.wording import figure, percent
 from roadworthy.evaluation.explanations import plain_verdict, where_violations_are
-from roadworthy.evaluation.provenance import flattened
 from roadworthy.evaluation.result import AVOIDABILITY, Result
-from roadworthy.evaluation.summary import Rate, Row, Summary
+from roadworthy.evaluation.summary import Rate, Row
 
 
 def _with_bounds(rate: Rate | None) -> str:
@@ -50,26 +46,6 @@ def description(result: Result, row: Row, hazards: Sequence[Hazard]) -> str:
     values["avoidability"] = next((one.content.decode() for one in result.attachments if one.name == AVOIDABILITY), "")
     values["given_episodes"] = result.tally.given_episodes.count
     return render("test.html", **values)
-
-
-def sign_off(
-    summary: Summary, changes: Mapping[str, Sequence[str]], figures: Mapping[str, bytes], links: Mapping[str, str]
-) -> str:
-    """`changes` are those on disk since the run, by agent. `links` gives each row's test, by the row's id."""
-    traced, decisions = Traceability.of_summary(summary, changes), standing(summary, changes)
-    ranked = rankings(summary.results)
-    order = [one.agent for ranking in ranked for one in ranking.standings]
-    values: dict[str, Any] = {
-        "summary": summary,
-        "traced": traced,
-        "rankings": ranked,
-        "figures": figures,
-        "links": links,
-    }
-    values |= {"agents": list(dict.fromkeys([*order, *traced.agents])), "provenance": flattened(summary.provenance)}
-    values["accepted"] = {agent: scope(summary, agent) for agent, decision in decisions.items() if decision.accepted}
-    values["decisions"] = decisions
-    return render("sign_off.html", **values)
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,0 +1,77 @@
+"""The document that an engineer hands over, made from summary.json alone."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from markupsafe import Markup
+
+from roadworthy.agents.baselines import BASELINES
+from roadworthy.assurance.acceptance import scope, standing
+from roadworthy.assurance.ranking import Ranking, rankings
+from roadworthy.assurance.traceability import Traceability, waivers
+from roadworthy.evaluation.labels import setting_in_words
+from roadworthy.evaluation.provenance import flattened
+from roadworthy.evaluation.summary import Summary
+from roadworthy.reporting import evidence_table
+from roadworthy.reporting.domain_pictures import pictures_of
+from roadworthy.reporting.pages import render
+from roadworthy.reporting.player import player_assets
+from roadworthy.reporting.scope import Scope, road_in_words
+
+FIGURES_SHOWN = {
+    "reward_vs_violations.png": "Mean reward against the share of episodes with a collision",
+    "figure5a.png": "Mean violations per episode of the agents with the best reward",
+    "figure5b.png": "How often Given, When and a violated Then occurred",
+}
+
+
+def sign_off(
+    summary: Summary,
+    changes: Mapping[str, Sequence[str]],
+    figures: Mapping[str, bytes],
+    links: Mapping[str, str],
+    day: date | None = None,
+    replays: Mapping[str, Markup] | None = None,
+) -> str:
+    """`changes` are those on disk since the run, by agent. `links` to tests and `replays` go by the row's id."""
+    traced, decisions = Traceability.of_summary(summary, changes), standing(summary, changes)
+    ranked = rankings(summary.results)
+    agents = list(dict.fromkeys([*(one.agent for ranking in ranked for one in ranking.standings), *traced.agents]))
+    agents.sort(key=lambda agent: (not decisions[agent].accepted, agent in BASELINES))
+    values: dict[str, Any] = {
+        "summary": summary,
+        "traced": traced,
+        "decisions": decisions,
+        "agents": agents,
+        "accepted": {agent: scope(summary, agent) for agent in agents if decisions[agent].accepted},
+        "waivers": waivers(summary.hazards),
+        "scopes": {agent: Scope(agent, summary.results) for agent in agents},
+        "evidence": {agent: evidence_table.evidence_of(traced, agent) for agent in agents},
+        "pictures": {agent: list(pictures_of([r for r in summary.results if r.agent == agent])) for agent in agents},
+        "rankings": [one for one in ranked if len(one.standings) > 1 and (one is ranked[0] or not _is_outline(one))],
+        "baselines": {name: BASELINES[name] for name in agents if name in BASELINES},
+        "figures": {FIGURES_SHOWN[name]: figures[name] for name in FIGURES_SHOWN if name in figures},
+        "provenance": flattened(summary.provenance) | {"roads": _settings(summary)},
+        "links": links,
+        "day": day,
+        "replays": replays or {},
+        "player": player_assets() if replays else "",
+        "words": evidence_table,
+        "road_in_words": road_in_words,
+    }
+    return render("sign_off.html", **values)
+
+
+def _is_outline(ranking: Ranking) -> bool:
+    return all(row.outline for one in ranking.standings for row in one.rows.values())
+
+
+def _settings(summary: Summary) -> str:
+    """A line for each road, with what differs from its defaults."""
+    roads = {
+        f"{row.road}: {', '.join(setting_in_words(*one) for one in row.settings.items()) or 'its defaults'}"
+        for row in summary.results
+        if row.road
+    }
+    return "\n".join(sorted(roads)) or "none"

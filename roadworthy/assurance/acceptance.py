@@ -58,7 +58,7 @@ def _decision(summary: Summary, reasons: list[str]) -> Decision:
 
 
 def _scenarios(traced: Traceability, rows: Sequence[Row], agent: str) -> Iterator[str]:
-    for row in rows:
+    for row in sorted(rows, key=lambda row: row.verdict == Verdict.INCONCLUSIVE):
         if row.verdict != Verdict.PASSED:
             yield f'"{row.title}" {_OUTCOMES[row.verdict]}.'
     for entry in traced.not_run:

@@ -1,5 +1,6 @@
 """A Then across its ranges, laid out for the page: a map over two of them, and a curve for each fault's size."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -92,18 +93,28 @@ def _map(row: Row, then: ThenRow, limit: Limit) -> Map | None:
     )
 
 
+def _round_ticks(values: Sequence[float]) -> list[float]:
+    """At most six, which enclose the values."""
+    low = min(values)
+    high = max(values) if max(values) > low else low + 1
+    decade = 10.0 ** math.floor(math.log10((high - low) / 4))
+    step = next(decade * factor for factor in (1, 2, 5, 10, 20) if 4 * decade * factor >= high - low)
+    return [step * count for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
+
+
 def _curve(axis: str, bands: Sequence[Band], limit: Limit) -> Curve | None:
     values = [value for band in bands for value in (band.estimate, band.lower, band.upper) if value is not None]
     if not values or bands[0].low == bands[-1].high:
         return None
     first, last = bands[0].low, bands[-1].high
-    lowest, highest = min(*values, limit.value), max(*values, limit.value)
+    ticks = [tick / limit.scale for tick in _round_ticks([value * limit.scale for value in (*values, limit.value)])]
+    lowest, highest = ticks[0], ticks[-1]
 
     def x(value: float) -> float:
         return round(LEFT + (RIGHT - LEFT) * (value - first) / (last - first), 1)
 
     def y(value: float | None, unbounded: float = 0) -> float:
-        share = ((unbounded if value is None else value) - lowest) / (highest - lowest or 1)
+        share = ((unbounded if value is None else value) - lowest) / (highest - lowest)
         return round(BOTTOM - (BOTTOM - TOP) * share, 1)
 
     points = [
@@ -112,5 +123,5 @@ def _curve(axis: str, bands: Sequence[Band], limit: Limit) -> Curve | None:
         if band.estimate is not None and band.episodes
     ]
     x_ticks = [(x(value), figure(value)) for value in (first, (first + last) / 2, last)]
-    y_ticks = [(y(value), figure(value * limit.scale)) for value in (lowest, (lowest + highest) / 2, highest)]
+    y_ticks = [(y(value), figure(value * limit.scale)) for value in ticks]
     return Curve(axis, points, y(limit.value), x_ticks, y_ticks)

@@ -59,6 +59,11 @@ def _entries(rows: Sequence[Row]) -> Iterator[Entry]:
         yield Entry(group[0].outline.title if group[0].outline else group[0].scenario, group)
 
 
+def rows_with(state: str, branches: Sequence[Branch]) -> list[Row]:
+    """Those that give a hazard its verdict."""
+    return [row for branch in branches for entry in branch.entries for row in entry.rows if row.verdict == state]
+
+
 def amount(value: float | None, limit: Limit) -> str:
     if value is None:
         return "unknown"

@@ -10,7 +10,7 @@ from roadworthy.evaluation.labels import road_label
 from roadworthy.evaluation.summary import Row
 
 SHIELD_SUFFIX = "+shield"
-_LINES_ON_FIRST_SCREEN = 4
+_ROADS_NAMED = 4  # on the first screen
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,10 @@ class Scope:
     @property
     def in_brief(self) -> list[Driving]:
         """However many roads there are, this fits on the first screen."""
-        if len(self.total.roads) <= _LINES_ON_FIRST_SCREEN:
+        if len(self.total.roads) <= _ROADS_NAMED:
             return self.each_road
-        named = _LINES_ON_FIRST_SCREEN if len(self._traffic) == _LINES_ON_FIRST_SCREEN else _LINES_ON_FIRST_SCREEN - 1
-        lines = self.each_road[: min(named, len(self._traffic))]
-        if others := self._traffic[named:]:
+        lines = self.each_road[: min(_ROADS_NAMED, len(self._traffic))]
+        if others := self._traffic[_ROADS_NAMED:]:
             lines.append(Driving(counted(len(others), "more road"), others))
         if self.stages:
             lines.append(Driving(counted(len(self.stages), "staged situation"), self.stages))

@@ -99,7 +99,7 @@ def test_the_built_report_in_a_browser(project):
         app.get_by_text("Categories").first.click()
         expect(app.get_by_text("Inconclusive", exact=True)).to_be_visible()
         for title in ("Same crash", "Crash <script>"):
-            page.locator("#sign-off details").get_by_role("link", name=title).click()
+            page.locator("#sign-off .evidence").get_by_role("link", name=title).click()
             for name in ("Replay of seed", "Timeline"):
                 app.get_by_text(name).first.click()
             page.wait_for_function(

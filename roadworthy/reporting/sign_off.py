@@ -10,14 +10,14 @@ from roadworthy.agents.baselines import BASELINES
 from roadworthy.assurance.acceptance import scope, standing
 from roadworthy.assurance.ranking import Ranking, rankings
 from roadworthy.assurance.traceability import Traceability, waivers
-from roadworthy.evaluation.labels import setting_in_words
+from roadworthy.evaluation.labels import road_label, setting_in_words
 from roadworthy.evaluation.provenance import flattened
 from roadworthy.evaluation.summary import Summary
 from roadworthy.reporting import evidence_table
 from roadworthy.reporting.domain_pictures import pictures_of
 from roadworthy.reporting.pages import render
 from roadworthy.reporting.player import player_assets
-from roadworthy.reporting.scope import Scope, road_in_words
+from roadworthy.reporting.scope import Scope
 
 FIGURES_SHOWN = {
     "reward_vs_violations.png": "Mean reward against the share of episodes with a collision",
@@ -52,13 +52,12 @@ def sign_off(
         "rankings": [one for one in ranked if len(one.standings) > 1 and (one is ranked[0] or not _is_outline(one))],
         "baselines": {name: BASELINES[name] for name in agents if name in BASELINES},
         "figures": {FIGURES_SHOWN[name]: figures[name] for name in FIGURES_SHOWN if name in figures},
-        "provenance": flattened(summary.provenance) | {"roads": _settings(summary)},
+        "provenance": flattened(summary.provenance) | _settings(summary),
         "links": links,
         "day": day,
         "replays": replays or {},
         "player": player_assets() if replays else "",
         "words": evidence_table,
-        "road_in_words": road_in_words,
     }
     return render("sign_off.html", **values)
 
@@ -67,11 +66,12 @@ def _is_outline(ranking: Ranking) -> bool:
     return all(row.outline for one in ranking.standings for row in one.rows.values())
 
 
-def _settings(summary: Summary) -> str:
-    """A line for each road, with what differs from its defaults."""
-    roads = {
-        f"{row.road}: {', '.join(setting_in_words(*one) for one in row.settings.items()) or 'its defaults'}"
-        for row in summary.results
-        if row.road
-    }
-    return "\n".join(sorted(roads)) or "none"
+def _settings(summary: Summary) -> dict[str, str]:
+    """What differs from the defaults: a line for each road, and what each agent brings to all of them."""
+    lines: dict[str, set[str]] = {"roads": set()}
+    for row in summary.results:
+        if row.road:
+            lines["roads"].add(road_label(row.road, row.traffic))
+        if own := [setting_in_words(name, value) for name, value in row.settings.items() if name not in row.traffic]:
+            lines.setdefault(f"settings of {row.agent}", set()).add("; ".join(own))
+    return {name: "\n".join(sorted(texts)) or "none" for name, texts in lines.items()}

@@ -133,13 +133,13 @@ def test_several_roads_and_agents_on_screen_and_on_paper(project, visit):
     page.keyboard.press("End")
     expect(page.locator("#app")).to_be_in_viewport(ratio=0.9)
 
-    tests = front.locator("a[href^='#']").evaluate_all(
-        "links => links.map(one => one.getAttribute('href').slice(1)).filter(id => !document.getElementById(id))"
-    )
-    assert len(set(tests)) == len(summary["results"])
+    own = front.locator("[id]").evaluate_all("all => all.map(one => one.id)")
+    tests = list({*front.locator("a").evaluate_all("all => all.map(one => one.hash.slice(1))")} - {*own, "app"})
+    assert len(tests) == len(summary["results"])
     assert page.evaluate("ids => ids.every(id => allureReportData[`data/test-results/${id}.json`])", tests)
     page.locator("#agent-1 .evidence").get_by_role("link", name="Wall").press("Enter")
-    expect(page.locator("#app").get_by_text("Wall [always-").last).to_be_in_viewport()
+    expect(page.locator("#app").get_by_text("broke this constraint in 20 of 20")).to_be_attached()
+    expect(page.locator("#app")).to_be_in_viewport(ratio=0.9)
     page.go_back()
     expect(page.locator("#agent-1 .evidence").get_by_role("link", name="Wall")).to_be_in_viewport()
 

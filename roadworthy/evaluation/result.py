@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.sources import Digests
 from roadworthy.language.scenario import Scenario
-from roadworthy.monitoring.tally import Counterexample, Tally, Totals
+from roadworthy.monitoring.failure_kinds import FailureKind
+from roadworthy.monitoring.tally import Tally, Totals
 from roadworthy.monitoring.verdict import Finding, Verdict, worst
 
 if TYPE_CHECKING:
@@ -44,14 +45,14 @@ class Result:
         return Verdict.ERROR if self.error or not self.findings else worst([item.verdict for item in self.findings])
 
     @property
-    def shown_failure(self) -> tuple[Requirement, Counterexample] | None:
-        """The shortest counterexample, of a Then that failed if there is one, and else of a tolerated violation."""
+    def shown_failures(self) -> tuple[Requirement, list[FailureKind]] | None:
+        """By kind, those of the Then that was violated most. One that failed comes before one that tolerates them."""
         options = [
-            (finding.verdict is not Verdict.FAILED, tally.counterexample, then)
+            (finding.verdict is Verdict.FAILED, tally.counts.violating_episodes, then, tally.kinds)
             for then, tally, finding in zip(
                 self.scenario.constraint.thens, self.tally.thens, self.findings, strict=False
             )
-            if tally.counterexample and isinstance(then, Requirement)
+            if tally.kinds and isinstance(then, Requirement)
         ]
-        best = min(options, key=lambda option: option[:2], default=None)
-        return (best[2], best[1]) if best else None
+        best = max(options, key=lambda option: option[:2], default=None)
+        return (best[2], best[3].largest_first()) if best else None

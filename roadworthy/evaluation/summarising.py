@@ -14,7 +14,18 @@ from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.stored import pack_seeds
-from roadworthy.evaluation.summary import FORMAT, Bounds, Example, Provenance, Rate, Row, Summary, ThenRow, WorstMargin
+from roadworthy.evaluation.summary import (
+    FORMAT,
+    Bounds,
+    Example,
+    KindOfFailure,
+    Provenance,
+    Rate,
+    Row,
+    Summary,
+    ThenRow,
+    WorstMargin,
+)
 from roadworthy.monitoring.bounds import Interval, Ratio
 from roadworthy.monitoring.tally import Counterexample, Counts
 from roadworthy.monitoring.verdict import is_statistical, rate_of_episodes, rate_of_exposure
@@ -125,6 +136,7 @@ def _rate(result: Result, ratio: Ratio | None, scale: float) -> Rate | None:
 def _then(result: Result, place: int) -> ThenRow:
     then, finding, tally = result.scenario.constraint.thens[place], result.findings[place], result.tally.thens[place]
     worst = [margins.worst for margins in tally.margins]
+    kinds = tally.kinds.largest_first() if tally.kinds else []
     row = ThenRow(
         step=result.scenario.then_steps[place].text,
         verdict=finding.verdict,
@@ -141,6 +153,7 @@ def _then(result: Result, place: int) -> ThenRow:
             for m in worst
         ],
         counterexample=_example(tally.counterexample) if tally.counterexample else None,
+        kinds=[KindOfFailure(name=one.name, episodes=one.episodes, share=one.share) for one in kinds],
         **keys_of_then(result, place),
     )
     if isinstance(then, RunRequirement):

@@ -55,6 +55,12 @@ class Example(_Stored):
     values: dict[str, Number] = Field(default_factory=dict)  # of the ranges, in SI units
 
 
+class KindOfFailure(_Stored):
+    name: str
+    episodes: int
+    share: Number  # of the Then's violating episodes
+
+
 class Band(Rate):
     low: Number
     high: Number
@@ -88,6 +94,7 @@ class ThenRow(_Stored):
     episodes_needed: int | None
     margins: list[WorstMargin]
     counterexample: Example | None
+    kinds: list[KindOfFailure] = Field(default_factory=list)  # the largest first
     worst_cell: WorstCell | None = None
     bands: dict[str, list[Band]] = Field(default_factory=dict)
 

@@ -29,10 +29,15 @@ def quoted_quantities(then: Requirement, signals: Signals) -> Quoted:
 
 
 def soonest(then: Requirement, judgement: Judgement, signals: Signals, quoted: Quoted) -> Counterexample:
-    trace = signals.trace
     ticks = np.where(judgement.outcomes == VIOLATED, judgement.ticks, np.iinfo(np.int64).max)
     row, decision = map(int, np.unravel_index(ticks.argmin(), ticks.shape))
-    tick = int(ticks[row, decision])
+    return counterexample_at(then, signals, quoted, row, decision, int(ticks[row, decision]))
+
+
+def counterexample_at(
+    then: Requirement, signals: Signals, quoted: Quoted, row: int, decision: int, tick: int
+) -> Counterexample:
+    trace = signals.trace
     actions = trace.actions[row, : -(-tick // trace.ticks_per_decision)]
     requested = trace.requested[row, : len(actions)]
     return Counterexample(

@@ -16,6 +16,7 @@ from roadworthy.monitoring.cells import Cells, Placement
 from roadworthy.monitoring.counterexamples import quoted_quantities, soonest
 from roadworthy.monitoring.episodes import EpisodeRecords
 from roadworthy.monitoring.exposure import check_within, driven, occurrences, ranges_of, ticks_in_violation
+from roadworthy.monitoring.failure_kinds import Classifier
 from roadworthy.monitoring.judging import Judgement, episode_margins, find_triggers, judge, judged_together
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.repeats import Episodes, fingerprints
@@ -36,6 +37,7 @@ class _Chunk:
         self.judged: list[Judged] = []
         self.violations: list[Ints | None] = []  # of each constraint
         self.placement = Placement.of(trace.space, trace.parameters)
+        self.classifier = Classifier(trace, self.circumstances[-1], self.placement.axes if self.placement else ())
         self._fingerprints = fingerprints(trace)
         self.all_episodes = self.episodes(np.ones(len(trace.seeds), np.bool_))
 
@@ -169,6 +171,7 @@ def _tally_then(
         triggered=chunk.episodes(finished.any(axis=1)),
         measured_parts=tuple(map(chunk.episodes, measured(then, judgement, signals))),
         cells=cells,
+        kinds=chunk.classifier.kinds(violated, judgement.ticks) if counts.violations else None,
     )
 
 

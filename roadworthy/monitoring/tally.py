@@ -10,6 +10,7 @@ from roadworthy.core.arrays import Ints
 from roadworthy.core.constraint import Comparison
 from roadworthy.monitoring.bounds import Ratio
 from roadworthy.monitoring.cells import Cells
+from roadworthy.monitoring.failure_kinds import FailureKinds
 from roadworthy.monitoring.repeats import Episodes
 
 SEEDS_KEPT = 10_000  # the lowest that violate, for pairing two runs seed by seed
@@ -93,6 +94,7 @@ class ThenTally(Mergeable):
     # Those in which there was something to measure, for each part of the Then that must hold on its own.
     measured_parts: tuple[Episodes, ...] = merged_by(_pairwise(operator.add), ())
     cells: Cells | None = None  # where the road has ranges
+    kinds: FailureKinds | None = None  # where there are violations
 
     @property
     def measured(self) -> Episodes:

@@ -43,16 +43,16 @@ def other_vehicle(film: Film, tick: int) -> int | None:
     return int(frame.identity[distances.argmin()]) if len(distances) > 1 else None
 
 
-def pictures(film: Film, marks: Marks) -> tuple[list[Image.Image], int]:
+def pictures(film: Film, marks: Marks, most: int = MOST_FRAMES) -> tuple[list[Image.Image], int]:
     """The pictures, and the milliseconds between them."""
-    step = max(1, math.ceil((marks.last - marks.first) / MOST_FRAMES))
+    step = max(1, math.ceil((marks.last - marks.first) / most))
     painter = _Painter(film, marks)
     frames = [painter.paint(tick) for tick in range(marks.last, marks.first - 1, -step)][::-1]
     return frames, max(20, round(step * film.trace.tick_seconds * 1000))
 
 
-def as_gif(film: Film, marks: Marks) -> bytes:
-    (first, *rest), pause = pictures(film, marks)
+def as_gif(film: Film, marks: Marks, most: int = MOST_FRAMES) -> bytes:
+    (first, *rest), pause = pictures(film, marks, most)
     buffer, durations = io.BytesIO(), [pause] * len(rest) + [LAST_FRAME_MS]
     first.save(
         buffer, "GIF", save_all=True, append_images=rest, duration=durations if rest else pause, loop=0, optimize=False
@@ -65,7 +65,7 @@ class _Painter:
         self._film, self._marks, self._font = film, marks, ImageFont.load_default(14)
         self._path = film.agent_path()
         shown = self._path[marks.first : marks.last + 1]
-        lanes = [_Strip(lane, shown) for lane in film.scenery.network.lanes_list()]
+        lanes = [Strip(lane, shown) for lane in film.scenery.network.lanes_list()]
         self._strips = [strip for strip in lanes if len(strip.along) > 1]
         sideways = np.concatenate([shown[:, 1], *(edge[:, 1] for strip in self._strips for edge in strip.edges)])
         low, high = sideways.min() - _MARGIN, sideways.max() + _MARGIN
@@ -120,7 +120,7 @@ class _Painter:
             draw.text((left + 28, bottom + 4), name, _PALETTE.index(INK), self._font)
 
 
-class _Strip:
+class Strip:
     """The part of a lane that comes into view."""
 
     def __init__(self, lane: Any, path: Floats) -> None:
@@ -131,10 +131,10 @@ class _Strip:
             low, high = max(min(passed) - reach, 0) // _DASH * _DASH, min(max(passed) + reach, high)
         self.along = np.append(np.arange(low, high, _DASH / 2), high) if low < high else np.zeros(0)
         self.edges = [np.array([lane.position(s, side * lane.width_at(s) / 2) for s in self.along]) for side in (-1, 1)]
-        self._styles = lane.line_types
+        self.styles = lane.line_types
 
     def lines(self, centre: Floats) -> Iterator[Floats]:
-        for edge, style in zip(self.edges, self._styles, strict=True):
+        for edge, style in zip(self.edges, self.styles, strict=True):
             if style == _STRIPED:
                 near = np.flatnonzero(np.abs(edge[:-1:2] - centre).max(axis=1) < PICTURE_WIDTH / PIXELS_PER_METRE)
                 yield from (edge[2 * dash : 2 * dash + 2] for dash in near)

@@ -1,100 +1,146 @@
-"""The attachments of each test. Scenarios that fail on one seed share its replay."""
+"""The attachments of each test. Every episode that they show has been confirmed on highway-env."""
 
 import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import cloudpickle
 from pydantic import TypeAdapter
 
-from roadworthy.core.constraint import Constraint, Requirement
+from roadworthy.core.constraint import Requirement
 from roadworthy.core.stage import Stage
-from roadworthy.core.trace import Neighbour
+from roadworthy.core.wording import percent
 from roadworthy.evaluation.evaluation import Watcher
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import AVOIDABILITY, Attachment, Result
 from roadworthy.evaluation.workers import Workers
-from roadworthy.monitoring.judging import find_triggers, judge
-from roadworthy.monitoring.signals import Signals, ticks_in
-from roadworthy.monitoring.tally import Counterexample
+from roadworthy.monitoring.failure_kinds import KINDS_SHOWN, FailureKind
+from roadworthy.monitoring.tally import Counterexample, Tally, Totals
+from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.monitoring.windows import VIOLATED
-from roadworthy.reporting.animation import Marks, as_gif, other_vehicle
+from roadworthy.reporting.animation import Marks, as_gif
+from roadworthy.reporting.player import REPLAYS
 from roadworthy.reporting.plots import margin_distribution, timeline
+from roadworthy.reporting.replay_data import Data, FilmedFailure, replay_data
 from roadworthy.search.escapes import can_search, describe, find_escape
+from roadworthy.simulation.crosscheck import confirm, is_confirmed
+from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.film import Film, film
+from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
-LEAD_IN = 4.0  # s shown before the decision that triggered the scenario
+GIF_FRAMES = 20
+KINDS_LISTED = 6
+
+_NOT_SOUGHT = "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
 
 
 def with_evidence(
     results: Sequence[Result], vocabulary: Vocabulary, options: Options, workers: Workers, watch: Watcher
 ) -> list[Result]:
-    groups: dict[object, list[Result]] = {}
-    for result in (result for result in results if result.findings):
-        shown = result.shown_failure
-        groups.setdefault((result.road, shown[1].seed, result.agent) if shown else id(result), []).append(result)
-    calls = ((cloudpickle.dumps((group, vocabulary)), options) for group in groups.values())
+    """If highway-env does not confirm an episode, no verdict of that agent on that road stands."""
+    judged = [result for result in results if result.findings]
+    calls = ((cloudpickle.dumps((result, vocabulary)), options) for result in judged)
     found: dict[int, tuple[Attachment, ...]] = {}
+    disagreements: dict[tuple[Road | None, str], str] = {}
     with watch("evidence") as report_progress:
-        for group, attachments in zip(groups.values(), workers.map(_attachments, calls), strict=True):
-            found |= zip(map(id, group), attachments, strict=True)
-            report_progress("drawing replays and plots", len(found), len(results))
-    return [replace(result, attachments=found.get(id(result), ())) for result in results]
-
-
-def _attachments(packed: bytes, options: Options) -> list[tuple[Attachment, ...]]:
-    results, vocabulary = cloudpickle.loads(packed)
-    examples = [result.shown_failure[1] for result in results if result.shown_failure]
-    animations: dict[Marks, bytes] = {}
-    latest = max(examples, default=None)
-    try:
-        shared = (
-            film(results[0].road, results[0].engine, latest.seed, latest.actions, latest.requested) if latest else None
-        )
-        replays = [_replay(result, shared, vocabulary, options, animations) if shared else [] for result in results]
-        return [(*replay, *_distributions(result)) for replay, result in zip(replays, results, strict=True)]
-    except Exception as error:  # a picture that cannot be drawn must not cost a run its verdicts
-        return [(Attachment("No pictures", "txt", f"{type(error).__name__}: {error}".encode()),)] * len(results)
-
-
-def _replay(
-    result: Result, shared: Film, vocabulary: Vocabulary, options: Options, animations: dict[Marks, bytes]
-) -> list[Attachment]:
-    assert result.shown_failure and result.road
-    (then, example), constraint = result.shown_failure, result.scenario.constraint
-    signals = Signals(shared.trace, vocabulary, constraint.parameters)
-    outcomes, ticks, _ = judge(then, find_triggers(constraint, signals), signals)
-    if example.tick not in ticks[outcomes == VIOLATED]:
-        text = f"Seed {example.seed} did not violate again with the same actions: this road is not decided by its seed."
-        return [Attachment("No replay", "txt", text.encode())]
-    first = max(ticks_in(example.triggered_at - LEAD_IN, shared.trace.tick_seconds), 0)
-    marks = Marks(first, example.tick, True, _other(then, example, shared, signals))
-    if marks not in animations:
-        animations[marks] = as_gif(shared, marks)
+        for done, (result, outcome) in enumerate(zip(judged, workers.map(_attachments, calls), strict=True), 1):
+            if isinstance(outcome, str):
+                disagreements.setdefault((result.road, result.agent), outcome)
+            else:
+                found[id(result)] = outcome
+            report_progress("drawing replays and plots", done, len(judged))
     return [
-        Attachment(AVOIDABILITY, "txt", _avoidability(result.road, example, constraint, vocabulary).encode()),
-        Attachment(f"Replay of seed {example.seed}", "gif", animations[marks]),
-        Attachment("Timeline", "png", timeline(constraint, then, example, signals, first)),
-        Attachment("Command that reproduces it", "txt", replay_command(result.road, example, options).encode()),
+        replace(result, error=error, disagreed=True, findings=(), tally=Tally(), totals=Totals())
+        if (error := disagreements.get((result.road, result.agent)))
+        else replace(result, attachments=found.get(id(result), ()))
+        for result in results
     ]
 
 
-def _avoidability(road: Road, example: Counterexample, constraint: Constraint, vocabulary: Vocabulary) -> str:
+def _attachments(packed: bytes, options: Options) -> tuple[Attachment, ...] | str:
+    """Or else how the engines disagreed."""
+    result, vocabulary = cloudpickle.loads(packed)
+    try:
+        return (*_replays(result, vocabulary, options), *_distributions(result))
+    except Disagreement as error:
+        return str(error)
+    except Exception as error:  # a picture that cannot be drawn must not cost a run its verdicts
+        return (Attachment("No pictures", "txt", f"{type(error).__name__}: {error}".encode()),)
+
+
+def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[Attachment]:
+    """The largest kind of failure gets the pictures and the escape. A scenario that passed shows no other."""
+    if not (shown := result.shown_failures):
+        return []
+    then, kinds = shown
+    attachments, replays = [], []
+    for kind in kinds[: 1 if result.verdict is Verdict.PASSED else KINDS_SHOWN]:
+        title, seed = f"{kind.name} ({percent(kind.share)})", kind.representative.seed
+        if not (failure := _filmed(result, then, kind, vocabulary)):
+            text = f"Seed {seed} did not violate again with the same actions: this road is not decided by its seed."
+            attachments.append(Attachment(f"No replay of seed {seed}", "txt", text.encode()))
+            replays.append({"title": title, "caption": text, "data": None})
+            continue
+        caption = f"Seed {seed} at {failure.example.seconds:.2f} s: {failure.example.measured}."
+        if kind is kinds[0]:
+            avoidability, data = _with_escape(result, failure)
+            attachments += [Attachment(AVOIDABILITY, "txt", avoidability.encode()), *_pictures(failure, options)]
+            caption += f" {avoidability}"
+        else:
+            data = replay_data(failure)
+        replays.append({"title": title, "caption": caption, "data": data})
+    stored = json.dumps({"kinds": _listed(kinds), "replays": replays}, separators=(",", ":"), allow_nan=False)
+    return [*attachments, Attachment(REPLAYS, "json", stored.encode())]
+
+
+def _listed(kinds: list[FailureKind]) -> list[Data]:
+    groups = [(kind.name, [kind]) for kind in kinds]
+    if len(kinds) > KINDS_LISTED:
+        groups[KINDS_LISTED - 1 :] = [(f"{len(kinds) - KINDS_LISTED + 1} smaller kinds", kinds[KINDS_LISTED - 1 :])]
+    return [
+        {"name": name, "episodes": sum(one.episodes for one in group), "share": sum(one.share for one in group)}
+        for name, group in groups
+    ]
+
+
+def _filmed(result: Result, then: Requirement, kind: FailureKind, vocabulary: Vocabulary) -> FilmedFailure | None:
+    assert result.road
+    one = kind.representative
+    shot = _confirmed_film(result, one.seed, one.actions, one.requested)
+    return FilmedFailure.find(result.road, shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
+
+
+def _confirmed_film(result: Result, seed: int, actions: tuple[Any, ...], requested: tuple[Any, ...] = ()) -> Film:
+    assert result.road
+    if result.engine == COMPILED and not is_confirmed(result.road, seed, actions):
+        confirm(result.road, seed, actions)
+    return film(result.road, result.engine, seed, actions, requested)
+
+
+def _with_escape(result: Result, failure: FilmedFailure) -> tuple[str, Data]:
+    """Whether it was avoidable, and the player's data. The escape is shown to a decision past the violation."""
+    road, example = failure.road, failure.example
     if not can_search(road):
-        return "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
-    return describe(find_escape(road, example.seed, example.actions, constraint, vocabulary))
+        return _NOT_SOUGHT, replay_data(failure)
+    escape = find_escape(road, example.seed, example.actions, failure.constraint, failure.signals.vocabulary)
+    if not escape:
+        return describe(None), replay_data(failure)
+    shot = _confirmed_film(result, example.seed, escape.actions[: len(example.actions) + 1])
+    return describe(escape), replay_data(failure, shot, escape.seconds)
 
 
-def _other(then: Requirement, example: Counterexample, shared: Film, signals: Signals) -> int | None:
-    """The vehicle that the Then measures against, unless the agent has just hit another."""
-    trace, quantities = shared.trace, signals.vocabulary.quantities
-    places = [place for part in signals.comparisons(then.condition) if (place := quantities[part.quantity].neighbour)]
-    if places and not (trace.collided[0] and example.tick == trace.last_tick[0]):
-        return int(Neighbour(trace, *places[0]).identity[0, example.tick])
-    return other_vehicle(shared, example.tick)
+def _pictures(failure: FilmedFailure, options: Options) -> list[Attachment]:
+    example = failure.example
+    animation = as_gif(failure.film, Marks(failure.first, example.tick, True, failure.other), GIF_FRAMES)
+    plot = timeline(failure.constraint, failure.then, example, failure.signals, failure.first)
+    return [
+        Attachment(f"Replay of seed {example.seed}", "gif", animation),
+        Attachment("Timeline", "png", plot),
+        Attachment("Command that reproduces it", "txt", replay_command(failure.road, example, options).encode()),
+    ]
 
 
 def _distributions(result: Result) -> list[Attachment]:

@@ -1,10 +1,12 @@
 """The plots of one test: a counterexample's timeline, and the distribution of the margins."""
 
+import io
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from PIL import Image
 
 from roadworthy.core.constraint import Comparison, Constraint, Requirement
 from roadworthy.monitoring.profile import CIRCUMSTANCES, bin_centres, circumstances
@@ -15,20 +17,28 @@ from roadworthy.reporting.style import AGENT, FINE, INK, OTHER, VIOLATION, as_pn
 _WIDTH = 8.0  # inches
 _MOST_PANELS = 4
 _MARGIN_BARS = 30
+_COLOURS = 16
 
 
-def timeline(constraint: Constraint, then: Requirement, example: Counterexample, signals: Signals, first: int) -> bytes:
-    """The quantities against their thresholds from tick `first` to the violation, and the actions below them."""
-    trace = signals.trace
+def quantities_shown(
+    constraint: Constraint, then: Requirement, signals: Signals, first: int, last: int
+) -> dict[str, list[Comparison]]:
+    """Those that have a value between these ticks, each with its bounds. The Then's come first."""
     bounds: dict[str, list[Comparison]] = {}
     for comparison in [
         *signals.comparisons(then.condition),
         *(p for p in constraint.parts if isinstance(p, Comparison)),
     ]:
         bounds.setdefault(comparison.quantity, []).append(comparison)
-    names = list(dict.fromkeys([*bounds, "the gap ahead", "the speed"]))
-    shown = np.s_[first : example.tick + 1]
-    names = [name for name in names if np.isfinite(signals[name][0, shown]).any()][:_MOST_PANELS]
+    names = dict.fromkeys([*bounds, "the gap ahead", "the speed"])
+    return {name: bounds.get(name, []) for name in names if np.isfinite(signals[name][0, first : last + 1]).any()}
+
+
+def timeline(constraint: Constraint, then: Requirement, example: Counterexample, signals: Signals, first: int) -> bytes:
+    """The quantities against their thresholds from tick `first` to the violation, and the actions below them."""
+    trace, shown = signals.trace, np.s_[first : example.tick + 1]
+    bounds = quantities_shown(constraint, then, signals, first, example.tick)
+    names = list(bounds)[:_MOST_PANELS]
     times = np.arange(trace.speed.shape[1])[shown] * trace.tick_seconds
     with plotting():
         figure = Figure((_WIDTH, 1.15 * (len(names) + 1) + 0.7))
@@ -42,7 +52,7 @@ def timeline(constraint: Constraint, then: Requirement, example: Counterexample,
             axes.axvline(example.seconds, color=VIOLATION)
         actions.set_xlim(times[0], times[-1] + 0.02 * (times[-1] - times[0]) + 0.01)
         actions.set_xlabel("time (s); shaded from the decision that triggered the scenario to the violation, in red")
-        return as_png(figure)
+        return _small_png(figure)
 
 
 def _quantity(axes: Axes, name: str, bounds: Sequence[Comparison], signals: Signals, shown: slice) -> None:
@@ -83,7 +93,7 @@ def margin_distribution(margins: Sequence[Margins]) -> bytes:
         figure.subplots_adjust(0.09, 0.45 / figure.get_figheight(), 0.97, 1 - 0.3 / figure.get_figheight(), hspace=0.6)
         for axes, one in zip(figure.subplots(len(margins), squeeze=False)[:, 0], margins, strict=True):
             _histogram(axes, one)
-        return as_png(figure)
+        return _small_png(figure)
 
 
 def _histogram(axes: Axes, margins: Margins) -> None:
@@ -102,6 +112,13 @@ def _histogram(axes: Axes, margins: Margins) -> None:
         f"The worst margin of each episode: {comparison.quantity} against {bound}", loc="left", fontsize=9, y=1
     )
     axes.set(xlabel=f"{_with_unit('margin', comparison.unit.symbol)}; red is past the bound", ylabel="episodes")
+
+
+def _small_png(figure: Figure) -> bytes:
+    """With a palette, since a report holds one or two for each test."""
+    picture, buffer = Image.open(io.BytesIO(as_png(figure))).convert("RGB"), io.BytesIO()
+    picture.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE).save(buffer, "PNG")
+    return buffer.getvalue()
 
 
 def _with_unit(name: str, symbol: str) -> str:

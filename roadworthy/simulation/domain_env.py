@@ -13,6 +13,7 @@ from highway_env.utils import class_from_path
 from highway_env.vehicle.behavior import IDMVehicle
 from numpy.typing import NDArray
 
+from roadworthy.core.arrays import Floats
 from roadworthy.core.domain import Size
 from roadworthy.simulation import perception, traffic_behind
 from roadworthy.simulation.faults import fault_table, within_grip
@@ -41,6 +42,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._tick = 0
         self._commands: dict[int, Any] = {}  # by the tick before which each takes effect
         self._observations: dict[int, Any] = {}  # by the tick on which each reaches the agent
+        self.looks: dict[int, Floats] = {}  # by the same tick: x, y and heading of all else that each one shows
         self._sensors = _Sensors(self._world, road, self._faults)
         self._world.configure(road.settings_of_episode(self._drawn))
         return self.env.reset(seed=int(self._seeds[0]))
@@ -96,21 +98,23 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._tick += 1
         arrival = self._tick + int(self._faults["perception_ticks"][0])
         if self._senses_late_or_wrongly and arrival % self._road.ticks_per_decision == 0:
-            self._observations[arrival] = self._look()
+            self._observations[arrival] = self._look(arrival)
 
     def _received(self) -> Any:
         """The latest observation that has arrived, which until a delay has passed is the first."""
         if self._tick == 0:
-            self._observations = {0: self._look()}
+            self._observations = {0: self._look(0)}
         latest = max(tick for tick in self._observations if tick <= self._tick)
         self._observations = {tick: seen for tick, seen in self._observations.items() if tick >= latest}
         return copy.deepcopy(self._observations[latest])
 
-    def _look(self) -> Any:
+    def _look(self, arrival: int) -> Any:
         road = self._world.road
         truth = road.vehicles, road.objects
         if self._road.domain.distorts_sensing:
             road.vehicles, road.objects = self._sensors.perceive(self._tick)
+        others = [one for one in (*road.vehicles, *road.objects) if one.solid and one is not self._world.vehicle]
+        self.looks[arrival] = np.array([(*one.position, one.heading) for one in others]).reshape(-1, 3)
         try:
             return copy.deepcopy(self._observe())
         finally:

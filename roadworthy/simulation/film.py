@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 
 from roadworthy.core.arrays import Floats
+from roadworthy.core.domain import Size
 from roadworthy.core.trace import Trace
 from roadworthy.simulation.driving import replay
 from roadworthy.simulation.engine import Poses
 from roadworthy.simulation.engines import make_engine
+from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import Road
 
 
@@ -39,3 +41,12 @@ def film(road: Road, engine_name: str, seed: int, actions: Sequence[Any], reques
     env: Any = road.make_env()
     env.reset(seed=seed)
     return Film(trace, frames[: trace.last_tick[0] + 1], env.unwrapped.road)
+
+
+def perceived(road: Road, seed: int, actions: Sequence[Any]) -> dict[int, Floats]:
+    """[thing, 3]: x, y and heading, by the tick on which they reached the agent. Empty without a fault of sensing."""
+    if road.self_driving or not (road.domain.distorts_sensing or road.domain.has(Size.PERCEPTION_DELAY)):
+        return {}
+    engine = ReferenceEngine(road)
+    replay(engine, seed, np.array(actions))
+    return engine.looks()

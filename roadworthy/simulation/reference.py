@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
 
-from roadworthy.core.arrays import Ints
+from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Masked, Observations, map_parts
@@ -53,6 +53,10 @@ class ReferenceEngine:
         identities, crashed = np.array([identity(one) for one in vehicles]), np.array([one.crashed for one in vehicles])
         pushes = np.array([(np.nan, np.nan) if one.impact is None else one.impact for one in vehicles])
         return Poses(identity(world.vehicle), identities, x, y, heading, speed, lane, target_lane, crashed, pushes)
+
+    def looks(self) -> dict[int, Floats]:
+        """What the agent has perceived under a fault in this episode; see DomainEnv."""
+        return getattr(self._env, "looks", {})
 
     def take_pushes(self, poses: Poses, places: Ints) -> None:
         """For the cross-check, where rounding alone has chosen between two."""

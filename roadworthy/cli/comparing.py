@@ -11,8 +11,8 @@ from roadworthy.assurance.comparison import COLLISIONS, Difference, differences,
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.units import read_number
 from roadworthy.core.wording import figure, percent
+from roadworthy.evaluation.labels import road_label
 from roadworthy.evaluation.stored import read_summary
-from roadworthy.evaluation.summary import Row
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import STYLES
 from roadworthy.reporting.terminal import say
@@ -76,10 +76,6 @@ def _print_differences(console: Console, found: list[Difference], verdicts: Sequ
     )
 
 
-def _road_of(row: Row) -> str:
-    return f"{row.road} ({row.scope})" if row.scope else row.road
-
-
 def _print_difference(console: Console, difference: Difference, verdict: Verdict | None) -> None:
     (old, new), (lower, upper) = difference.rates, difference.bounds()
     finding = ("really worse" if new > old else "really better") if difference.real else "no difference shown"
@@ -90,7 +86,8 @@ def _print_difference(console: Console, difference: Difference, verdict: Verdict
     told = f"{percent(old)} to {percent(new)}, {finding} ({change})"
     if difference.measure != COLLISIONS and not difference.new.counts_violations:
         told = f"{difference.old.verdict} to {difference.new.verdict}, as a requirement on the whole run"
-    say(console, lead + f"{difference.measure}, on {_road_of(difference.new)}: {told}", indent=2)
+    road = road_label(difference.new.road, difference.new.traffic)
+    say(console, lead + f"{difference.measure}: {told}, on {road}", indent=2)
     if verdict and regression(difference) is not Verdict.PASSED:
         before, now = difference.old.verdict, difference.new.verdict
         say(console, f"was {before}, is now {now}: {difference.new.message}", "dim", indent=4)

@@ -33,6 +33,6 @@ def run_hunt(
     for outcome in hunt.outcomes():
         print_outcome(console, outcome, out)
         outcomes.append(outcome)
-    page = write_hunt(hunt.agent.name, outcomes, out)
+    page = write_hunt(hunt.agent, outcomes, out)
     say(console, f"The report is {page}. Searched episodes say nothing of how often anything happens.")
     return worst([outcome.verdict for outcome in outcomes])

@@ -12,10 +12,11 @@ import numpy as np
 from roadworthy.core.arrays import Flags, Ints
 from roadworthy.core.trace import Own, Trace
 from roadworthy.monitoring.cells import BANDS, Axis
+from roadworthy.monitoring.situations import HALF_LENGTH
 
 LEAD_IN = 3.0  # s before a violation that its replay should have
 KINDS_SHOWN = 3
-SORTS = ("No collision yet", "Collision at the front", "Collision at the side", "Collision at the rear")
+SORTS = ("Violation without a collision", "Collision at the front", "Collision at the side", "Collision at the rear")
 ACTS = (
     "after a lane change began",
     "after steering that began no lane change",
@@ -27,7 +28,6 @@ ACTS = (
 _ACT_OF = np.array([1, 2, 1, 3, 4])  # by Command
 _LANE_CHANGE = 2.0  # s for which one counts as the act, if the scenario was not triggered earlier
 _UNDER_WAY = 0.5  # s after which a lane change can be seen
-_SIDE = 2.5  # m from the agent's centre to its bumpers
 _TELLING = 20.0  # Pearson's chi-squared over a range's bands; chance gives as much once in 2,000 times
 _ANYWHERE = -1  # in the place of a band of a range
 _LAST = 1 << 24  # past any rank within a tier
@@ -144,7 +144,7 @@ class Classifier:
         trace = self._trace
         ahead = trace.contact[rows, 0]
         collides = trace.collided[rows] & (ticks == trace.last_tick[rows])
-        return np.where(collides, np.where(ahead >= _SIDE, 1, np.where(ahead <= -_SIDE, 3, 2)), 0)
+        return np.where(collides, np.where(ahead >= HALF_LENGTH, 1, np.where(ahead <= -HALF_LENGTH, 3, 2)), 0)
 
     def _acts(self, rows: Ints, decisions: Ints, ticks: Ints) -> tuple[Ints, Flags]:
         """With whether each is a lane change that has only just begun."""

@@ -30,7 +30,7 @@ def map_picture(mapped: FailureMap) -> bytes:
                 mapped.values[up],
                 "o",
                 color=INK,
-                label="a failure that the hunt found",
+                label="the failure",
                 clip_on=False,
             )
         axes.set(

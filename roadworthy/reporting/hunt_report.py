@@ -3,16 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from markupsafe import Markup
 from rich.console import Console
 
+from roadworthy.agents.agent import Agent
 from roadworthy.core.files import write_together
+from roadworthy.core.wording import counted
+from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.animation import Marks, as_gif, other_vehicle
 from roadworthy.reporting.failure_map import map_picture
 from roadworthy.reporting.pages import render
+from roadworthy.reporting.player import asset, player_assets, players_html
+from roadworthy.reporting.replay_data import FilmedFailure, replay_data
 from roadworthy.reporting.terminal import say
-from roadworthy.search.hunt import Outcome
+from roadworthy.search.hunt import DistinctFailure, Outcome
+from roadworthy.search.problem import Problem
+from roadworthy.simulation.engine import COMPILED
+from roadworthy.simulation.film import film
 
 PAGE = "hunt.html"
+
+_RESULTS = {Verdict.FAILED: "violated", Verdict.PASSED: "nothing found", Verdict.INCONCLUSIVE: "not tested"}
+_HEADLINES = _RESULTS | {Verdict.PASSED: "with nothing found"}
 
 
 def print_outcome(console: Console, outcome: Outcome, out: Path) -> None:
@@ -22,18 +34,44 @@ def print_outcome(console: Console, outcome: Outcome, out: Path) -> None:
         say(console, f"{out / failure.file_name}: {failure.title}. {failure.verdict}", indent=4)
 
 
-def write_hunt(agent: str, outcomes: Sequence[Outcome], out: Path) -> Path:
+def write_hunt(agent: Agent, outcomes: Sequence[Outcome], out: Path) -> Path:
     """A feature file that is there already stays as it is. Returns the page."""
-    failures = [failure for outcome in outcomes for failure in outcome.distinct]
-    replays = {
-        one.file_name: as_gif(one.film, Marks(0, one.tick, True, other_vehicle(one.film, one.tick))) for one in failures
-    }
-    maps = [outcome.failure_map and map_picture(outcome.failure_map) for outcome in outcomes]
-    files = {
-        out / PAGE: render("hunt.html", agent=agent, outcomes=outcomes, maps=maps, replays=replays, out=out).encode()
-    }
-    for failure in failures:
-        if not (file := out / failure.file_name).exists():
-            files |= {file: failure.feature.encode(), file.with_suffix(".gif"): replays[failure.file_name]}
+    page = render(
+        "hunt.html",
+        agent=agent,
+        outcomes=outcomes,
+        out=out,
+        verdict=worst([outcome.verdict for outcome in outcomes]),
+        headline=_headline(outcomes),
+        results=_RESULTS,
+        maps=[outcome.failure_map and map_picture(outcome.failure_map) for outcome in outcomes],
+        players={one.file_name: _player(one, outcome.problem) for outcome in outcomes for one in outcome.distinct},
+        style=asset("page.css"),
+        player_assets=player_assets(),
+    )
+    files = {out / PAGE: page.encode()}
+    for one in (one for outcome in outcomes for one in outcome.distinct):
+        if not (file := out / one.file_name).exists():
+            marks = Marks(0, one.failure.tick, True, other_vehicle(one.film, one.failure.tick))
+            files |= {file: one.feature.encode(), file.with_suffix(".gif"): as_gif(one.film, marks)}
     write_together(files)
     return out / PAGE
+
+
+def _headline(outcomes: Sequence[Outcome]) -> str:
+    verdicts = [outcome.verdict for outcome in outcomes]
+    found = [f"{verdicts.count(verdict)} {word}" for verdict, word in _HEADLINES.items() if verdict in verdicts]
+    return f"Of {counted(len(outcomes), 'scenario')}: {', '.join(found)}."
+
+
+def _player(shown: DistinctFailure, problem: Problem) -> Markup:
+    failure, escape = shown.failure, shown.failure.escape
+    filmed = FilmedFailure.find(failure.road, shown.film, problem.constraint, problem.vocabulary, failure.tick)
+    if not filmed:
+        return players_html({"replays": [{"title": "", "caption": f"It has no replay. {shown.verdict}", "data": None}]})
+    if escape:
+        data = replay_data(filmed, film(failure.road, COMPILED, failure.seed, escape.actions), escape.seconds)
+    else:
+        data = replay_data(filmed)
+    caption = f"At {filmed.example.seconds:.2f} s, {filmed.example.measured}. {shown.verdict}"
+    return players_html({"replays": [{"title": "", "caption": caption, "data": data}]})

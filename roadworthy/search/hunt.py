@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class DistinctFailure:
     feature: str
     file_name: str
     film: Film
-    tick: int  # of the violation
+    failure: Failure
 
 
 @dataclass
@@ -71,8 +71,12 @@ class Outcome:
     budget: int
     searched: SearchResult
     thens: list[str]  # as written, without the averages
+    problem: Problem
+    steps: list[str]  # the scenario's, as written
+    tags: tuple[str, ...]
     distinct: list[DistinctFailure] = field(default_factory=list)
     failure_map: FailureMap | None = None
+    mapped: int | None = None  # the place in `distinct` of the failure that the map passes through
 
     @property
     def verdict(self) -> Verdict:
@@ -137,11 +141,12 @@ class Hunt:
         self._checks, self._share = plan.checks, budget // len(searchable)
         self._problems = [_problem(check, vocabulary, options.seed) for check in plan.checks]
         self._axes = [chosen_ranges(problem.road, mapped) for problem in self._problems]
+        self._mapped = mapped
 
     def outcomes(self) -> Iterator[Outcome]:
         with single_threaded():
             for check, problem, axes in zip(self._checks, self._problems, self._axes, strict=True):
-                yield _hunt_one(check, problem, self._share, axes)
+                yield _hunt_one(check, problem, self._share, axes, self._mapped)
 
 
 def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
@@ -167,15 +172,26 @@ def _space_in_words(road: Road) -> list[str]:
     return [*ranges, *road.domain.steps(), *(road.stage.steps() if road.stage else ["random traffic"])]
 
 
-def _hunt_one(check: Check, problem: Problem, budget: int, axes: list[int]) -> Outcome:
+def _hunt_one(check: Check, problem: Problem, budget: int, axes: list[int], names: Sequence[str]) -> Outcome:
     searched = search(problem, budget, np.random.default_rng(problem.seed))
     steps = zip(check.scenario.then_steps, problem.constraint.thens, strict=True)
     thens = [step.text for step, then in steps if isinstance(then, Requirement)]
-    outcome = Outcome(check.scenario.text.title, _space_in_words(problem.road), budget, searched, thens)
+    text, space = check.scenario.text, _space_in_words(problem.road)
+    outcome = Outcome(text.title, space, budget, searched, thens, problem, text.wording, tuple(text.tags))
     outcome.distinct = [_written(check, problem, *alike) for alike in distinct(problem, searched.failures)]
     if len(axes) == 2 and outcome.verdict is not Verdict.INCONCLUSIVE:  # or it would be green for want of a test
-        outcome.failure_map = map_failures(problem, axes, next(iter(searched.avoidable or searched.failures), None))
+        outcome.mapped, outcome.failure_map = _map(outcome, axes, names)
     return outcome
+
+
+def _map(outcome: Outcome, axes: list[int], names: Sequence[str]) -> tuple[int | None, FailureMap]:
+    """Through the first failure shown that has kept the ranges to map, and with its place."""
+    for place, failure in enumerate(shown.failure for shown in outcome.distinct):
+        kept = {one.name.casefold() for one in failure.searched.space.ranges}
+        if kept.issuperset(map(str.casefold, names)) and len(own := chosen_ranges(failure.searched, names)) == 2:
+            return place, map_failures(replace(outcome.problem, road=failure.searched), own, failure)
+    found = outcome.searched.avoidable or outcome.searched.failures
+    return None, map_failures(outcome.problem, axes, next(iter(found), None))
 
 
 def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> DistinctFailure:
@@ -189,4 +205,4 @@ def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> Di
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
     shot = film(failure.road, COMPILED, failure.seed, failure.actions)
-    return DistinctFailure(title_of(failure), alike, describe(failure.escape), text, name, shot, failure.tick)
+    return DistinctFailure(title_of(failure), alike, describe(failure.escape), text, name, shot, failure)

@@ -41,7 +41,10 @@ def map_failures(problem: Problem, axes: list[int], through: Failure | None) -> 
     """The other ranges stay where the failure `through` has them, or else in their middle."""
     ranges = problem.space.ranges
     centre = np.array([one.share_at(through.values[one.name]) if through else 0.5 for one in ranges])
-    grid = np.stack(np.meshgrid(*[(np.arange(CELLS) + 0.5) / CELLS] * 2), axis=-1).reshape(-1, 2)
+    lines = np.tile((np.arange(CELLS) + 0.5) / CELLS, (2, 1))
+    if through:  # its own row and column are tried at its very values, since it often lies on the edge of the red
+        lines[[0, 1], np.minimum(centre[axes] * CELLS, CELLS - 1).astype(int)] = centre[axes]
+    grid = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
     points = np.tile(centre, (len(grid), 1))
     points[:, axes] = grid
     values = dict(zip(ranges, problem.values_at(centre).values(), strict=True))

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import shlex
 import shutil
 from xml.etree import ElementTree
@@ -39,15 +40,16 @@ def attachments(outcome):
 @pytest.mark.parametrize("road", ["highway-fast-v0", "intersection-v0"])
 def test_a_failure_comes_with_a_replay_and_a_command_that_reproduces_it(project, road):
     outcome = project.run(NO_COLLISION, "-D", "evidence=on", "-D", f"road={road}", "-D", "episodes=8")
-    found, example = attachments(outcome), outcome.rows[0]["thens"][0]["counterexample"]
-    assert found.keys() == {"Whether", "Replay", "Timeline", "Command", "Distribution"}
+    found = attachments(outcome)
+    example = json.loads(found["Data"])["replays"][0]["data"]
+    assert found.keys() == {"Whether", "Replay", "Timeline", "Command", "Data", "Distribution"}
     animation = Image.open(io.BytesIO(found["Replay"]))
     animation.seek(animation.n_frames - 1)
     colours = {colour for _, colour in animation.convert("RGB").getcolors()}
     assert animation.n_frames > 5
     assert {(0x1F, 0x6F, 0xD0), (0xF0, 0x8C, 0x00), (0xD6, 0x2F, 0x2F)} <= colours  # agent, other vehicle, violation
     replayed = project.roadworthy(*shlex.split(found["Command"].decode())[1:])
-    assert f"seed {example['seed']}: the agent collides at {example['time']:.2f} s" in replayed.output
+    assert f"seed {example['seed']}: the agent collides at {example['violation']:.2f} s" in replayed.output
     assert Image.open(project.folder / "replay.gif").n_frames > 5
 
 

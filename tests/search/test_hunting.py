@@ -30,7 +30,7 @@ def test_a_rare_failure_is_found_shrunk_and_written_as_a_feature_that_fails(proj
     assert "bystander" not in text
     assert "It was avoidable" in text
     assert found.with_suffix(".gif").exists()
-    assert (project.folder / "found" / "hunt.html").read_text().count("<img") == 2
+    assert (project.folder / "found" / "hunt.html").read_text().count("<img") == 1
     again = project.behave("found", "-D", "episodes=1", "-D", "engine=highway-env", "-D", "evidence=off")
     assert again.verdicts == ["failed"]
 

@@ -51,7 +51,7 @@ class FilmedFailure:
         tick: int,
         only: tuple[Requirement, int] | None = None,
     ) -> "FilmedFailure | None":
-        """The violation on that tick, if the film has one. `only` names its Then, and the decision that triggered it."""
+        """The violation on that tick, if the film has one. `only` names its Then and its triggering decision."""
         signals = Signals(film.trace, vocabulary, constraint.parameters)
         for then in [only[0]] if only else constraint.thens:
             if isinstance(then, Requirement):

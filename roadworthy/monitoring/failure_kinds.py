@@ -19,10 +19,10 @@ KINDS_SHOWN = 3
 SORTS = ("Violation without a collision", "Collision at the front", "Collision at the side", "Collision at the rear")
 ACTS = (
     "after a lane change began",
-    "after steering that began no lane change",
+    "after choosing to steer, with no lane change",
     "while keeping going",
-    "after accelerating",
-    "after braking",
+    "after choosing to accelerate",
+    "after choosing to brake",
 )
 
 _ACT_OF = np.array([1, 2, 1, 3, 4])  # by Command

@@ -189,12 +189,13 @@ def _rounded(values: Floats) -> list[float | None]:
 
 
 def _perceived(looks: dict[int, Floats], film: Film, first: int) -> list[Data]:
-    """What each decision was taken on."""
-    trace, path, found = film.trace, film.agent_path(), []
+    """What each decision was taken on, with where the agent was when it was sensed."""
+    trace, found = film.trace, []
     for tick in range(first - first % trace.ticks_per_decision, int(trace.last_tick[0]), trace.ticks_per_decision):
         poses = looks[max(arrival for arrival in looks if arrival <= tick)]
-        near = poses[np.hypot(*(poses[:, :2] - path[tick]).T) < REACH]
-        time, agent = round(tick * trace.tick_seconds, 4), path[tick].round(2).tolist()
+        own, others = poses[0, :2], poses[1:]
+        near = others[np.hypot(*(others[:, :2] - own).T) < REACH]
+        time, agent = round(tick * trace.tick_seconds, 4), own.round(2).tolist()
         found.append({"time": time, "agent": agent, "poses": near.round(2).tolist()})
     return found
 

@@ -42,7 +42,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._tick = 0
         self._commands: dict[int, Any] = {}  # by the tick before which each takes effect
         self._observations: dict[int, Any] = {}  # by the tick on which each reaches the agent
-        self.looks: dict[int, Floats] = {}  # by the same tick: x, y and heading of all else that each one shows
+        self.looks: dict[int, Floats] = {}  # by the same tick: x, y and heading of the agent, and of all it saw
         self._sensors = _Sensors(self._world, road, self._faults)
         self._world.configure(road.settings_of_episode(self._drawn))
         return self.env.reset(seed=int(self._seeds[0]))
@@ -113,8 +113,9 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         truth = road.vehicles, road.objects
         if self._road.domain.distorts_sensing:
             road.vehicles, road.objects = self._sensors.perceive(self._tick)
-        others = [one for one in (*road.vehicles, *road.objects) if one.solid and one is not self._world.vehicle]
-        self.looks[arrival] = np.array([(*one.position, one.heading) for one in others]).reshape(-1, 3)
+        agent = self._world.vehicle
+        others = [one for one in (*road.vehicles, *road.objects) if one.solid and one is not agent]
+        self.looks[arrival] = np.array([(*one.position, one.heading) for one in (agent, *others)])
         try:
             return copy.deepcopy(self._observe())
         finally:

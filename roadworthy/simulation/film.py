@@ -44,7 +44,7 @@ def film(road: Road, engine_name: str, seed: int, actions: Sequence[Any], reques
 
 
 def perceived(road: Road, seed: int, actions: Sequence[Any]) -> dict[int, Floats]:
-    """[thing, 3]: x, y and heading, by the tick on which they reached the agent. Empty without a fault of sensing."""
+    """By the tick of arrival, [thing, 3]: x, y and heading, the agent's first. Empty without a fault of sensing."""
     if road.self_driving or not (road.domain.distorts_sensing or road.domain.has(Size.PERCEPTION_DELAY)):
         return {}
     engine = ReferenceEngine(road)

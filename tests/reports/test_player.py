@@ -57,13 +57,13 @@ def test_it_steps_scrubs_and_shows_the_escape_and_no_shortcut_hears_its_keys(pro
     page = visit(page_of(project, replays_html(outcome.out / "allure-results", outcome.rows[0]["id"])))
     clock, player = page.locator(".clock"), page.locator(".player")
     expect(clock).to_have_text("Violation at 3.60 s")
-    expect(player).to_contain_text("the time to collision: 0.9 s (limit: 1")
+    expect(player).to_contain_text("the time to collision ahead: 0.9 s (limit: 1")
     expect(player).to_contain_text("asked for: keep going")
     for key, time in [("ArrowLeft", "3.40 s"), ("Home", "0.00 s"), ("ArrowRight", "0.20 s"), ("End", "4.00 s")]:
         player.press(key)
         expect(clock).to_have_text(time)
     page.get_by_role("slider").fill("10")
-    expect(player).to_contain_text("the time to collision: 2.5 s")
+    expect(player).to_contain_text("the time to collision ahead: 2.5 s")
     assert page.locator(".cursor").evaluate("cursor => cursor.style.left") == "50%"
     player.press("Home")
     player.press("Space")
@@ -88,7 +88,7 @@ def test_it_shows_what_was_perceived_and_applied_and_text_stays_text(project, vi
     first, second = (look["poses"][0][0] for look in replay["data"]["perceived"][-2:])
     agent = replay["data"]["perceived"][-1]
     assert second - first == pytest.approx(15)
-    assert second - agent["agent"][0] == pytest.approx(50 - 10 * agent["time"] - 0.4 * 15)
+    assert second - agent["agent"][0] == pytest.approx(50 - 10 * (agent["time"] - 0.4))
     text = f"</script>{HOSTILE}"
     replay["title"] = found["kinds"][0]["name"] = replay["data"]["failure"]["quantities"][0]["name"] = text
     page = visit(page_of(project, players_html(found)))

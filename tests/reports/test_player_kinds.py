@@ -26,12 +26,12 @@ def kinds(text, trace):
 @pytest.mark.parametrize(
     ("ahead", "command", "target_lane", "name"),
     [
-        (5, "FASTER", 1, "Collision at the front, after accelerating"),
-        (-5, "SLOWER", 1, "Collision at the rear, after braking"),
+        (5, "FASTER", 1, "Collision at the front, after choosing to accelerate"),
+        (-5, "SLOWER", 1, "Collision at the rear, after choosing to brake"),
         (5, "IDLE", 1, "Collision at the front, while keeping going"),
         (1, "LANE_LEFT", [1, 1, 1, 0, 0], "Collision at the side, after a lane change began"),
         (1, "IDLE", [1, 0, 0, 0, 0], "Collision at the side, after a lane change began"),
-        (5, "LANE_LEFT", 1, "Collision at the front, after steering that began no lane change"),
+        (5, "LANE_LEFT", 1, "Collision at the front, after choosing to steer, with no lane change"),
     ],
 )
 def test_a_kind_names_the_collision_and_the_act_before_it(ahead, command, target_lane, name):

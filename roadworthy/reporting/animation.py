@@ -27,6 +27,15 @@ _GROUND, _ROAD, _LINE, _WHITE = "#e9ede4", "#565d66", "#d8dce0", "#ffffff"
 _PALETTE = (_GROUND, _ROAD, _LINE, _WHITE, INK, AGENT, OTHER, TRAFFIC, VIOLATION)
 
 
+class Detail(NamedTuple):
+    pixels_per_metre: float
+    most_frames: int
+
+
+FULL = Detail(PIXELS_PER_METRE, MOST_FRAMES)
+SMALL = Detail(5, 14)  # for a report, which holds one for each test
+
+
 class Marks(NamedTuple):
     first: int  # the tick to start from
     last: int
@@ -43,25 +52,27 @@ def other_vehicle(film: Film, tick: int) -> int | None:
     return int(frame.identity[distances.argmin()]) if len(distances) > 1 else None
 
 
-def pictures(film: Film, marks: Marks, most: int = MOST_FRAMES) -> tuple[list[Image.Image], int]:
+def pictures(film: Film, marks: Marks, detail: Detail = FULL) -> tuple[list[Image.Image], int]:
     """The pictures, and the milliseconds between them."""
-    step = max(1, math.ceil((marks.last - marks.first) / most))
-    painter = _Painter(film, marks)
+    step = max(1, math.ceil((marks.last - marks.first) / detail.most_frames))
+    painter = _Painter(film, marks, detail.pixels_per_metre)
     frames = [painter.paint(tick) for tick in range(marks.last, marks.first - 1, -step)][::-1]
     return frames, max(20, round(step * film.trace.tick_seconds * 1000))
 
 
-def as_gif(film: Film, marks: Marks, most: int = MOST_FRAMES) -> bytes:
-    (first, *rest), pause = pictures(film, marks, most)
+def as_gif(film: Film, marks: Marks, detail: Detail = FULL) -> bytes:
+    (first, *rest), pause = pictures(film, marks, detail)
     buffer, durations = io.BytesIO(), [pause] * len(rest) + [LAST_FRAME_MS]
     first.save(
-        buffer, "GIF", save_all=True, append_images=rest, duration=durations if rest else pause, loop=0, optimize=False
+        buffer, "GIF", save_all=True, append_images=rest, duration=durations if rest else pause, loop=0, optimize=True
     )
     return buffer.getvalue()
 
 
 class _Painter:
-    def __init__(self, film: Film, marks: Marks) -> None:
+    def __init__(self, film: Film, marks: Marks, scale: float) -> None:
+        self._scale, self._width = scale, round(PICTURE_WIDTH * scale / PIXELS_PER_METRE)
+        tallest = round(_TALLEST * scale / PIXELS_PER_METRE)
         self._film, self._marks, self._font = film, marks, ImageFont.load_default(14)
         self._path = film.agent_path()
         shown = self._path[marks.first : marks.last + 1]
@@ -69,19 +80,19 @@ class _Painter:
         self._strips = [strip for strip in lanes if len(strip.along) > 1]
         sideways = np.concatenate([shown[:, 1], *(edge[:, 1] for strip in self._strips for edge in strip.edges)])
         low, high = sideways.min() - _MARGIN, sideways.max() + _MARGIN
-        self._height = min(round((high - low) * PIXELS_PER_METRE), _TALLEST)
+        self._height = min(round((high - low) * scale), tallest)
         # A narrow road stays in place, and the view follows the agent only along it.
-        self._middle = (low + high) / 2 if self._height < _TALLEST else None
+        self._middle = (low + high) / 2 if self._height < tallest else None
 
     def paint(self, tick: int) -> Image.Image:
-        image = Image.new("P", (PICTURE_WIDTH, self._height + 2 * _CAPTION), _PALETTE.index(_GROUND))
+        image = Image.new("P", (self._width, self._height + 2 * _CAPTION), _PALETTE.index(_GROUND))
         image.putpalette([channel for colour in _PALETTE for channel in ImageColor.getrgb(colour)])
         draw, (x, y) = ImageDraw.Draw(image), self._path[tick]
         centre = np.array([x, y if self._middle is None else self._middle])
-        anchor = np.array([PICTURE_WIDTH * (0.5 if self._middle is None else 0.35), _CAPTION + self._height / 2])
+        anchor = np.array([self._width * (0.5 if self._middle is None else 0.35), _CAPTION + self._height / 2])
 
         def pixels(points: Any) -> list[float]:
-            return ((np.asarray(points) - centre) * PIXELS_PER_METRE + anchor).ravel().tolist()  # type: ignore[no-any-return]
+            return ((np.asarray(points) - centre) * self._scale + anchor).ravel().tolist()  # type: ignore[no-any-return]
 
         for strip in self._strips:
             draw.polygon(pixels(np.vstack([strip.edges[0], strip.edges[1][::-1]])), _PALETTE.index(_ROAD))

@@ -20,7 +20,7 @@ from roadworthy.monitoring.failure_kinds import KINDS_SHOWN, FailureKind
 from roadworthy.monitoring.tally import Counterexample, Tally, Totals
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.reporting.animation import Marks, as_gif
+from roadworthy.reporting.animation import SMALL, Marks, as_gif
 from roadworthy.reporting.player import REPLAYS
 from roadworthy.reporting.plots import margin_distribution, timeline
 from roadworthy.reporting.replay_data import Data, FilmedFailure, replay_data
@@ -31,7 +31,6 @@ from roadworthy.simulation.film import Film, film
 from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
-GIF_FRAMES = 20
 KINDS_LISTED = 6
 
 _NOT_SOUGHT = "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
@@ -134,7 +133,7 @@ def _with_escape(result: Result, failure: FilmedFailure) -> tuple[str, Data]:
 
 def _pictures(failure: FilmedFailure, options: Options) -> list[Attachment]:
     example = failure.example
-    animation = as_gif(failure.film, Marks(failure.first, example.tick, True, failure.other), GIF_FRAMES)
+    animation = as_gif(failure.film, Marks(failure.first, example.tick, True, failure.other), SMALL)
     plot = timeline(failure.constraint, failure.then, example, failure.signals, failure.first)
     return [
         Attachment(f"Replay of seed {example.seed}", "gif", animation),

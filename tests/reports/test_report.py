@@ -105,7 +105,7 @@ def test_the_built_report_in_a_browser(project):
             for name in ("Replay of seed", "Timeline"):
                 app.get_by_text(name).first.click()
             page.wait_for_function(
-                "[...document.querySelectorAll('#app img')].filter(i => i.naturalWidth == 800).length == 2"
+                "[...document.querySelectorAll('#app img')].filter(i => i.naturalWidth >= 500).length == 2"
             )
         expect(app.get_by_text("Blocker").first).to_be_visible()
         assert page.evaluate("window.ran") is None

@@ -32,7 +32,9 @@ from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
 KINDS_LISTED = 6
+MOST_AGENTS_IN_FULL = 3  # with more, each test has one replay, since each takes highway-env a second or more
 
+_ONLY_ONE = "Run this agent alone to replay any other kinds and the escape."
 _NOT_SOUGHT = "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
 
 
@@ -41,7 +43,8 @@ def with_evidence(
 ) -> list[Result]:
     """If highway-env does not confirm an episode, no verdict of that agent on that road stands."""
     judged = [result for result in results if result.findings]
-    calls = ((cloudpickle.dumps((result, vocabulary)), options) for result in judged)
+    in_full = len({result.agent for result in judged}) <= MOST_AGENTS_IN_FULL
+    calls = ((cloudpickle.dumps((result, vocabulary)), options, in_full) for result in judged)
     found: dict[int, tuple[Attachment, ...]] = {}
     disagreements: dict[tuple[Road | None, str], str] = {}
     with watch("evidence") as report_progress:
@@ -59,24 +62,24 @@ def with_evidence(
     ]
 
 
-def _attachments(packed: bytes, options: Options) -> tuple[Attachment, ...] | str:
+def _attachments(packed: bytes, options: Options, in_full: bool) -> tuple[Attachment, ...] | str:
     """Or else how the engines disagreed."""
     result, vocabulary = cloudpickle.loads(packed)
     try:
-        return (*_replays(result, vocabulary, options), *_distributions(result))
+        return (*_replays(result, vocabulary, options, in_full), *_distributions(result))
     except Disagreement as error:
         return str(error)
     except Exception as error:  # a picture that cannot be drawn must not cost a run its verdicts
         return (Attachment("No pictures", "txt", f"{type(error).__name__}: {error}".encode()),)
 
 
-def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[Attachment]:
+def _replays(result: Result, vocabulary: Vocabulary, options: Options, in_full: bool) -> list[Attachment]:
     """The largest kind of failure gets the pictures and the escape. A scenario that passed shows no other."""
     if not (shown := result.shown_failures):
         return []
     then, kinds = shown
     attachments, replays = [], []
-    for kind in kinds[: 1 if result.verdict is Verdict.PASSED else KINDS_SHOWN]:
+    for kind in kinds[: KINDS_SHOWN if in_full and result.verdict is not Verdict.PASSED else 1]:
         title, seed = f"{kind.name} ({percent(kind.share)})", kind.representative.seed
         if not (failure := _filmed(result, then, kind, vocabulary)):
             text = f"Seed {seed} did not violate again with the same actions: this road is not decided by its seed."
@@ -85,9 +88,9 @@ def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[A
             continue
         caption = f"Seed {seed} at {failure.example.seconds:.2f} s: {failure.example.measured}."
         if kind is kinds[0]:
-            avoidability, data = _with_escape(result, failure)
+            avoidability, data = _with_escape(result, failure, in_full)
             attachments += [Attachment(AVOIDABILITY, "txt", avoidability.encode()), *_pictures(failure, options)]
-            caption += f" {avoidability}"
+            caption += f" {avoidability}" if in_full else f" {avoidability} {_ONLY_ONE}"
         else:
             data = replay_data(failure)
         replays.append({"title": title, "caption": caption, "data": data})
@@ -119,14 +122,14 @@ def _confirmed_film(result: Result, seed: int, actions: tuple[Any, ...], request
     return film(result.road, result.engine, seed, actions, requested)
 
 
-def _with_escape(result: Result, failure: FilmedFailure) -> tuple[str, Data]:
+def _with_escape(result: Result, failure: FilmedFailure, played: bool) -> tuple[str, Data]:
     """Whether it was avoidable, and the player's data. The escape is shown to a decision past the violation."""
     road, example = failure.road, failure.example
     if not can_search(road):
         return _NOT_SOUGHT, replay_data(failure)
     escape = find_escape(road, example.seed, example.actions, failure.constraint, failure.signals.vocabulary)
-    if not escape:
-        return describe(None), replay_data(failure)
+    if not (escape and played):
+        return describe(escape), replay_data(failure)
     shot = _confirmed_film(result, example.seed, escape.actions[: len(example.actions) + 1])
     return describe(escape), replay_data(failure, shot, escape.seconds)
 

@@ -130,3 +130,10 @@ def test_the_hunts_page_adds_up_and_fits_a_phone(project, visit):
     assert sum(parts) == total
     expect(page.locator(".clock").first).to_contain_text("Violation at")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+@pytest.mark.parametrize(("agents", "replays"), [("random", 3), ("random,always-idle,always-brake,idm", 1)])
+def test_the_largest_three_kinds_are_replayed_but_only_one_in_a_study(project, agents, replays):
+    outcome = project.run(NO_COLLISION, "-D", "evidence=on", "-D", f"agents={agents}")
+    (row,) = (row for row in outcome.rows if row["agent"] == "random")
+    assert replays_html(outcome.out / "allure-results", row["id"]).count("<figure") == replays

@@ -78,7 +78,8 @@ def _replays(result: Result, vocabulary: Vocabulary, options: Options, in_full: 
     if not (shown := result.shown_failures):
         return []
     then, kinds = shown
-    attachments, replays = [], []
+    attachments: list[Attachment] = []
+    replays: list[Data] = []
     for kind in kinds[: KINDS_SHOWN if in_full and result.verdict is not Verdict.PASSED else 1]:
         title, seed = f"{kind.name} ({percent(kind.share)})", kind.representative.seed
         if not (failure := _filmed(result, then, kind, vocabulary)):

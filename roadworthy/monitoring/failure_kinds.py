@@ -29,6 +29,7 @@ _ACT_OF = np.array([1, 2, 1, 3, 4])  # by Command
 _LANE_CHANGE = 2.0  # s for which one counts as the act, if the scenario was not triggered earlier
 _UNDER_WAY = 0.5  # s after which a lane change can be seen
 _TELLING = 20.0  # Pearson's chi-squared over a range's bands; chance gives as much once in 2,000 times
+_UNEVEN = 0.1  # the same for each episode, so that a slight slope splits no kind in a long run
 _ANYWHERE = -1  # in the place of a band of a range
 _LAST = 1 << 24  # past any rank within a tier
 
@@ -87,7 +88,7 @@ class FailureKinds:
         return f", with {axis.name} {axis.span(band, band + 1, BANDS).written(axis.unit)}"
 
     def _most_telling(self) -> int | None:
-        """The range along which the failures lie least evenly, unless chance explains that."""
+        """The range along which the failures lie least evenly, unless that is slight or chance explains it."""
         counts = np.zeros(len(self.axes) * BANDS)
         for (_, cell), (count, _) in self.groups.items():
             if cell != _ANYWHERE:
@@ -97,7 +98,8 @@ class FailureKinds:
             widths = np.diff(axis.edges(BANDS))
             expected = found.sum() * widths / widths.sum()
             unevenness.append(((found[: len(widths)] - expected) ** 2 / expected).sum())
-        return int(np.argmax(unevenness)) if max(unevenness, default=0) > _TELLING else None
+        least = max(_TELLING, _UNEVEN * counts[:BANDS].sum())
+        return int(np.argmax(unevenness)) if max(unevenness, default=0) > least else None
 
 
 class Classifier:
@@ -127,12 +129,9 @@ class Classifier:
         counts, best = np.bincount(keys), np.full(len(SORTS) * len(ACTS) * width, len(order))
         np.minimum.at(best, keys, np.arange(len(order)).repeat(cells.shape[1]))
         found = np.flatnonzero(counts)
-        places = order[best[found]].tolist()
-        examples = {
-            place: self._example(rows[place], int(ranks[place]), int(ticks[place]), int(decisions[place]))
-            for place in set(places)
-        }
-        groups = zip(found.tolist(), counts[found].tolist(), places, strict=True)
+        chosen, places = np.unique(order[best[found]], return_inverse=True)
+        examples = self._examples(rows[chosen], ranks[chosen], ticks[chosen], decisions[chosen])
+        groups = zip(found.tolist(), counts[found].tolist(), places.tolist(), strict=True)
         return FailureKinds(
             self._axes, {(key // width, key % width - 1): (count, examples[place]) for key, count, place in groups}
         )
@@ -169,10 +168,12 @@ class Classifier:
         bands = [place * BANDS + axis.slices_of(values[axis.name], BANDS) for place, axis in enumerate(self._axes)]
         return np.column_stack([np.full(len(trace.seeds), _ANYWHERE), *bands])
 
-    def _example(self, row: int, rank: int, tick: int, decision: int) -> Representative:
-        trace = self._trace
-        taken = np.s_[row, : -(-tick // trace.ticks_per_decision)]
-        actions, requested = tuple(trace.actions[taken].tolist()), tuple(trace.requested[taken].tolist())
-        return Representative(
-            rank, int(trace.seeds[row]), tick, decision, actions, () if requested == actions else requested
-        )
+    def _examples(self, rows: Ints, ranks: Ints, ticks: Ints, decisions: Ints) -> list[Representative]:
+        trace, examples = self._trace, []
+        lengths = (-(-ticks // trace.ticks_per_decision)).tolist()
+        heads = np.array([ranks, trace.seeds[rows], ticks, decisions], np.int64).T.tolist()
+        both = (actions[rows, : max(lengths)].tolist() for actions in (trace.actions, trace.requested))
+        for (rank, seed, tick, decision), length, applied, asked in zip(heads, lengths, *both, strict=True):
+            requested = () if asked[:length] == applied[:length] else tuple(asked[:length])
+            examples.append(Representative(rank, seed, tick, decision, tuple(applied[:length]), requested))
+        return examples

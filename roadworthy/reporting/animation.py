@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from roadworthy.core.arrays import Floats
 from roadworthy.core.trace import COMMAND_WORDS
 from roadworthy.reporting.style import AGENT, INK, OTHER, TRAFFIC, VIOLATION
-from roadworthy.simulation.clearance import LENGTH, WIDTH
+from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.film import Film, agent_place
 
 PIXELS_PER_METRE = 8
@@ -44,10 +44,11 @@ class Marks(NamedTuple):
 
 
 def other_vehicle(film: Film, tick: int) -> int | None:
-    """The one nearest to the agent on that tick."""
+    """The one nearest to the agent on that tick, body to body."""
     frame = film.frames[tick]
     agent = agent_place(frame)
-    distances = np.hypot(frame.x - frame.x[agent], frame.y - frame.y[agent])
+    x, y, cos, sin = frame.x - frame.x[agent], frame.y - frame.y[agent], np.cos(frame.heading), np.sin(frame.heading)
+    distances = np.array(clearance(x, y, cos[agent], sin[agent], cos, sin))
     distances[agent] = np.inf
     return int(frame.identity[distances.argmin()]) if len(distances) > 1 else None
 

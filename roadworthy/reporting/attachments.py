@@ -95,7 +95,10 @@ def _replays(result: Result, vocabulary: Vocabulary, options: Options, in_full: 
         else:
             data = replay_data(failure)
         replays.append({"title": title, "caption": caption, "data": data})
-    stored = json.dumps({"kinds": _listed(kinds), "replays": replays}, separators=(",", ":"), allow_nan=False)
+    step = result.scenario.then_steps[result.scenario.constraint.thens.index(then)].text
+    stored = json.dumps(
+        {"step": step, "kinds": _listed(kinds), "replays": replays}, separators=(",", ":"), allow_nan=False
+    )
     return [*attachments, Attachment(REPLAYS, "json", stored.encode())]
 
 

@@ -38,8 +38,8 @@ def replays_html(folder: Path, row_id: str) -> Markup:
 
 
 def players_html(stored: Mapping[str, Any]) -> Markup:
-    """`stored` has the "replays", and the "kinds" of failure if they were counted."""
-    return Markup(_template().render(replays=stored["replays"], kinds=stored.get("kinds", ())))
+    """`stored` has the "replays", and the "kinds" of failure of a "step" if they were counted."""
+    return Markup(_template().render({"kinds": (), **stored}))
 
 
 @cache

@@ -47,7 +47,10 @@ def test_an_episode_counts_once_by_its_first_violation_after_the_lead_in(too_fas
     assert (kind.episodes, kind.representative.tick) == (1, shown)
 
 
-@pytest.mark.parametrize(("counts", "names"), [([90, 10, 0, 0, 0], ["0 to 10 m", "10 to 20 m"]), ([20] * 5, ["going"])])
+@pytest.mark.parametrize(
+    ("counts", "names"),
+    [([90, 10, 0, 0, 0], ["0 to 10 m", "10 to 20 m"]), ([20] * 5, ["going"]), ([30, 20, 20, 20, 10], ["going"])],
+)
 def test_only_a_range_that_tells_something_splits_a_kind(counts, names):
     one = Representative(0, 0, 1, 0, (), ())
     groups = {(2, -1): (100, one)} | {(2, band): (20, one) for band in range(5)}

@@ -20,6 +20,7 @@ from roadworthy.evaluation.summary import (
     FORMAT,
     Bounds,
     Example,
+    KindOfFailure,
     OutlineRow,
     Provenance,
     Rate,
@@ -156,6 +157,7 @@ def _rate(result: Result, ratio: Ratio | None, scale: float) -> Rate | None:
 def _then(result: Result, place: int) -> ThenRow:
     then, finding, tally = result.scenario.constraint.thens[place], result.findings[place], result.tally.thens[place]
     worst = [margins.worst for margins in tally.margins]
+    kinds = tally.kinds.largest_first() if tally.kinds else []
     row = ThenRow(
         step=result.scenario.then_steps[place].text,
         verdict=finding.verdict,
@@ -174,6 +176,7 @@ def _then(result: Result, place: int) -> ThenRow:
             for m in worst
         ],
         counterexample=_example(tally.counterexample) if tally.counterexample else None,
+        kinds=[KindOfFailure(name=one.name, episodes=one.episodes, share=one.share) for one in kinds],
         **keys_of_then(result, place),
     )
     if isinstance(then, RunRequirement):

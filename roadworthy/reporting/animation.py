@@ -11,7 +11,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from roadworthy.core.arrays import Floats
 from roadworthy.core.trace import COMMAND_WORDS
 from roadworthy.reporting.style import AGENT, INK, OTHER, TRAFFIC, VIOLATION
-from roadworthy.simulation.clearance import LENGTH, WIDTH
+from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.film import Film, agent_place
 
 PIXELS_PER_METRE = 8
@@ -27,6 +27,15 @@ _GROUND, _ROAD, _LINE, _WHITE = "#e9ede4", "#565d66", "#d8dce0", "#ffffff"
 _PALETTE = (_GROUND, _ROAD, _LINE, _WHITE, INK, AGENT, OTHER, TRAFFIC, VIOLATION)
 
 
+class Detail(NamedTuple):
+    pixels_per_metre: float
+    most_frames: int
+
+
+FULL = Detail(PIXELS_PER_METRE, MOST_FRAMES)
+SMALL = Detail(5, 14)  # for a report, which holds one for each test
+
+
 class Marks(NamedTuple):
     first: int  # the tick to start from
     last: int
@@ -35,53 +44,56 @@ class Marks(NamedTuple):
 
 
 def other_vehicle(film: Film, tick: int) -> int | None:
-    """The one nearest to the agent on that tick."""
+    """The one nearest to the agent on that tick, body to body."""
     frame = film.frames[tick]
     agent = agent_place(frame)
-    distances = np.hypot(frame.x - frame.x[agent], frame.y - frame.y[agent])
+    x, y, cos, sin = frame.x - frame.x[agent], frame.y - frame.y[agent], np.cos(frame.heading), np.sin(frame.heading)
+    distances = np.array(clearance(x, y, cos[agent], sin[agent], cos, sin))
     distances[agent] = np.inf
     return int(frame.identity[distances.argmin()]) if len(distances) > 1 else None
 
 
-def pictures(film: Film, marks: Marks) -> tuple[list[Image.Image], int]:
+def pictures(film: Film, marks: Marks, detail: Detail = FULL) -> tuple[list[Image.Image], int]:
     """The pictures, and the milliseconds between them."""
-    step = max(1, math.ceil((marks.last - marks.first) / MOST_FRAMES))
-    painter = _Painter(film, marks)
+    step = max(1, math.ceil((marks.last - marks.first) / detail.most_frames))
+    painter = _Painter(film, marks, detail.pixels_per_metre)
     frames = [painter.paint(tick) for tick in range(marks.last, marks.first - 1, -step)][::-1]
     return frames, max(20, round(step * film.trace.tick_seconds * 1000))
 
 
-def as_gif(film: Film, marks: Marks) -> bytes:
-    (first, *rest), pause = pictures(film, marks)
+def as_gif(film: Film, marks: Marks, detail: Detail = FULL) -> bytes:
+    (first, *rest), pause = pictures(film, marks, detail)
     buffer, durations = io.BytesIO(), [pause] * len(rest) + [LAST_FRAME_MS]
     first.save(
-        buffer, "GIF", save_all=True, append_images=rest, duration=durations if rest else pause, loop=0, optimize=False
+        buffer, "GIF", save_all=True, append_images=rest, duration=durations if rest else pause, loop=0, optimize=True
     )
     return buffer.getvalue()
 
 
 class _Painter:
-    def __init__(self, film: Film, marks: Marks) -> None:
+    def __init__(self, film: Film, marks: Marks, scale: float) -> None:
+        self._scale, self._width = scale, round(PICTURE_WIDTH * scale / PIXELS_PER_METRE)
+        tallest = round(_TALLEST * scale / PIXELS_PER_METRE)
         self._film, self._marks, self._font = film, marks, ImageFont.load_default(14)
         self._path = film.agent_path()
         shown = self._path[marks.first : marks.last + 1]
-        lanes = [_Strip(lane, shown) for lane in film.scenery.network.lanes_list()]
+        lanes = [Strip(lane, shown) for lane in film.scenery.network.lanes_list()]
         self._strips = [strip for strip in lanes if len(strip.along) > 1]
         sideways = np.concatenate([shown[:, 1], *(edge[:, 1] for strip in self._strips for edge in strip.edges)])
         low, high = sideways.min() - _MARGIN, sideways.max() + _MARGIN
-        self._height = min(round((high - low) * PIXELS_PER_METRE), _TALLEST)
+        self._height = min(round((high - low) * scale), tallest)
         # A narrow road stays in place, and the view follows the agent only along it.
-        self._middle = (low + high) / 2 if self._height < _TALLEST else None
+        self._middle = (low + high) / 2 if self._height < tallest else None
 
     def paint(self, tick: int) -> Image.Image:
-        image = Image.new("P", (PICTURE_WIDTH, self._height + 2 * _CAPTION), _PALETTE.index(_GROUND))
+        image = Image.new("P", (self._width, self._height + 2 * _CAPTION), _PALETTE.index(_GROUND))
         image.putpalette([channel for colour in _PALETTE for channel in ImageColor.getrgb(colour)])
         draw, (x, y) = ImageDraw.Draw(image), self._path[tick]
         centre = np.array([x, y if self._middle is None else self._middle])
-        anchor = np.array([PICTURE_WIDTH * (0.5 if self._middle is None else 0.35), _CAPTION + self._height / 2])
+        anchor = np.array([self._width * (0.5 if self._middle is None else 0.35), _CAPTION + self._height / 2])
 
         def pixels(points: Any) -> list[float]:
-            return ((np.asarray(points) - centre) * PIXELS_PER_METRE + anchor).ravel().tolist()  # type: ignore[no-any-return]
+            return ((np.asarray(points) - centre) * self._scale + anchor).ravel().tolist()  # type: ignore[no-any-return]
 
         for strip in self._strips:
             draw.polygon(pixels(np.vstack([strip.edges[0], strip.edges[1][::-1]])), _PALETTE.index(_ROAD))
@@ -120,7 +132,7 @@ class _Painter:
             draw.text((left + 28, bottom + 4), name, _PALETTE.index(INK), self._font)
 
 
-class _Strip:
+class Strip:
     """The part of a lane that comes into view."""
 
     def __init__(self, lane: Any, path: Floats) -> None:
@@ -131,10 +143,10 @@ class _Strip:
             low, high = max(min(passed) - reach, 0) // _DASH * _DASH, min(max(passed) + reach, high)
         self.along = np.append(np.arange(low, high, _DASH / 2), high) if low < high else np.zeros(0)
         self.edges = [np.array([lane.position(s, side * lane.width_at(s) / 2) for s in self.along]) for side in (-1, 1)]
-        self._styles = lane.line_types
+        self.styles = lane.line_types
 
     def lines(self, centre: Floats) -> Iterator[Floats]:
-        for edge, style in zip(self.edges, self._styles, strict=True):
+        for edge, style in zip(self.edges, self.styles, strict=True):
             if style == _STRIPED:
                 near = np.flatnonzero(np.abs(edge[:-1:2] - centre).max(axis=1) < PICTURE_WIDTH / PIXELS_PER_METRE)
                 yield from (edge[2 * dash : 2 * dash + 2] for dash in near)

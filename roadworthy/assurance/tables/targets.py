@@ -32,7 +32,8 @@ _SCALE = "|".join(_SCALES)
 _UNIT = "|".join(_UNITS)
 _EVENTS = r"(?:(?:hazardous )?(?:event|collision|crash|accident|failure|violation|occurrence|incident|time)(?:e?s)?)"
 _ZERO_IN_WORDS = re.compile(
-    rf"(?i)zero(?: .*)?|never|(?:none|not) (?:allowed|tolerated|permitted)|no {_EVENTS}(?: (?:at all|ever|allowed|tolerated|permitted))?"
+    rf"(?i)zero(?: .*)?|never|(?:none|not) (?:allowed|tolerated|permitted)|"
+    rf"no {_EVENTS}(?: (?:at all|ever|allowed|tolerated|permitted))?"
 )
 _SUBJECT = rf"(?:(?:{_EVENTS}|hazard|residual|risk|target|rate|probability|of|is|must|shall|be|p|λ)\b:? ?)*"
 _AT_MOST = r"(?:<=?|=<?|[≤≦⩽]|(?:less|fewer|lower) than|below|under|at most|not? more than|up to|max(?:imum|\.)?)"

@@ -11,6 +11,7 @@ from roadworthy.assurance.comparison import COLLISIONS, Difference, differences,
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.units import read_number
 from roadworthy.core.wording import figure, percent
+from roadworthy.evaluation.labels import road_label
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import STYLES
@@ -85,7 +86,8 @@ def _print_difference(console: Console, difference: Difference, verdict: Verdict
     told = f"{percent(old)} to {percent(new)}, {finding} ({change})"
     if difference.measure != COLLISIONS and not difference.new.counts_violations:
         told = f"{difference.old.verdict} to {difference.new.verdict}, as a requirement on the whole run"
-    say(console, lead + f"{difference.measure}: {told}", indent=2)
+    road = road_label(difference.new.road, difference.new.traffic)
+    say(console, lead + f"{difference.measure}: {told}, on {road}", indent=2)
     if verdict and regression(difference) is not Verdict.PASSED:
         before, now = difference.old.verdict, difference.new.verdict
         say(console, f"was {before}, is now {now}: {difference.new.message}", "dim", indent=4)

@@ -1,5 +1,6 @@
 """From constraints and a Trace to tallies."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -16,11 +17,22 @@ from roadworthy.monitoring.cells import Cells, Placement
 from roadworthy.monitoring.counterexamples import quoted_quantities, soonest
 from roadworthy.monitoring.episodes import EpisodeRecords
 from roadworthy.monitoring.exposure import check_within, driven, occurrences, ranges_of, ticks_in_violation
+from roadworthy.monitoring.failure_kinds import Classifier
 from roadworthy.monitoring.judging import Judgement, episode_margins, find_triggers, judge, judged_together
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.repeats import Episodes, fingerprints
 from roadworthy.monitoring.signals import Signals, signals_by_parameters
-from roadworthy.monitoring.tally import SEEDS_KEPT, Counts, Margin, Margins, RunTally, Tally, ThenTally, Totals
+from roadworthy.monitoring.tally import (
+    IMPACT_STEP,
+    SEEDS_KEPT,
+    Counts,
+    Margin,
+    Margins,
+    RunTally,
+    Tally,
+    ThenTally,
+    Totals,
+)
 from roadworthy.monitoring.validity import measured
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import CUT_SHORT, MET, VIOLATED, Outcomes, count_circumstances
@@ -36,6 +48,7 @@ class _Chunk:
         self.judged: list[Judged] = []
         self.violations: list[Ints | None] = []  # of each constraint
         self.placement = Placement.of(trace.space, trace.parameters)
+        self.classifier = Classifier(trace, self.circumstances[-1], self.placement.axes if self.placement else ())
         self._fingerprints = fingerprints(trace)
         self.all_episodes = self.episodes(np.ones(len(trace.seeds), np.bool_))
 
@@ -67,6 +80,7 @@ def monitor(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabul
         metres=float(chunk.driven[Exposure.DISTANCE].sum()),
         collisions_per_metre=chunk.rate(trace.collided, Exposure.DISTANCE),
         collision_seeds=_lowest(trace.seeds[trace.collided]),
+        impacts=Counter(np.rint(trace.contact[trace.collided, 1] / IMPACT_STEP).astype(int).tolist()),
         accidents=count_accidents(signals[()], chunk.judged),
     )
     records = EpisodeRecords(
@@ -169,6 +183,7 @@ def _tally_then(
         triggered=chunk.episodes(finished.any(axis=1)),
         measured_parts=tuple(map(chunk.episodes, measured(then, judgement, signals))),
         cells=cells,
+        kinds=chunk.classifier.kinds(violated, judgement.ticks) if counts.violations else None,
     )
 
 

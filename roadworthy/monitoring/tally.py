@@ -10,9 +10,11 @@ from roadworthy.core.arrays import Ints
 from roadworthy.core.constraint import Comparison
 from roadworthy.monitoring.bounds import Ratio
 from roadworthy.monitoring.cells import Cells
+from roadworthy.monitoring.failure_kinds import FailureKinds
 from roadworthy.monitoring.repeats import Episodes
 
 SEEDS_KEPT = 10_000  # the lowest that violate, for pairing two runs seed by seed
+IMPACT_STEP = 0.1  # m/s
 
 
 def merged_by(rule: Callable[[Any, Any], Any], default: Any = None) -> Any:
@@ -93,6 +95,7 @@ class ThenTally(Mergeable):
     # Those in which there was something to measure, for each part of the Then that must hold on its own.
     measured_parts: tuple[Episodes, ...] = merged_by(_pairwise(operator.add), ())
     cells: Cells | None = None  # where the road has ranges
+    kinds: FailureKinds | None = None  # where there are violations
 
     @property
     def measured(self) -> Episodes:
@@ -136,6 +139,7 @@ class Totals(Mergeable):
     metres: float = 0.0  # forwards
     collisions_per_metre: Ratio | None = None
     collision_seeds: tuple[int, ...] = merged_by(lowest_seeds, ())
+    impacts: Counter[int] = field(default_factory=Counter)  # collisions by impact speed, in IMPACT_STEPs
     accidents: Accidents = Accidents()
     fixed: bool = merged_by(operator.or_, False)  # a test point: its one episode is all that there is
 

@@ -44,6 +44,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._tick = 0
         self._commands: dict[int, Any] = {}  # by the tick before which each takes effect
         self._observations: dict[int, Any] = {}  # by the tick on which each reaches the agent
+        self.looks: dict[int, Floats] = {}  # by the same tick: x, y and heading of the agent, and of all it saw
         self._sensors = _Sensors(self._world, road, self._faults)
         self._world.configure(road.settings_of_episode(self._drawn))
         return self.env.reset(seed=int(self._seeds[0]))
@@ -99,22 +100,25 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._tick += 1
         arrival = self._tick + int(self._faults["perception_ticks"][0])
         if self._senses_late_or_wrongly and arrival % self._road.ticks_per_decision == 0:
-            self._observations[arrival] = self._look()
+            self._observations[arrival] = self._look(arrival)
 
     def _received(self) -> Any:
         """The latest observation that has arrived, which until a delay has passed is the first."""
         if self._tick == 0:
-            self._observations = {0: self._look()}
+            self._observations = {0: self._look(0)}
         latest = max(tick for tick in self._observations if tick <= self._tick)
         self._observations = {tick: seen for tick, seen in self._observations.items() if tick >= latest}
         observation, self.other_vehicles = self._observations[latest]
         return copy.deepcopy(observation)
 
-    def _look(self) -> Any:
+    def _look(self, arrival: int) -> Any:
         road = self._world.road
         truth = road.vehicles, road.objects
         if self._road.domain.distorts_sensing:
             road.vehicles, road.objects = self._sensors.perceive(self._tick)
+        agent = self._world.vehicle
+        others = [one for one in (*road.vehicles, *road.objects) if one.solid and one is not agent]
+        self.looks[arrival] = np.array([(*one.position, one.heading) for one in (agent, *others)])
         try:
             return copy.deepcopy(self._observe()), other_vehicles(self._world) if self._road.guarded else None
         finally:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
 
-from roadworthy.core.arrays import Ints
+from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Masked, Observations, map_parts
@@ -59,6 +59,10 @@ class ReferenceEngine:
     def surroundings(self, rows: Ints) -> Surroundings:
         world, sensed = self._episode.world, getattr(self._env, "other_vehicles", None)
         return Surroundings(own_state(world)[None], (other_vehicles(world) if sensed is None else sensed)[None])
+
+    def looks(self) -> dict[int, Floats]:
+        """What the agent has perceived under a fault in this episode; see DomainEnv."""
+        return getattr(self._env, "looks", {})
 
     def take_pushes(self, poses: Poses, places: Ints) -> None:
         """For the cross-check, where rounding alone has chosen between two."""

@@ -121,6 +121,12 @@ def check_times(scenario: Scenario, road: Dimensions) -> None:
     windows = []
     for part in constraint.parts:
         if isinstance(part, Past):
+            if part.longer and part.seconds >= episode - ROUNDING:
+                raise RoadworthyError(
+                    f"Nothing can last more than {part.seconds:g} s, since {too_long}. "
+                    "Shorten it, or raise the setting duration.",
+                    scenario.text.where,
+                )
             windows.append((part.seconds, part.seconds if part.throughout else 0, scenario.text.where))
         elif isinstance(part, Repeats) and math.isfinite(part.seconds):
             windows.append((part.seconds, part.seconds, scenario.text.where))

@@ -6,6 +6,7 @@ from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Th
 from roadworthy.core.wording import counted, figure, percent
 from roadworthy.evaluation.by_cell import in_words
 from roadworthy.evaluation.result import Result
+from roadworthy.monitoring.averages import AVERAGES
 from roadworthy.monitoring.profile import CIRCUMSTANCES
 from roadworthy.monitoring.tally import Counts, Margin, ThenTally, Totals
 from roadworthy.monitoring.verdict import ENOUGH_EPISODES, Doubt, Finding, Verdict
@@ -129,7 +130,9 @@ def _cell(then: Then, cell: CellFinding) -> str:
 def _average(then: RunRequirement, finding: Finding, totals: Totals) -> str:
     estimate, lower, upper = map(then.unit.show, (finding.estimate, *finding.bounds))
     bounds = "" if totals.fixed else f" over {counted(totals.episodes, 'episode')} (95% bounds: {lower} to {upper})"
-    return f"{then.average.capitalize()} was {estimate}{bounds}."
+    cap = next((one.highest for one in AVERAGES if one.name == then.average), math.inf)
+    capped = f" Anything above {then.unit.show(cap)} counts as that much." if math.isfinite(cap) else ""
+    return f"{then.average.capitalize()} was {estimate}{bounds}.{capped}"
 
 
 def _never_judged(result: Result) -> str:

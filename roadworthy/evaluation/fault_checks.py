@@ -1,13 +1,15 @@
 """A fault that could have no effect would be reported as tested, so it is refused."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from roadworthy.core.constraint import ROUNDING, AllOf
 from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.parameters import ZERO
+from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.trace import Extent
+from roadworthy.monitoring.signals import ticks_in
 from roadworthy.monitoring.vocabulary import Vocabulary, terms_of
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 from roadworthy.language.scenario import Scenario
 
 _DELAYS = (Size.PERCEPTION_DELAY, Size.ACTUATOR_DELAY)
+_KINEMATICS_REACH = 200.0  # m, highway-env's PERCEPTION_DISTANCE
 _OF_ITSELF_ONLY = ("KinematicsGoal", "AttributesObservation")  # observations that show no other vehicle
 
 
@@ -41,19 +44,67 @@ def unreached_fault(scenario: Scenario, road: "Road") -> RoadworthyError | None:
     if domain.distorts_sensing and road.config["observation"]["type"] in _OF_ITSELF_ONLY:
         cause = "This agent's observation shows no other vehicle, so a fault of its sensors would have no effect."
         return RoadworthyError(f"{cause} Leave it out.", where)
-    start, seconds = domain.size(Size.DROPOUT_START), domain.size(Size.DROPOUT_SECONDS)
-    delay = domain.size(Size.PERCEPTION_DELAY) or ZERO
-    if start and seconds and seconds.high and not (start.is_range or delay.is_range):
+    sight = domain.size(Size.SENSOR_RANGE)
+    if sight and road.config["observation"]["type"] == "Kinematics" and sight.low >= _KINEMATICS_REACH:
+        return RoadworthyError(
+            f"This agent's observation shows nothing beyond {_KINEMATICS_REACH:g} m, so a sensor range of "
+            f"{sight.written('m')} would have no effect. Shorten it.",
+            scenario.where_of(Size.SENSOR_RANGE),
+        )
+    if domain.has(Size.DROPOUT_SECONDS) and not _dropout_covers_a_look(road):
         period = road.ticks_per_decision * road.tick_seconds
-        late = math.ceil(delay.low / road.tick_seconds - ROUNDING) * road.tick_seconds
-        wait = -(start.low + late - ROUNDING) % period if start.low else 0
-        if wait >= seconds.high:
-            return RoadworthyError(
-                f"The agent looks once in {period:.3g} s, and this dropout falls between two looks. "
-                "Lengthen it, or give its start a range.",
-                scenario.where_of(Size.DROPOUT_SECONDS),
-            )
+        return RoadworthyError(
+            f"The agent looks once in {period:.3g} s, and this dropout falls between two looks or after the last. "
+            "Lengthen it, or move its start.",
+            scenario.where_of(Size.DROPOUT_SECONDS),
+        )
     return None
+
+
+def _dropout_covers_a_look(road: "Road") -> bool:
+    """For some draw. A delayed look shows an earlier tick."""
+    start, seconds, delay = (
+        road.domain.size(size) or ZERO for size in (Size.DROPOUT_START, Size.DROPOUT_SECONDS, Size.PERCEPTION_DELAY)
+    )
+    least, most = _delay_ticks(delay, road.tick_seconds)
+    first = start.low + 2 * ROUNDING if start.is_range else start.low  # the very end of a range is never drawn
+    return any(
+        first
+        <= max(decision * road.ticks_per_decision - late, 0) * road.tick_seconds + ROUNDING
+        < start.high + seconds.high
+        for late in range(least, most + 1)
+        for decision in range(road.limits.decisions)
+    )
+
+
+def _delay_ticks(delay: Span, tick_seconds: float) -> tuple[int, int]:
+    """The fewest and the most that are drawn."""
+    most = ticks_in(delay.high, tick_seconds)
+    return min(math.floor(delay.low / tick_seconds + ROUNDING) + 1, most), most
+
+
+def rounded_delays(scenario: Scenario, road: "Road") -> Iterator[str]:
+    tick = road.tick_seconds
+    for size in _DELAYS:
+        delay = road.domain.size(size) or ZERO
+        least, most = _delay_ticks(delay, tick)
+        if most * tick - delay.high > ROUNDING or (delay.is_range and most - least < 2):
+            simulated = f"{most * tick:.3g} s" if least == most else f"{least * tick:.3g} to {most * tick:.3g} s"
+            yield (
+                f"{scenario.where_of(size)}: The {size.label} of {delay.written('s')} is simulated as {simulated}, "
+                f"in whole ticks of {tick:.3g} s. Raise simulation_frequency for finer steps."
+            )
+
+
+def unseen_ghost(scenario: Scenario, road: "Road", episodes: int) -> RoadworthyError | None:
+    interval, seconds = road.domain.size(Size.GHOST_INTERVAL), road.extent.seconds
+    if interval is None or episodes * seconds >= interval.low:
+        return None
+    return RoadworthyError(
+        f"Less than one ghost vehicle is to be expected in {episodes * seconds:,.0f} s of driving. Make it more "
+        f'frequent, or add "Given {math.ceil(interval.low / seconds)} episodes" or more.',
+        scenario.where_of(Size.GHOST_INTERVAL),
+    )
 
 
 def judges_comfort_without_friction(scenario: Scenario, road: "Road", vocabulary: Vocabulary) -> bool:

@@ -22,9 +22,15 @@ from roadworthy.evaluation.applicability import (
     unbounded,
     unsettleable,
 )
-from roadworthy.evaluation.fault_checks import judges_comfort_without_friction, unreached_fault
+from roadworthy.evaluation.fault_checks import (
+    judges_comfort_without_friction,
+    rounded_delays,
+    unreached_fault,
+    unseen_ghost,
+)
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.roads import choose_road
+from roadworthy.evaluation.stage_checks import harmless_actors
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.compiled.engine import uncovered
@@ -145,10 +151,23 @@ def make_plan(
         scenario, run = check.scenario, check.run
         if judges_comfort_without_friction(scenario, run.road, vocabulary):
             plan.notify(f"{scenario.text.where}: {UNLIMITED_GRIP}")
+        for note in (*rounded_delays(scenario, run.road), *harmless_actors(scenario, run.road)):
+            plan.notify(note)
+        _check_ghosts(check, plan)
         too_few = unsettleable(scenario, options, run.least_episodes, Dimensions.of(run.road), vocabulary)
         for warning in unbounded(scenario) if run.fixed else too_few:
             plan.notify(str(warning))
     return plan
+
+
+def _check_ghosts(check: Check, plan: Plan) -> None:
+    """One episode is a replay, and a run that goes on until it is settled may stop at its first analysis."""
+    analyses = plan.options.analyses(check.run.least_episodes)
+    with plan.collecting():
+        if analyses[-1] > 1 and (problem := unseen_ghost(check.scenario, check.run.road, analyses[-1])):
+            raise problem
+        if warning := unseen_ghost(check.scenario, check.run.road, analyses[0]):
+            plan.notify(str(warning))
 
 
 def _named_agents(scenarios: Sequence[Scenario], plan: Plan) -> list[Sequence[Agent]]:

@@ -1,5 +1,7 @@
 """The grammar of a condition, which is the same in Given, When and Then."""
 
+from dataclasses import replace
+
 from roadworthy.core.constraint import ALWAYS, AllOf, AnyOf, Comparison, Condition, Event, Holds, Not, Relation
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import Dimension
@@ -162,6 +164,14 @@ class ConditionGrammar:
             value, unit = words.amount(quantity.dimension, quantity.name)
             if relation := words.look_up(_OR_BEYOND):
                 return Comparison(quantity.name, relation, value, unit)
+            words.position = start
+        if words.sees_amount(quantity.dimension, "within"):
+            words.expect("within")
+            slack, _ = words.amount(quantity.dimension, quantity.name)
+            if words.accept("of"):
+                centre = self._comparison(words, quantity, Relation.AT_LEAST)
+                high = replace(centre, relation=Relation.AT_MOST, value=centre.value + slack)
+                return AllOf((replace(centre, value=centre.value - slack), high))
             words.position = start
         if quantity.lowest == 0 and quantity.dimension is not Dimension.TIME and words.accept("within"):
             return self._comparison(words, quantity, Relation.AT_MOST)

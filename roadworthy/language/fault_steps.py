@@ -66,7 +66,8 @@ _KINDS: dict[str, dict[Size | None, str]] = {
     },
     "the share of vehicles missed": {
         Size.MISSED_SHARE: rf"(?:{_OTHERS} {_MISSED}|{_SENSORS} miss(?:es)? {_OTHERS}) {_P} of the time"
-        rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}|{_SENSORS} miss(?:es)? {_P} of(?: the| all)? {_OTHERS}|"
+        rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}"
+        rf"|{_SENSORS} (?:miss(?:es)?|drops?|loses?) {_P} of(?: the| all)? {_OTHERS}|"
         + _stating(r"(?:miss|missed detection|false[- ]negative) (?:rate|probability)", _P),
         Size.MISSED_SECONDS: rf"{_LASTS} {_A}(?: at a time)? on average|on average for {_A}|for an average of {_A}",
     },
@@ -105,6 +106,12 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         r"|there is (?:also traffic behind(?: the agent)?|traffic behind(?: the agent)? (?:as well|too))"
     },
 }
+_NOISE = re.compile(
+    r"(?:there is |(?:(?:the )?(?:measured )?(?P<before>position|speed|velocity)s?(?: sensors?| measurements?)?"
+    rf"|{_SENSORS}|(?:the )?observations?) (?:has|have) )?(?:zero-mean )?(?:gaussian |sensor )+noise"
+    rf" (?:with a (?:standard deviation|sigma) of|of) (?P<size>{AMOUNT})"
+    r"(?: on (?:the )?(?P<after>position|speed|velocity)s?)?(?P<rest>.*)"
+)
 _DIMENSIONS = {dimension.si.symbol: dimension for dimension in Dimension}
 _GROWTHS = {
     Size.POSITION_GROWTH: (Size.POSITION_ERROR, Dimension.LENGTH),
@@ -116,7 +123,7 @@ _ABOVE_ZERO = (Size.FRICTION, Size.SENSOR_RANGE, Size.GHOST_INTERVAL)
 
 def read_fault(text: str) -> Choice | None:
     """Its value is the fault's sizes, each with its Span."""
-    line = marked(text)
+    line = _naming_noise(marked(text))
     for kind, patterns in _KINDS.items():
         found = clauses(line, {size.name if size else "": pattern for size, pattern in patterns.items()}, _JOINTS)
         if not found:
@@ -132,6 +139,15 @@ def read_fault(text: str) -> Choice | None:
             raise RoadworthyError('Say for how long and when, as in "the vehicle ahead is missed for 1 s after 2 s".')
         return Choice("fault", kind, tuple((size, _span(size, typed[size])) for size in Size if size in typed))
     return None
+
+
+def _naming_noise(line: str) -> str:
+    """As "a position error of ...". Where nothing else says what is noisy, the unit does."""
+    noise = _NOISE.fullmatch(line)
+    if not noise:
+        return line
+    by_unit = "position" if re.search(r" (?:c?m|met(?:re|er)s?)$", noise["size"]) else "speed"
+    return f"a {noise['before'] or noise['after'] or by_unit} error of {noise['size']}{noise['rest']}"
 
 
 def _span(size: Size, typed: str) -> Span:

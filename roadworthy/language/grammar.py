@@ -13,6 +13,7 @@ from roadworthy.language.requirements import ThenGrammar, read_settling
 from roadworthy.language.rewording import KNOWN_WORDS, reword
 from roadworthy.language.setup import SETUP_STEPS, SetupGrammar
 from roadworthy.language.staging import Table
+from roadworthy.language.vague import exact_step
 from roadworthy.language.words import MAX_STEP_CHARACTERS, UNITS, Unexpected, Words, split_words
 from roadworthy.monitoring.vocabulary import Average, Quantity, Vocabulary
 
@@ -114,6 +115,8 @@ class Grammar:
         respelled = self.respelled(text)
         if split_words(respelled) != split_words(text) and self.understands(respelled):
             return f'Did you mean "{respelled}"?'
+        if step := exact_step(text):
+            return f'Say exactly what is simulated, as in "{step}".'
         words = split_words(reword(text, self._own_names))
         starts = [place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")]
         clause = " ".join(words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :])

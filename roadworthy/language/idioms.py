@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.units import NUMBER, Dimension
+from roadworthy.core.units import NUMBER, Dimension, read_number
 from roadworthy.language.words import UNITS, split_words
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 _UNIT = "|".join(re.escape(" ".join(unit)) for unit in sorted(UNITS.meanings, key=lambda unit: -len(" ".join(unit))))
-_AMOUNT = rf"{NUMBER} (?:{_UNIT})(?!\S)"
-_UPPER = "at most|no more than|less than|below|under|< =|<|≤"
-_LOWER = "at least|no less than|more than|greater than|above|over|> =|>|≥"
-BOUND = f"{_UPPER}|{_LOWER}"
+AMOUNT = rf"{NUMBER} (?:{_UNIT})(?!\S)"
+UPPER = "at most|no more than|less than|below|under|< =|<|≤"
+LOWER = "at least|no less than|more than|greater than|above|over|> =|>|≥"
+BOUND = f"{UPPER}|{LOWER}"
 _IS = "(?:is|stays|remains)"
-_DENIAL = "(?:does not|never)"
+DENIAL = "(?:does not|never)"
 CLAUSE = r"(?:^|(?<=and )|(?<=or )|(?<=unless )|(?<=until )|(?<=while )|(?<=\( ))"
 NEIGHBOUR = "the vehicle (?:ahead|behind)"
 MEASURES = "speed|acceleration|deceleration|jerk|lateral|time|headway|gap|distance|ttc|time-to-collision|clearance"
@@ -69,7 +69,7 @@ IDIOMS: list[Rule] = [
     ),
     (
         rf"(the agent (?:arrives|reaches \S+ \S+)) in (?:under |less than |at most )?(?={NUMBER} "
-        rf"(?:s|seconds)(?!\S))({_AMOUNT})",
+        rf"(?:s|seconds)(?!\S))({AMOUNT})",
         r"\1 within \2",
     ),
     (r"(the agent (?:arrives|reaches \S+ \S+)) (?:safely|without (?:a collision|colliding|crashing))", r"\1"),
@@ -98,80 +98,80 @@ IDIOMS: list[Rule] = [
     (r"a lead vehicle is present|there is a lead vehicle|the vehicle ahead is present", "a vehicle is ahead"),
     (r"there is no lead vehicle", "no vehicle is ahead"),
     (
-        rf"the (left|right|target) lane is (?:free|clear) (?:for|within) ({_AMOUNT})",
+        rf"the (left|right|target) lane is (?:free|clear) (?:for|within) ({AMOUNT})",
         r"no vehicle is in the \1 lane within \2",
     ),
     # Rates
     (r"the (?:probability|risk|chance) of (?:a )?collision|the collision probability", "the collision rate"),
     (r"the (?:rate|number|frequency) of collisions", "the collision rate"),
-    (rf"(the \S+ rate) {_DENIAL} exceeds?", r"\1 is at most"),
+    (rf"(the \S+ rate) {DENIAL} exceeds?", r"\1 is at most"),
     (rf"(the \S+ rate) {_IS} (?:< =|<|≤)", r"\1 is at most"),
     (rf"(the \S+ rate) {_IS} (?:> =|>|≥|above|greater than)", r"\1 is at least"),
     (
-        rf"^the (collision|crash|accident) rate {_IS} ({_UPPER}) ({NUMBER}) (?:collisions? )?(per|in)",
+        rf"^the (collision|crash|accident) rate {_IS} ({UPPER}) ({NUMBER}) (?:collisions? )?(per|in)",
         r"the agent collides \2 \3 times \4",
     ),
     (
-        rf"^the (?:collision|crash|accident) rate {_IS} ({_UPPER}) ({NUMBER}) (?:%|percent)(?: of episodes)?",
+        rf"^the (?:collision|crash|accident) rate {_IS} ({UPPER}) ({NUMBER}) (?:%|percent)(?: of episodes)?",
         r"the agent collides in \1 \2 % of episodes",
     ),
     (
-        rf"^the (?:success|arrival) rate {_IS} ({_LOWER}) ({NUMBER}) (?:%|percent)",
+        rf"^the (?:success|arrival) rate {_IS} ({LOWER}) ({NUMBER}) (?:%|percent)",
         r"the agent arrives in \1 \2 % of episodes",
     ),
     (
-        rf"^(?:there (?:is|are) |the agent has )?({_UPPER}) ({NUMBER}) (?:collisions?|crash|accident)(?: occurs?)?",
+        rf"^(?:there (?:is|are) |the agent has )?({UPPER}) ({NUMBER}) (?:collisions?|crash|accident)(?: occurs?)?",
         r"the agent collides \1 \2 times",
     ),
-    (rf"^the agent causes ({_UPPER}) ({NUMBER}) collisions?", r"the agent causes a collision \1 \2 times"),
+    (rf"^the agent causes ({UPPER}) ({NUMBER}) collisions?", r"the agent causes a collision \1 \2 times"),
     (
-        rf"^({_UPPER}) ({NUMBER}) % of (all |the )?episodes (?:end in|end with|have|result in) a collision",
+        rf"^({UPPER}) ({NUMBER}) % of (all |the )?episodes (?:end in|end with|have|result in) a collision",
         r"the agent collides in \1 \2 % of \3episodes",
     ),
     (
-        rf"^the (?:mean|average) time between collisions (?:{_IS} (?:{_LOWER})|exceeds)(?= {NUMBER} "
+        rf"^the (?:mean|average) time between collisions (?:{_IS} (?:{LOWER})|exceeds)(?= {NUMBER} "
         rf"(?:thousand |million )?(?:h|hours?|min|minutes?|s|seconds?)$)",
         "the agent collides at most once per",
     ),
     (
         rf"^the (?:mean|average) distance between collisions "
-        rf"(?:{_IS} (?:{_LOWER})|exceeds)(?= {NUMBER} (?:thousand |million )?(?:km|m|miles?|kilomet\w+)$)",
+        rf"(?:{_IS} (?:{LOWER})|exceeds)(?= {NUMBER} (?:thousand |million )?(?:km|m|miles?|kilomet\w+)$)",
         "the agent collides at most once per",
     ),
     (
-        rf"(?:the agent (?:makes|performs)|there (?:is|are)) ({_UPPER}) ({NUMBER}) lane changes?",
+        rf"(?:the agent (?:makes|performs)|there (?:is|are)) ({UPPER}) ({NUMBER}) lane changes?",
         r"the agent changes lane \1 \2 times",
     ),
     (
-        rf"the agent ({_DENIAL}) (?:makes?|performs?) more than ({NUMBER}) lane changes?",
+        rf"the agent ({DENIAL}) (?:makes?|performs?) more than ({NUMBER}) lane changes?",
         r"the agent changes lane at most \2 times",
     ),
-    (rf"the number of lane changes {_IS} ({_UPPER}) ({NUMBER})", r"the agent changes lane \1 \2 times"),
+    (rf"the number of lane changes {_IS} ({UPPER}) ({NUMBER})", r"the agent changes lane \1 \2 times"),
     # Comparisons. An extreme is on the wrong side of a limit just if some tick is.
-    (rf"^the (?:maximum|peak) (.+? (?:{_IS} (?:{_UPPER})|{_DENIAL} exceeds?))", r"the \1"),
+    (rf"^the (?:maximum|peak) (.+? (?:{_IS} (?:{UPPER})|{DENIAL} exceeds?))", r"the \1"),
     (
-        rf"^the minimum (.+? (?:{_IS} (?:{_LOWER})|{_DENIAL} (?:drops?|falls?) below|is (?:never|not) "
+        rf"^the minimum (.+? (?:{_IS} (?:{LOWER})|{DENIAL} (?:drops?|falls?) below|is (?:never|not) "
         rf"(?:below|less than)))",
         r"the \1",
     ),
     (
-        rf"the agent (?:({_DENIAL}) )?(keeps?|maintains?|respects?|violates?) (?:at least )?(?:the|an?) "
+        rf"the agent (?:({DENIAL}) )?(keeps?|maintains?|respects?|violates?) (?:at least )?(?:the|an?) "
         rf"(rss safe distance|r157 following distance|interstate safe distance)(?: (?:to|from) the vehicle)?(?: "
         rf"(ahead|behind))?",
         _keeps_safe_distance,
     ),
     (rf"the agent {_KEEPS} a safe (?:distance|gap)", _which_distance),
-    (rf"the agent {_KEEPS} an? minimum ([a-z -]+?) of (?={NUMBER})({_AMOUNT})", r"the agent keeps a \1 of at least \2"),
+    (rf"the agent {_KEEPS} an? minimum ([a-z -]+?) of (?={NUMBER})({AMOUNT})", r"the agent keeps a \1 of at least \2"),
     (
-        rf"the agent {_KEEPS} ({BOUND}) ({_AMOUNT}) (?:of )?(headway|time headway|gap|distance|clearance)",
+        rf"the agent {_KEEPS} ({BOUND}) ({AMOUNT}) (?:of )?(headway|time headway|gap|distance|clearance)",
         r"the agent keeps a \3 of \1 \2",
     ),
     (
-        rf"the agent (?:keeps|stays|remains) ({_LOWER}) ({_AMOUNT}) (?:behind|from|away from|to) the vehicle ahead",
+        rf"the agent (?:keeps|stays|remains) ({LOWER}) ({AMOUNT}) (?:behind|from|away from|to) the vehicle ahead",
         lambda m: f"the {'time headway' if _is_time(m[2]) else 'gap'} ahead is {m[1]} {m[2]}",
     ),
     (
-        rf"the agent {_KEEPS} an? ([a-z -]+?) of ({BOUND}) ({_AMOUNT}) (?:to|from|behind) ({NEIGHBOUR})",
+        rf"the agent {_KEEPS} an? ([a-z -]+?) of ({BOUND}) ({AMOUNT}) (?:to|from|behind) ({NEIGHBOUR})",
         r"the \1 to \4 is \2 \3",
     ),
     (rf"the agent {_KEEPS} (?:an?|its|the) ((?:{MEASURES})[a-z -]*?)(?: of)? ({BOUND}|between)", r"the \1 is \2"),
@@ -180,13 +180,21 @@ IDIOMS: list[Rule] = [
         "the speed is at most the speed limit",
     ),
     (
-        rf"the agent ((?:{_DENIAL} )?exceeds?)(?: a speed of)?(?= the speed limit| {NUMBER} "
+        rf"the agent ((?:{DENIAL} )?exceeds?)(?: a speed of)?(?= the speed limit| {NUMBER} "
         rf"(?:km/h|kph|mph|m/s)(?!\S))",
         r"the speed \1",
     ),
-    (r"(exceeds? the speed limit) by more than", r"\1 plus"),
     (
-        rf"{CLAUSE}(the agent|{NEIGHBOUR}) (?:({_DENIAL}) )?(?:(?:drives?|travels?|goes|go|moves?)|"
+        rf"(exceeds?) (the speed limit|the speed of {NEIGHBOUR}) by more than ({NUMBER}) (?:%|percent)(?! of)",
+        lambda m: f"{m[1]} {1 + read_number(m[3]) / 100:.12f} times {m[2]}",
+    ),
+    (
+        rf"(exceeds?) ({NUMBER}) (\S+) by more than ({NUMBER}) (?:%|percent)(?! of)",
+        lambda m: f"{m[1]} {read_number(m[2]) * (1 + read_number(m[4]) / 100):.12f} {m[3]}",
+    ),
+    (rf"(exceeds? (?:the speed limit|the speed of {NEIGHBOUR})) by more than", r"\1 plus"),
+    (
+        rf"{CLAUSE}(the agent|{NEIGHBOUR}) (?:({DENIAL}) )?(?:(?:drives?|travels?|goes|go|moves?)|"
         rf"is(?: (not|never))?(?: (?:driving|travell?ing|going|moving))?)(?: at)? "
         rf"(faster than|slower than|(?:{BOUND})(?= the speed limit| {NUMBER} (?:km/h|kph|mph|m/s)(?!\S)))",
         _pace,
@@ -205,16 +213,16 @@ IDIOMS: list[Rule] = [
         "the speed of the vehicle ahead drops to 0.1 m/s",
     ),
     (
-        rf"the agent (?:({_DENIAL}) )?(?:gets?|comes?|is|drives?) closer than ({_AMOUNT}) to ({NEIGHBOUR})",
+        rf"the agent (?:({DENIAL}) )?(?:gets?|comes?|is|drives?) closer than ({AMOUNT}) to ({NEIGHBOUR})",
         lambda m: f"the gap to {m[3]} {_is(m[1])} below {m[2]}",
     ),
     (
-        rf"the agent (?:({_DENIAL}) )?(?:gets?|comes?|is|drives?) closer than ({_AMOUNT}) to "
+        rf"the agent (?:({DENIAL}) )?(?:gets?|comes?|is|drives?) closer than ({AMOUNT}) to "
         rf"(?:any|another|any other|a) vehicle",
         lambda m: f"the clearance {_is(m[1])} below {m[2]}",
     ),
     (
-        rf"{CLAUSE}the vehicle (ahead|behind) is ({BOUND}|within|closer than) ({_AMOUNT})(?: away| \1)?",
+        rf"{CLAUSE}the vehicle (ahead|behind) is ({BOUND}|within|closer than) ({AMOUNT})(?: away| \1)?",
         lambda m: f"the gap {m[1]} is {m[2].replace('closer', 'less')} {m[3]}",
     ),
     (

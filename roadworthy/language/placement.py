@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
-from roadworthy.core.stage import AGENT, MAX_ACTORS, Actor
+from roadworthy.core.stage import AGENT, MAX_ACTORS, Actor, Behaviour
 from roadworthy.language.stage_lines import StartLine, VehicleLine
 
-USUAL_START = StartLine(None, Span(25.0, 25.0))
 _USUAL_LANE = 1.0
 
 
@@ -29,6 +28,19 @@ def place_vehicle(line: VehicleLine, agent: Actor, lanes: object, others: Sequen
         raise RoadworthyError("The agent's speed is a range, which this vehicle cannot follow. Give it its own speed.")
     lane = _lane(line.lane, agent, lanes)
     return Actor(_name(line, lane, agent, others), lane, line.speed or agent.speed, line.gap, *line.conduct)
+
+
+def find_leader(lines: Sequence[VehicleLine]) -> int:
+    """Which of them a later step means by "the vehicle ahead"."""
+    ahead = [place for place, line in enumerate(lines) if line.lane == "own" and line.gap and line.gap.low >= 0]
+    if len(ahead) != 1 or any(not isinstance(line.lane, str) or line.lane == "middle" for line in lines):
+        raise RoadworthyError(
+            "This needs one vehicle ahead in the agent's lane on an earlier line, as in \"Given a lead vehicle 40 m "
+            'ahead at 20 m/s". Or add the behaviour to the line that stages the vehicle.'
+        )
+    if lines[ahead[0]].conduct[0] is not Behaviour.HOLDS_SPEED:
+        raise RoadworthyError("The vehicle ahead already has a behaviour. Keep one of the two.")
+    return ahead[0]
 
 
 def _lane(stated: Span | str, agent: Actor, lanes: object) -> Span:

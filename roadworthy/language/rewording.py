@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from roadworthy.core.units import NUMBER
 from roadworthy.language.idioms import BOUND, CLAUSE, IDIOMS, MEASURES, NEIGHBOUR, Rule
+from roadworthy.language.paraphrases import PARAPHRASES
 from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import split_words
 from roadworthy.monitoring.vocabulary import third_person
@@ -56,7 +57,10 @@ _OBLIGATION: list[Rule] = [
     (r"(?<!is )(?<!not )always|at all times|at any time|at any point|throughout the episode|during the episode", ""),
 ]
 
-_RULES = [(re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to) for pattern, to in (*_SPELLING, *_OBLIGATION, *IDIOMS)]
+_RULES = [
+    (re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to)
+    for pattern, to in (*_SPELLING, *_OBLIGATION, *PARAPHRASES, *IDIOMS)
+]
 KNOWN_WORDS = {word for rule, _ in _RULES for word in re.findall(r"[a-z]{3,}", rule.pattern)}
 
 

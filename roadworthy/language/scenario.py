@@ -22,9 +22,10 @@ from roadworthy.core.stage import Stage
 from roadworthy.language.choice import Choice
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.placement import USUAL_START, place_agent, place_vehicle
+from roadworthy.language.placement import find_leader, place_agent, place_vehicle
+from roadworthy.language.reactions import read_reaction
 from roadworthy.language.setup_text import marked
-from roadworthy.language.stage_lines import StartLine
+from roadworthy.language.stage_lines import USUAL_START, StartLine
 from roadworthy.language.staging import Table
 from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement
 from roadworthy.language.words import split_words
@@ -212,20 +213,46 @@ class _Reader:
             for choice in choices:
                 self._settle(choice, step)
         elif step.clause == "then":
-            self._add_then(self._grammar.then(step.text), step)
+            self._read_then(step)
         else:
-            self._add_trigger(*self._grammar.trigger(step.text), step.clause)
+            self._add_trigger(*self._read_trigger(step), step.clause)
             self._scenario.trigger_steps.append(step)
         if not choices:
             self._scenario.meaning.append(" ".join((step.clause, *split_words(step.text))))
         if step.table and not choices:
             raise RoadworthyError("This step takes no table, so the table would be ignored. Remove it.")
 
+    def _read_trigger(self, step: StepText) -> tuple[Condition, float]:
+        try:
+            return self._grammar.trigger(step.text)
+        except RoadworthyError:
+            if step.clause == "when" and self._grammar.setup(step.text, None):
+                raise RoadworthyError('This sets the situation up. Write it with "Given".') from None
+            raise
+
+    def _read_then(self, step: StepText) -> None:
+        when, then = read_reaction(step.text, self._grammar) or (None, step.text)
+        if when:
+            if any(other.clause != "given" and other is not step for other in self._scenario.text.steps):
+                raise RoadworthyError(
+                    "This Then has a trigger of its own, which would mix with the other Whens and Thens. "
+                    f'Give it a scenario of its own: "When {when}", "Then {then}".'
+                )
+            self._add_trigger(*self._grammar.trigger(when), "when")
+            self._scenario.trigger_steps.append(replace(step, clause="when", text=when, keyword="When"))
+        self._add_then(self._grammar.then(then), replace(step, text=then))
+
     def _settle(self, choice: Choice, step: StepText) -> None:
         """A scenario overrides its Background, but nothing may contradict its own neighbours."""
         where = f"{self._scenario.text.file}:{choice.line or step.line}"
         if choice.topic == "vehicle":
             self._vehicles.append(Stated(choice.value, where, step.source))
+            return
+        if choice.topic == "conduct":
+            with located(where):
+                place = find_leader([one.value for one in self._vehicles])
+            leader = self._vehicles[place]
+            self._vehicles[place] = replace(leader, value=replace(leader.value, conduct=choice.value))
             return
         earlier = self._scenario.setup.get((choice.topic, choice.name))
         if earlier and earlier.source == step.source and earlier.value != choice.value:

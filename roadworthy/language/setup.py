@@ -11,7 +11,7 @@ from roadworthy.language.ranges import USE_OUTLINE, read_counts, read_ends, read
 from roadworthy.language.road_steps import read_road
 from roadworthy.language.settings_table import read_settings
 from roadworthy.language.setup_text import marked, plain, setup_words
-from roadworthy.language.stage_lines import read_start_line, read_vehicle_line
+from roadworthy.language.stage_lines import read_conduct_line, read_start_line, read_vehicle_line
 from roadworthy.language.staging import Table, read_actors, read_start
 from roadworthy.language.words import Phrases, Words, plain_marks, split_words
 from roadworthy.monitoring.situations import NEAR
@@ -109,7 +109,7 @@ class SetupGrammar:
 
 
 def _described(line: str) -> list[Choice] | None:
-    return read_road(line) or read_start_line(line) or read_vehicle_line(line)
+    return read_road(line) or read_start_line(line) or read_vehicle_line(line) or read_conduct_line(line)
 
 
 def _count(words: Words, given: bool) -> Choice | None:

@@ -75,19 +75,29 @@ class VehicleLine:
     conduct: tuple[Behaviour, Span, Span]
 
 
+USUAL_START = StartLine(None, Span(25.0, 25.0))
+
+
 def read_start_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Without one exact speed or a range of them, it is a condition."""
-    line = re.sub(r"^(?:the agent's (?:initial|starting) speed|the initial speed) is ", "the agent starts at ", line)
+    line = re.sub(
+        r"^(?:the agent(?:'s)?|the) (?:initial|starting|start) (?:speed|velocity)(?: of the agent)? is ",
+        "the agent starts at ",
+        line,
+    )
     line = re.sub(r"^the agent(?:'s)? speed is initially ", "the agent starts at ", line)
     road = re.search(r" (?:on|of) (an? (?:(?! at | in ).)*)", line)
     settings = read_road(road[1]) if road else None
     if road and (settings or re.fullmatch("a (?:motorway|highway|freeway)", road[1])):
         line = line.replace(road[0], "")
     found = clauses(line.removeprefix("the agent "), _START) if line.startswith("the agent ") else None
-    if not found or "speed" not in found or {"lane", "side"} <= found.keys():
+    if not found or {"lane", "side"} <= found.keys():
         return None
+    if "speed" not in found and not (line.startswith("the agent starts ") and {"lane", "side"} & found.keys()):
+        return None
+    speed = read_speeds(unmarked(found["speed"])) if "speed" in found else USUAL_START.speed
     lane = read_lanes(unmarked(found["lane"])) if "lane" in found else _side(found.get("side"))
-    return [*(settings or []), Choice("stage", "the start", StartLine(lane, read_speeds(unmarked(found["speed"]))))]
+    return [*(settings or []), Choice("stage", "the start", StartLine(lane, speed))]
 
 
 def read_vehicle_line(line: str) -> list[Choice] | None:
@@ -117,6 +127,18 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
         return None
     vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), _conduct(found, conduct))
     return [Choice("vehicle", "", vehicle)]
+
+
+def read_conduct_line(line: str) -> list[Choice] | None:
+    """What a vehicle of an earlier line does. Without a time, it is a condition."""
+    if not line.startswith("the vehicle ahead "):
+        return None
+    acts = {name: _PLACE[name] for name in ("brakes", "cuts out", "time")}
+    found = clauses(line.removeprefix("the vehicle ahead "), acts, _JOINTS)
+    conduct = _only(found, "brakes", "cuts out") if found else None
+    if not (found and conduct and re.search(r"#\S+ (?:s|ms|seconds?)(?!\S)", line)):
+        return None
+    return [Choice("conduct", "", _conduct(found, conduct))]
 
 
 def _only(found: dict[str, str], *names: str) -> str | None:

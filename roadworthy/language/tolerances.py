@@ -3,11 +3,22 @@
 import math
 from dataclasses import replace
 
-from roadworthy.core.constraint import AllOf, AnyOf, Condition, Exposure, Holds, Not, Repeats, Requirement, Tolerance
+from roadworthy.core.constraint import (
+    ROUNDING,
+    AllOf,
+    AnyOf,
+    Condition,
+    Exposure,
+    Holds,
+    Not,
+    Repeats,
+    Requirement,
+    Tolerance,
+)
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import Dimension
 from roadworthy.language.words import UNITS, Phrases, Words
-from roadworthy.monitoring.vocabulary import Kind, Vocabulary
+from roadworthy.monitoring.vocabulary import Kind, Vocabulary, facts_of
 
 _SHARES = Phrases(
     {
@@ -19,6 +30,7 @@ _SHARES = Phrases(
 _TIMES = Phrases({"once": 1.0, "twice": 2.0})
 _MULTIPLES = Phrases({"thousand": 1e3, "million": 1e6, "billion": 1e9})
 _DRIVEN = {Dimension.LENGTH: Exposure.DISTANCE, Dimension.TIME: Exposure.DURATION}
+_LONGEST_WINDOW = 60.0  # s
 _AT_MOST = ("at most", "no more than", "less than", "under", "below")
 
 
@@ -100,6 +112,7 @@ def _with_frequency(words: Words, then: Requirement, vocabulary: Vocabulary) -> 
         times = words.number()
         words.position += 1
     if excepted:
+        _check_short_span(words, times, then.condition, vocabulary, countable=False)
         return replace(then, tolerance=_rate(words, times))
     act = then.condition.condition if denied and isinstance(then.condition, Not) else then.condition
     if not denied and (then.has_window or not is_event(act, vocabulary)):
@@ -109,17 +122,40 @@ def _with_frequency(words: Words, then: Requirement, vocabulary: Vocabulary) -> 
         )
     countable = is_event(act, vocabulary) and isinstance(act, Holds) and not vocabulary.facts[act.fact].collision
     if countable and denied and words.sees_amount(Dimension.TIME, "in"):
-        before, after = " ".join(words.words[: words.position]), " ".join(words.rest[1:])
-        raise RoadworthyError(
-            f'This can be read in two ways. For a count in every such stretch, write "{before} in any {after}". '
-            f'For a rate over all the driving, write "{before} per {after}".'
-        )
+        raise _count_or_rate(words, " ".join(words.rest[1:]))
     if not (countable and isinstance(act, Holds) and (seconds := _stretch(words))):
+        _check_short_span(words, times, act, vocabulary, countable=countable)
         return replace(then, condition=Not(act), tolerance=_rate(words, times))
     if not times.is_integer() or times < 1:
         words.position = start
         raise words.unexpected("a whole number of times")
     return replace(then, condition=Not(Repeats(act, int(times) - 1 if fewer else int(times), seconds)))
+
+
+def _check_short_span(words: Words, times: float, act: Condition, vocabulary: Vocabulary, *, countable: bool) -> None:
+    """With "in" or "every", a span that could fit in an episode may be meant as a window."""
+    if not words.sees("in", "every"):
+        return
+    start = words.position
+    rate = _rate(words, times)
+    words.position = start
+    if rate.exposure is not Exposure.DURATION or times / rate.rate > _LONGEST_WINDOW + ROUNDING:
+        return
+    if any(fact.collision for fact in facts_of(act, vocabulary)):
+        raise RoadworthyError(
+            "An episode ends at its first collision, so a count of collisions in a window can never fail. "
+            'Write "the agent collides in at most 1% of episodes" or "... at most once per 10 hours".'
+        )
+    if countable:
+        raise _count_or_rate(words, f"{times / rate.rate:g} s")
+
+
+def _count_or_rate(words: Words, span: str) -> RoadworthyError:
+    before = " ".join(words.words[: words.position])
+    return RoadworthyError(
+        f'This can be read in two ways. For a count in every such stretch, write "{before} in any {span}". '
+        f'For a rate over all the driving, write "{before} per {span}".'
+    )
 
 
 def _stretch(words: Words) -> float | None:

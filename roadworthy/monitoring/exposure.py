@@ -12,6 +12,7 @@ from roadworthy.core.trace import Extent
 from roadworthy.monitoring.averages import metres_by_decision
 from roadworthy.monitoring.bounds import Ranges
 from roadworthy.monitoring.signals import Signals, by_decision, previous
+from roadworthy.monitoring.stretches import satisfied
 from roadworthy.monitoring.vocabulary import Fact, Kind, Vocabulary, facts_of
 
 if TYPE_CHECKING:
@@ -72,7 +73,7 @@ def ticks_in_violation(
         return violated.sum(axis=1) * period, finished.sum(axis=1) * period
     tick, opens = trace.first_ticks[:, None] + np.arange(period), windows.opens[..., None]
     judged = (opens > 0) & (tick >= opens) & by_decision(trace.judged, period)
-    failing = judged & ~by_decision(signals.holds(then.condition), period)
+    failing = judged & ~by_decision(satisfied(then.condition, signals), period)
     blamed = (violated & (windows.opens == 0)).sum(axis=1)  # a collision in the settling time is one bad tick
     return failing.sum(axis=(1, 2)) + blamed, judged.sum(axis=(1, 2)) + blamed
 
@@ -116,7 +117,7 @@ def _forbidden_acts(then: Requirement, acts: list[Fact], judgement: "Judgement",
     closes = np.zeros(trace.speed.shape, np.int64)  # the tick after the last of a window that opens on this one
     np.put_along_axis(closes, windows.opens, (windows.opens + windows.spans) * (windows.opens > 0), axis=1)
     inside = np.arange(trace.speed.shape[1]) < np.maximum.accumulate(closes, axis=1)
-    failing = inside & trace.judged & ~signals.holds(then.condition)
+    failing = inside & trace.judged & ~satisfied(then.condition, signals)
     begins = ~previous(failing)
     for fact in acts:
         if fact.momentary:

@@ -9,6 +9,7 @@ from roadworthy.core.constraint import Constraint, Holds, Not, Requirement
 from roadworthy.core.jit import kernel
 from roadworthy.monitoring.blame import CAUSES
 from roadworthy.monitoring.signals import Signals, ticks_in, ticks_since
+from roadworthy.monitoring.stretches import satisfied
 from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows, worst_margins
 
 
@@ -62,7 +63,7 @@ def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Jud
         settled -= trace.skipped * trace.ticks_per_decision
         opens = _after_settling(triggers.opens, settled, trace.last_tick, trace.ticks_per_decision)
         windows = _windows(requirement, opens, signals)
-    outcomes, ticks = follow_windows(signals.holds(requirement.condition), *windows)
+    outcomes, ticks = follow_windows(satisfied(requirement.condition, signals), *windows)
     blamed = trace.collided
     if requirement.required == Not(Holds(CAUSES)):  # or any collision that cut a window short would count as caused
         blamed = np.asarray(signals.fact(CAUSES).any(axis=1))

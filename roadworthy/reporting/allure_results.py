@@ -148,7 +148,7 @@ def _step(result: Result, step: StepText) -> Any:
     shown = allure.TestStepResult(
         name=f"{step.keyword} {step.text}", parameters=parameters, status=allure.Status.PASSED
     )
-    places = [place for place, then in enumerate(result.scenario.then_steps) if then is step]
+    places = [place for place, then in enumerate(result.scenario.then_steps) if then.line == step.line]
     if not result.findings:
         shown.status = allure.Status.SKIPPED
     elif places:

@@ -18,7 +18,8 @@ from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import Road
 
 TOLERANCE = 1e-6
-CRAWL = 1.0  # m/s; below it highway-env's steering amplifies rounding until any two runs part ways
+# highway-env's steering overshoots more with each tick below 25/7 m/s at 5 Hz, and below 0.82 m/s at 15 Hz.
+CRAWL = 4.0  # m/s; below it rounding can grow until any two runs part ways
 
 _TIE = 1e-9  # m
 _PARALLEL = 1e-4  # rad

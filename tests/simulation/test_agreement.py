@@ -11,6 +11,7 @@ from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import make_road
 from tests.random_roads import KINDS, random_actions, random_road
+from tests.scenes import scenario
 
 MUST_OCCUR = {
     "ordinary": ["agent_crashed"],
@@ -35,6 +36,12 @@ def test_random_settings_seeds_and_actions_give_the_same_episodes(kind):
 
 def test_the_default_highway_agrees():
     assert run_in_lockstep(make_road("highway-v0"), 3, [4, 0, 1, 2, 4, 3, 1, 4]).decisions > 3
+
+
+def test_a_slow_cut_in_agrees_at_5_hz():
+    stage = scenario("Given a vehicle 90 to 100 m ahead in the left lane at 2 m/s cuts in after 0.2 s").stage
+    road = make_road("highway-fast-v0", stage=stage)
+    assert run_in_lockstep(road, 25, [2] + [1] * 29).decisions == 30
 
 
 def test_heavy_traffic_beyond_the_small_record_agrees():

@@ -1,0 +1,65 @@
+"""Staged vehicles that, by the numbers alone, may never test the agent."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from roadworthy.core.stage import Actor, Behaviour
+from roadworthy.language.scenario import Scenario
+
+if TYPE_CHECKING:
+    from roadworthy.simulation.road import Road
+
+_LENGTH = 5.0  # m, of a vehicle
+_USUAL_TOP_TARGET = 30.0  # m/s, of highway-env's meta-actions
+_LAST_MOMENT = 1.0  # s
+
+
+def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:
+    stage = scenario.stage
+    if stage is None:
+        return
+    for actor in stage.actors:
+        seconds = road.extent.seconds
+        doubt = (
+            _late(actor, seconds) or _passed(actor, stage.agent) or _far(actor, stage.agent, seconds, _top_speed(road))
+        )
+        if doubt:
+            where = scenario.named("stage")["the traffic"].where
+            yield f'{where}: "{actor.name}" {doubt}, so a pass may say nothing about it.'
+
+
+def _top_speed(road: "Road") -> float:
+    if not road.commands:
+        return road.limits.top_speed
+    targets = road.config["action"].get("target_speeds")
+    return _USUAL_TOP_TARGET if targets is None else float(max(targets))
+
+
+def _late(actor: Actor, seconds: float) -> str | None:
+    if actor.behaviour.timed and actor.time.high >= seconds - _LAST_MOMENT:
+        return f"{actor.conduct}, which can be as late as the last second of {seconds:.4g} s"
+    return None
+
+
+def _passed(actor: Actor, agent: Actor) -> str | None:
+    if actor.behaviour is not Behaviour.CUTS_IN:
+        return None
+    lead = 0.0  # m, between the centres
+    if actor.gap:
+        lead = actor.gap.high + (_LENGTH if actor.gap.high >= 0 else -_LENGTH)
+    if all(lead + (actor.speed.high - agent.speed.low) * time < 0 for time in actor.time):
+        return f"{actor.conduct}, when at the starting speeds it is behind the agent"
+    return None
+
+
+def _far(actor: Actor, agent: Actor, seconds: float, top_speed: float) -> str | None:
+    if actor.gap is None or actor.gap.low <= 0:
+        return None
+    may_slow = actor.behaviour in (Behaviour.BRAKES, Behaviour.NORMAL)
+    furthest = actor.gap.low + (0 if may_slow else actor.speed.low * seconds)
+    top_speed = max(top_speed, agent.speed.high)
+    if furthest > top_speed * seconds:
+        return f"cannot be reached in {seconds:.4g} s, even at {top_speed:.3g} m/s"
+    if actor.gap.low > agent.speed.high * seconds:
+        return f"is not reached in {seconds:.4g} s unless the agent speeds up"
+    return None

@@ -1,0 +1,70 @@
+"""Limits, faults and staged vehicles that would test nothing."""
+
+import pytest
+
+from roadworthy.evaluation.options import Options
+from roadworthy.evaluation.plan import make_plan
+from roadworthy.monitoring.terms import STANDARD
+from tests.scenes import scenario, scene, vehicle, violations
+
+
+def planned(steps):
+    """The problems and the notes, on a road of 30 decisions with 5 ticks each."""
+    understood = scenario(f"{steps}; Then the agent does not collide")
+    assert not understood.problems
+    plan = make_plan([understood], Options(agents="random", road="highway-fast-v0", episodes=200), STANDARD)
+    problems = [*plan.problems, *(check.problem for check in plan.checks if check.problem)]
+    return " ".join(map(str, problems)), " ".join(plan.notes)
+
+
+@pytest.mark.parametrize(
+    ("gaps", "crash", "expected"),
+    [([50, 50, 5, 2, 2], 3, 1), ([50, 50, 5, 2, 2], None, 0), ([50, 5, 50, 50, 50], 4, 0)],
+)
+def test_a_collision_violates_the_stretch_that_it_cuts_short(gaps, crash, expected):
+    trace = scene(crash=crash, own_ahead=vehicle(gaps))
+    assert violations("Then the gap is never below 10 m for more than 1.5 s", trace) == expected
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        ("Then the time to collision is never below 1 s for more than 30 s", "Nothing can last more than 30 s"),
+        ("Given the vehicle ahead is missed for 0.5 s after 2.1 to 2.3 s", "between two looks"),
+        ("Given the vehicle ahead is missed for 3 s after 29.5 s", "after the last"),
+        ("Given the vehicle ahead is missed for 0.5 s after 2 s; And a perception delay of 0.1 to 0.4 s", "two looks"),
+        ("Given a sensor range of 300 to 500 m", "nothing beyond 200 m"),
+        ("Given a ghost vehicle appears once per 100 hours", "Given 12000 episodes"),
+    ],
+)
+def test_what_could_have_no_effect_is_refused(steps, cause):
+    assert cause in planned(steps)[0]
+
+
+@pytest.mark.parametrize(
+    ("steps", "note"),
+    [
+        ("Given a perception delay of 10 to 190 ms", "simulated as 0.2 s"),
+        ("Given an actuator delay of 300 ms", "simulated as 0.4 s"),
+        ("Given a vehicle 20 m ahead in the left lane at 20 m/s cuts in after 10 s", "behind the agent"),
+        ("Given a vehicle 20 m ahead in the left lane at 25 m/s cuts in after 29.5 s", "the last second"),
+        ("Given a stopped vehicle 1000 m ahead", "even at 30 m/s"),
+        ("Given a stopped vehicle 800 m ahead", "unless the agent speeds up"),
+    ],
+)
+def test_what_may_have_little_effect_gets_a_note(steps, note):
+    problems, notes = planned(steps)
+    assert not problems
+    assert note in notes
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "Given the vehicle ahead is missed for 0.5 s after 2.1 to 2.6 s",
+        "Given a perception delay of 0 to 600 ms; And an actuator delay of 400 ms",
+        "Given a vehicle 20 m ahead in the left lane at 20 m/s cuts in after 1 s",
+    ],
+)
+def test_what_has_an_effect_is_left_alone(steps):
+    assert planned(steps) == ("", "")

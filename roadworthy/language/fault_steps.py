@@ -33,7 +33,7 @@ def _stating(name: str, amount: str = _A) -> str:
     """The ways to give a named thing its size: "a delay of 1 s", "the delay is 1 s", "a 1 s delay"."""
     having = rf"(?:there is |(?:the agent|the road|{_SENSORS}) (?:has|have) )?(?:an? )?"
     return (
-        rf"{having}(?:{name}) of {amount}|{having}{amount} (?:of )?(?:{name})"
+        rf"{having}(?:{name}) (?:of |(?=between |from )){amount}|{having}{amount} (?:of )?(?:{name})"
         rf"|(?:the |the agent's )?(?:{name}) (?:is|=) {amount}"
     )
 

@@ -116,7 +116,7 @@ class Grammar:
         if split_words(respelled) != split_words(text) and self.understands(respelled):
             return f'Did you mean "{respelled}"?'
         if step := exact_step(text):
-            return f'Say exactly what is simulated, as in "{step}".'
+            return f'Say exactly what you mean, as in "{step}".'
         words = split_words(reword(text, self._own_names))
         starts = [place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")]
         clause = " ".join(words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :])

@@ -11,9 +11,11 @@ _CHANGES = r"(?:(?:any )?2 )?(?:consecutive |successive )?lane changes"
 _WORDS = {"one": "1", "two": "2", "three": "3", "four": "4"}
 
 
-def _percentage(match: re.Match[str]) -> str:
-    whole = read_number(match[2], large=True)
-    return f"{100 * read_number(match[1]) / whole:.12f} % of episodes" if whole > 0 else match[0]
+def _percentage(part: str, whole: str) -> str:
+    episodes = read_number(whole, large=True)
+    if episodes <= 0:
+        raise RoadworthyError('The number of episodes must be above 0, as in "1 in 100 episodes".')
+    return f"{100 * read_number(part) / episodes:.12f} % of episodes"
 
 
 def _confidence(match: re.Match[str]) -> str:
@@ -31,19 +33,25 @@ def _which_episodes(match: re.Match[str]) -> str:
 
 PARAPHRASES: list[Rule] = [
     # Shares
-    (rf"({NUMBER}) (?:out of|in|of)(?: every)? ({NUMBER}) (?:episodes|runs)", _percentage),
+    (rf"({NUMBER}) (?:out of|in|of)(?: every)? ({NUMBER}) (?:episodes|runs)", lambda m: _percentage(m[1], m[2])),
     (rf"^(.*%.*) (?:with|at)(?: a)? ({NUMBER}) % confidence(?: level)?", _confidence),
     (
-        rf"^((?:{LOWER}) {NUMBER} %) of (all |the )?episodes (?:are (?:collision|crash|accident)[- ]free"
+        rf"^((?:(?:{LOWER}) )?{NUMBER} %) of (all |the )?episodes (?:are (?:collision|crash|accident)[- ]free"
         r"|(?:end|finish|are completed) without a collision|have no collisions?)",
         r"the agent does not collide in \1 of \2episodes",
+    ),
+    (
+        rf"^(?:there (?:is|are) )?({UPPER}) ({NUMBER}) collisions? (?:in|per) ({NUMBER}) (?:episodes|runs)$",
+        lambda m: f"the agent collides in {m[1]} {_percentage(m[2], m[3])}",
     ),
     (rf"^in ((?:{BOUND}) {NUMBER} % of (?:all |the )?episodes) (.+)", r"\2 in \1"),
     (
         rf"^the agent spends ((?:{BOUND}) {NUMBER} %) of (?:the|its) time ((?:(?! and | or | unless ).)+)$",
         r"the agent is \2 for \1 of the time",
     ),
+    (rf"^the agent is with an? ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
     # Following
+    (r"the agent is (?:never|not) closer than", r"the agent never is closer than"),
     (
         r"the agent (?:obeys|follows|respects|observes|keeps|keeps to|complies with) the "
         rf"(?:({'|'.join(_WORDS)})-|({NUMBER}) (?:- )?)second rule",
@@ -78,6 +86,10 @@ PARAPHRASES: list[Rule] = [
         _which_episodes,
     ),
     # Lane changes
+    (
+        rf"^no lane change (?:takes|lasts) (?:longer|more) than ({_SECONDS})",
+        r"the agent is never changing lane for more than \1",
+    ),
     (
         rf"^(?:there (?:is|are) |the agent (?:waits|leaves) )?at least ({_SECONDS})"
         rf"(?: pass(?:es)?| elapses?)? between {_CHANGES}",

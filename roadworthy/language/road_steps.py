@@ -19,7 +19,8 @@ _CLAUSES = {
     "empty": rf"an empty {_ROAD}|the {_ROAD} is empty|no other vehicles|there are no other vehicles on the {_ROAD}",
     "vehicles_density": rf"(?:the |a )?(?:traffic |vehicle )?density (?:is |of |= )?{_A}",
     "duration": rf"(?:(?:the |each |an |every )?episodes? (?:lasts?(?: for)?|runs? for|of)"
-    rf"|(?:the |an? )?(?:episode duration|episode length|duration) (?:is|of)) {_A}",
+    rf"|(?:the |an? )?(?:episode duration|episode length|duration) (?:is|of)) {_A}"
+    rf"|(?:the |each |every )?episodes? (?:is|are) {_A} long",
 }
 
 

@@ -131,6 +131,7 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
 
 def read_conduct_line(line: str) -> list[Choice] | None:
     """What a vehicle of an earlier line does. Without a time, it is a condition."""
+    line = re.sub("^the vehicle in front ", "the vehicle ahead ", line)
     if not line.startswith("the vehicle ahead "):
         return None
     acts = {name: _PLACE[name] for name in ("brakes", "cuts out", "time")}

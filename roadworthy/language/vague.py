@@ -19,6 +19,7 @@ _STEPS = {
         "Aggressive"
     ),
     r"defensive (?:drivers|traffic|vehicles)|(?:drivers|traffic|vehicles) \w+ defensive": _DRIVERS.format("Defensive"),
+    r"\btailgat": "Then the time headway is at least 1 s",
     r"\bframes\b": "Given vehicles are missed 10% of the time",
 }
 

@@ -68,3 +68,14 @@ def test_what_may_have_little_effect_gets_a_note(steps, note):
 )
 def test_what_has_an_effect_is_left_alone(steps):
     assert planned(steps) == ("", "")
+
+
+def test_a_reaction_is_reported_at_its_step_and_a_capped_average_says_so(project):
+    text = (
+        "Feature: F\n Scenario: A\n  Then whenever the gap drops below 20 m, the ego brakes within 1 s\n"
+        " Scenario: B\n  Then the average time to collision is above 19 s\n"
+    )
+    outcome = project.run(text, "-D", "agents=always-idle", "-D", "episodes=20")
+    assert "Anything above 20 s counts as that much." in str(outcome.rows[1])
+    reaction = next(one for one in outcome.allure if one["name"].startswith("A"))
+    assert "failed" in [step["status"] for step in reaction["steps"] if "whenever" in step["name"]]

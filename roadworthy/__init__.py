@@ -10,6 +10,7 @@ _MODULES = {
     "LoadedAgent": "agents.loaded",
     "RoadworthyError": "core.errors",
     "SafetyCallback": "api.callback",
+    "ShieldWrapper": "api.shield_wrapper",
     "Verdict": "monitoring.verdict",
     "evaluate": "api.evaluating",
     "load_agent": "api.evaluating",
@@ -22,6 +23,7 @@ __all__ = [
     "LoadedAgent",
     "RoadworthyError",
     "SafetyCallback",
+    "ShieldWrapper",
     "Verdict",
     "evaluate",
     "load_agent",
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from roadworthy.api.callback import SafetyCallback
     from roadworthy.api.evaluating import evaluate, load_agent
     from roadworthy.api.evaluation_result import EvaluationResult
+    from roadworthy.api.shield_wrapper import ShieldWrapper
     from roadworthy.core.errors import RoadworthyError
     from roadworthy.language.own_quantities import quantity
     from roadworthy.monitoring.verdict import Verdict

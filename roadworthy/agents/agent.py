@@ -1,6 +1,6 @@
 """An agent as the user named it: a model or a function with its card, or a baseline."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from roadworthy.agents.architecture import recognise
@@ -10,7 +10,7 @@ from roadworthy.agents.card import Card, card_path, statistics_beside
 from roadworthy.agents.code import Code
 from roadworthy.agents.compatibility import Drivable, Incompatible, Model
 from roadworthy.agents.dense import DenseModel, dense_network
-from roadworthy.agents.discovery import Source
+from roadworthy.agents.discovery import SHIELD, Named, Shielded, Source
 from roadworthy.agents.formats import Format, format_of
 from roadworthy.agents.function import Function, FunctionPolicy, GivenFunction
 from roadworthy.agents.onnx_model import OnnxModel, read_onnx
@@ -35,6 +35,10 @@ class Agent:
     digests: tuple[tuple[str, str], ...] = ()  # the SHA-256 of each file that it is made of
     files: Digests = field(default_factory=dict)  # the same by path, and with a card that it lacks
     function: GivenFunction | None = None
+    shielded: bool = False
+
+    def behind_shield(self) -> "Agent":
+        return replace(self, name=self.name.removesuffix(SHIELD) + SHIELD, shielded=True)
 
     @property
     def card_where(self) -> str:
@@ -60,6 +64,10 @@ class Agent:
     @property
     def spelling(self) -> str:
         """As a feature or a command would name it."""
+        return self._bare_spelling.removesuffix(SHIELD) + SHIELD if self.shielded else self._bare_spelling
+
+    @property
+    def _bare_spelling(self) -> str:
         if isinstance(self.source, Function):
             return f"{self.source.module}:{self.source.name}"
         return short_path(self.source) if isinstance(self.source, Path) else self.source or self.name
@@ -91,8 +99,10 @@ class Agent:
         return f"{verb} its card, {self.card_where}, with {needed}; `roadworthy card` helps."
 
 
-def load_agent(source: Source, name: str, given: GivenCard | None = None) -> Agent:
+def load_agent(source: Named, name: str, given: GivenCard | None = None) -> Agent:
     """`given` takes the place of the card beside the file."""
+    if isinstance(source, Shielded):
+        return load_agent(source.source, name, given).behind_shield()
     if isinstance(source, str):
         stated = StatedCard.given(given, name)
         check_raw(stated)

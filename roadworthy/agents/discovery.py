@@ -4,6 +4,7 @@ import glob
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from roadworthy.agents.baselines import BASELINES
@@ -14,15 +15,40 @@ from roadworthy.core.errors import RoadworthyError, nearest
 from roadworthy.core.files import short_path
 
 Source = Path | Function | str  # a model file, a function, or the name of a baseline
+SHIELD = "+shield"
 
 
-def find_agents(text: str, folders: Sequence[Path] = (Path(),)) -> list[Source]:
+@dataclass(frozen=True)
+class Shielded:
+    source: Source
+
+
+Named = Source | Shielded
+
+
+def bare(named: Named) -> Source:
+    return named.source if isinstance(named, Shielded) else named
+
+
+def find_agents(text: str, folders: Sequence[Path] = (Path(),)) -> list[Named]:
     """Comma-separated files, folders, globs and baseline names. A relative path is tried in each folder."""
-    whole = [text.strip()] if any((folder / text.strip()).exists() for folder in folders) else text.split(",")
+    whole = (
+        [text.strip()]
+        if any((folder / text.strip().removesuffix(SHIELD)).exists() for folder in folders)
+        else text.split(",")
+    )
     entries = [entry.strip() for entry in whole if entry.strip()]
     if not entries:
         raise RoadworthyError("No agent is named, so nothing would be checked. Give one with -D agents=MODEL.zip.")
-    return list(dict.fromkeys(source for entry in entries for source in _find(entry, folders)))
+    return list(dict.fromkeys(source for entry in entries for source in _find_named(entry, folders)))
+
+
+def _find_named(entry: str, folders: Sequence[Path]) -> Sequence[Named]:
+    if not entry.casefold().endswith(SHIELD):
+        return _find(entry, folders)
+    if not (agent := entry[: -len(SHIELD)].strip()):
+        raise RoadworthyError(f"A shield needs an agent. Name one before it, as in MODEL.zip{SHIELD}.")
+    return [Shielded(source) for source in _find(agent, folders)]
 
 
 def _find(entry: str, folders: Sequence[Path]) -> Sequence[Source]:
@@ -77,7 +103,15 @@ def _is_model(path: Path) -> bool:
     return zipfile.is_zipfile(path) and zipfile.Path(path, "policy.pth").exists()
 
 
-def agent_names(sources: Iterable[Source]) -> dict[Source, str]:
+def agent_names(agents: Iterable[Named]) -> dict[Named, str]:
+    agents = list(agents)
+    names = _bare_names(map(bare, agents))
+    if posing := next((name for name in names.values() if name.casefold().endswith(SHIELD)), None):
+        raise RoadworthyError(f'"{posing}" would be taken for an agent behind a shield. Rename the file.')
+    return {one: names[one.source] + SHIELD if isinstance(one, Shielded) else names[one] for one in agents}
+
+
+def _bare_names(sources: Iterable[Source]) -> dict[Source, str]:
     """The file's name without its suffix, with as many folders as it takes to tell it from the others."""
     depths = dict.fromkeys(sources, 0)
     while True:

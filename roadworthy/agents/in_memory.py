@@ -15,7 +15,7 @@ from roadworthy.agents.archive import Archive, as_arrays
 from roadworthy.agents.card import parse_card
 from roadworthy.agents.code import Code
 from roadworthy.agents.compatibility import Drivable, Model
-from roadworthy.agents.discovery import agent_names, find_agents
+from roadworthy.agents.discovery import agent_names, bare, find_agents
 from roadworthy.agents.function import Function, GivenFunction
 from roadworthy.agents.stated_card import GivenCard, StatedCard
 from roadworthy.agents.torch_model import TorchModel
@@ -80,8 +80,8 @@ def _named(text: str, name: str | None, card: GivenCard | None, batched: bool) -
         raise RoadworthyError(f'"{text}" stands for {len(names)} agents: {", ".join(names.values())}. Name one.')
     ((source, own_name),) = names.items()
     agent = load_agent(source, name or own_name, card)
-    if batched and isinstance(source, Function):
-        return replace(agent, function=GivenFunction(source.load(), agent.name, batched))
+    if batched and isinstance(function := bare(source), Function):
+        return replace(agent, function=GivenFunction(function.load(), agent.name, batched))
     return agent
 
 

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from roadworthy.agents.agent import Agent
 from roadworthy.agents.code import Code
-from roadworthy.agents.discovery import agent_names, find_agents
+from roadworthy.agents.discovery import SHIELD, Shielded, agent_names, bare, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.agents.loaded import LoadedAgent, load
@@ -39,6 +39,7 @@ def evaluate(
     card: Mapping[str, Any] | PathLike | None = None,
     name: str | None = None,
     batched: bool = False,
+    shield: bool | str = False,
     quantities: Iterable[Quantity] = (),
     max_episodes: int = 1_000_000,
     engine: Literal["auto", "compiled", "highway-env"] = "auto",
@@ -62,6 +63,7 @@ def evaluate(
         card: what the agent was trained with, as a dictionary or a file.
         name: under which the agent is reported.
         batched: a callable takes a batch of observations, and not one.
+        shield: put every agent behind the shield, or behind your own "FILE.py:NAME".
         quantities: functions decorated with `roadworthy.quantity`.
         out: a folder in which to save the result as a run.
         verbose: print progress and findings.
@@ -80,11 +82,13 @@ def evaluate(
         "evidence": evidence,
     }
     optional = {"scheduler": scheduler, "hazards": hazards, "episode_table": episode_table, "out": out}
+    if not isinstance(shield, bool):
+        optional["shield"] = str(shield)
     run = Run(read_options(settings | {key: value for key, value in optional.items() if value is not None}, mark=""))
     try:
         with generators_preserved():
             read = read_features(features, quantities)
-            result = evaluate_agents(_agents(agent, name, card, batched, run), read, run, verbose)
+            result = evaluate_agents(_agents(agent, name, card, batched, bool(shield), run), read, run, verbose)
     except RoadworthyError as error:
         if out is not None:  # an earlier pass there must not stand for this evaluation
             with suppress(RoadworthyError):
@@ -107,6 +111,8 @@ def evaluate_agents(agents: Sequence[Agent], features: Features, run: Run, verbo
 
 def load_agent(agent: PathLike, *, card: Mapping[str, Any] | PathLike | None = None, code: str = "") -> LoadedAgent:
     """A model file or baseline, to call on observations or to evaluate. No code from the file is run."""
+    if str(agent).strip().casefold().endswith(SHIELD):
+        raise RoadworthyError("A shield needs more than the observation. Use ShieldWrapper, or evaluate(shield=True).")
     with generators_preserved():
         return load(agent, card=_card(card), code=code)
 
@@ -116,7 +122,7 @@ def _card(card: Mapping[str, Any] | PathLike | None) -> Mapping[str, Any] | Path
 
 
 def _agents(
-    given: object, name: str | None, card: Mapping[str, Any] | PathLike | None, batched: bool, run: Run
+    given: object, name: str | None, card: Mapping[str, Any] | PathLike | None, batched: bool, shielded: bool, run: Run
 ) -> list[Agent]:
     named: list[tuple[str | None, object]] = [(name, given)]
     if isinstance(given, list | tuple):
@@ -132,14 +138,16 @@ def _agents(
     agents, code = [], set[Path]()
     with noting_sources(code):
         run.options.code.load()
-        for function in (source for source in usual_names if isinstance(source, Function)):
+        for function in (source for source in map(bare, usual_names) if isinstance(source, Function)):
             function.load()
     for place, (own_name, one) in enumerate(named):
-        for source in found.get(place, [one]):
-            label = own_name or (usual_names[source] if place in found else None)  # type: ignore[index]
+        for entry in found.get(place, [one]):
+            source = entry.source if isinstance(entry, Shielded) else entry
+            label = own_name or (usual_names[entry] if place in found else None)  # type: ignore[index]
             spelled = f"{source.module}:{source.name}" if isinstance(source, Function) else source
-            agents.append(agent_from(spelled, name=label, card=_card(card), batched=batched, code=run.options.code))
-    code |= with_imports(source.file for source in usual_names if isinstance(source, Function))
+            agent = agent_from(spelled, name=label, card=_card(card), batched=batched, code=run.options.code)
+            agents.append(agent.behind_shield() if shielded or isinstance(entry, Shielded) else agent)
+    code |= with_imports(source.file for source in map(bare, usual_names) if isinstance(source, Function))
     run.sources |= digests(code)
     names = [one.name for one in agents]
     if not names:

@@ -18,6 +18,7 @@ from roadworthy.evaluation.applicability import (
     unbounded,
     unsettleable,
 )
+from roadworthy.evaluation.enforced import shield_problems
 from roadworthy.evaluation.options import FROM_CARD, Options, read_options
 from roadworthy.evaluation.stored import SUMMARY, read_summary
 from roadworthy.language.project import FEATURES, Features, open_features, project_folder
@@ -71,6 +72,7 @@ def trace_hazards(features: Features, options: Options) -> tuple[Traceability, l
 
 
 def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabulary) -> Iterator[RoadworthyError]:
+    yield from shield_problems(scenario, vocabulary)
     named = scenario.stated("road")
     road_id = named.value if named else options.road
     least, road = episodes_asked(scenario), Dimensions()

@@ -18,6 +18,7 @@ from roadworthy.core.domain import Domain
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_atomically
 from roadworthy.core.stage import Stage
+from roadworthy.core.surroundings import ACCELERATION_LIMITS
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import ScenarioText, StepText, understand
 from roadworthy.monitoring.terms import STANDARD
@@ -51,7 +52,7 @@ def _domain(givens: Sequence[str]) -> Domain:
 
 def read_actions(text: str, road: Road) -> list[Any]:
     """Commas stand between decisions, and colons between the parts of a continuous action."""
-    space = road.action_space
+    space = spaces.Discrete(len(road.commands) * len(ACCELERATION_LIMITS)) if road.commands else road.action_space
     try:
         if isinstance(space, spaces.Discrete):
             actions: list[Any] = [int(word) for word in text.split(",")]

@@ -41,6 +41,7 @@ _LACKING = {
     Needs.STEERING: "it has no control over its steering",
     Needs.LANES: "the road has no lanes to drive along",
     Needs.CROSSINGS: "no traffic crosses on this road",
+    Needs.SHIELD: "it has no shield. Name it with +shield",
 }
 
 
@@ -173,9 +174,11 @@ def lacking_lane(scenario: Scenario, road: Dimensions, vocabulary: Vocabulary) -
     return None
 
 
-def meaningless_phrase(scenario: Scenario, road: "Road", vocabulary: Vocabulary) -> RoadworthyError | None:
+def meaningless_phrase(
+    scenario: Scenario, road: "Road", vocabulary: Vocabulary, shielded: bool = False
+) -> RoadworthyError | None:
     """A phrase that has no meaning for this agent or road would be false for ever, and so could pass."""
-    offered = _offered(road) | Needs.SIDE_LANES
+    offered = _offered(road) | Needs.SIDE_LANES | (Needs.SHIELD if shielded else Needs.NOTHING)
     for term in terms_of(AllOf(tuple(scenario.constraint.parts)), vocabulary):
         for lacking in term.needs & ~offered:
             message = f'"{term.name}" has no meaning for this agent on {road.id}: {_LACKING[lacking]}.'

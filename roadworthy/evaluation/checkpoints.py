@@ -76,7 +76,7 @@ class Checkpoints:
 
     def save(self, run: "AgentRun", progress: Progress, *, now: bool = False) -> None:
         # A function can load anything, so nothing tells whether it would still be the same agent.
-        if run.agent.runs_own_code or not run.agent.is_stored:
+        if run.runs_own_code or not run.agent.is_stored:
             return
         if now or time.monotonic() - self._saved_at >= EVERY_SECONDS:
             self._saved_at = time.monotonic()
@@ -100,7 +100,7 @@ class Checkpoints:
     def _file(self, run: "AgentRun") -> Path:
         """Named after all that its tally depends on."""
         options, road = self._options, run.road
-        agent = (run.agent.name, run.agent.digests, options.sampled, self._code)
+        agent = (run.agent.name, run.agent.digests, options.sampled, self._code, run.shield)
         episodes = (road.key, run.engine, options.seed, options.analyses(run.least_episodes))
         return (
             self._folder

@@ -109,7 +109,7 @@ class Evaluation:
             report_progress("compiling and cross-checking", 0, analyses[0])
             check_engine(run.road)
             self._probed.add(run.road)
-        own_code = run.agent.runs_own_code or bool(self._options.code.entries)
+        own_code = run.runs_own_code or bool(self._options.code.entries)
         job = Job(run.road, run.engine, run.policy, tuple(run.constraints), self._plan.vocabulary, own_code)
         tally = None if self._is_fixed(run, job) else self._drive(run, job, analyses, report_progress)
         if tally is None or (tally.totals.driven.distinct == 1 and tally.totals.episodes >= ALIKE):
@@ -123,7 +123,7 @@ class Evaluation:
         return tally
 
     def _is_fixed(self, run: AgentRun, job: Job) -> bool:
-        if run.fixed and run.agent.runs_own_code:
+        if run.fixed and run.runs_own_code:
             seeds = range(self._options.seed, self._options.seed + ALIKE)
             return all(self.workers.map(is_deterministic, [(job.packed(), seeds)]))
         return run.fixed
@@ -187,7 +187,17 @@ class Evaluation:
 def unjudged(check: Check) -> Result:
     run = check.run
     agent = run.agent
-    return Result(check.scenario, agent.name, agent.digests, agent.files, run.road, run.engine, stored=agent.is_stored)
+    shield = run.shield.description() if run.shield else ""
+    return Result(
+        check.scenario,
+        agent.name,
+        agent.digests,
+        agent.files,
+        run.road,
+        run.engine,
+        stored=agent.is_stored,
+        shield=shield,
+    )
 
 
 def _is_settled(run: AgentRun, tally: RunTally, analyses: int) -> bool:

@@ -93,6 +93,7 @@ class Options(BaseModel):
     engine: Annotated[str, _one_of("There is no such engine.", AUTO, COMPILED, HIGHWAY_ENV)] = AUTO
     actions: Annotated[str, _one_of("Actions cannot be chosen like that.", "greedy", "sampled")] = "greedy"
     code: Annotated[Code, PlainValidator(_code)] = Code()
+    shield: str = ""  # FILE.py:NAME of the user's own, for the agents that are named with +shield
     workers: Annotated[int, _whole(1, MAX_WORKERS)] = Field(default_factory=available_cores)
     out: _Path = DEFAULT_OUT
     hazards: _Path | None = None  # None is the project's hazards/

@@ -2,12 +2,12 @@
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from roadworthy.agents.agent import Agent, load_agent
 from roadworthy.agents.card import statistics_beside
-from roadworthy.agents.discovery import Source, agent_names, find_agents
+from roadworthy.agents.discovery import SHIELD, Named, Shielded, agent_names, bare, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.domain import UNLIMITED_GRIP
@@ -22,11 +22,14 @@ from roadworthy.evaluation.applicability import (
     unbounded,
     unsettleable,
 )
+from roadworthy.evaluation.enforced import shield_problems, stated_assumptions
 from roadworthy.evaluation.fault_checks import judges_comfort_without_friction, unreached_fault
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.roads import choose_road
+from roadworthy.evaluation.shielding import ShieldSetup, own_shield
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.shield.policy import ShieldedPolicy
 from roadworthy.simulation.compiled.engine import uncovered
 from roadworthy.simulation.engine import HIGHWAY_ENV
 from roadworthy.simulation.engines import choose_engine
@@ -44,6 +47,11 @@ class AgentRun:
     constraints: list[Constraint] = field(default_factory=list)
     least_episodes: int = 0
     fixed: bool = False  # nothing in the stage or the agent is drawn from the seed, unless a function does so
+    shield: ShieldSetup | None = None
+
+    @property
+    def runs_own_code(self) -> bool:
+        return self.agent.runs_own_code or bool(self.shield and self.shield.own)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +84,7 @@ class Plan:
     def code_files(self) -> list[Path]:
         """The user's own files that driving needs."""
         functions = [one.agent.source.module for one in self.runs if isinstance(one.agent.source, Function)]
+        functions += [one.shield.own.module for one in self.runs if one.shield and isinstance(one.shield.own, Function)]
         return [
             Path(entry) for entry in dict.fromkeys([*self.options.code.entries, *functions]) if entry.endswith(".py")
         ]
@@ -99,11 +108,11 @@ class Plan:
         """The agents that it applies to, and that this plan does not check it for."""
         agents = dict.fromkeys(one.agent for one in self.runs)
         checked = {check.run.agent for check in self.checks if check.scenario.text is scenario.text}
-        applies: Container[Source | None] = [agent.source for agent in agents]
+        applies: Container[Named | None] = [agent.source for agent in agents]
         if scenario.stated("agent"):
             with suppress(RoadworthyError):  # if it names none that exists, it may have meant any
                 applies = _sources(scenario, Options())
-        return [agent.name for agent in agents if agent not in checked and agent.source in applies]
+        return [agent.name for agent in agents if agent not in checked and _is_among(agent, applies)]
 
     def notify(self, note: str) -> None:
         if note not in self.notes:
@@ -127,18 +136,26 @@ def make_plan(
         options.code.load()
     plan.code |= with_imports(options.code.files())
     drivers = [agents] * len(scenarios) if agents else _named_agents(scenarios, plan)
+    plan.problems += [problem for scenario in scenarios for problem in shield_problems(scenario, vocabulary)]
     if plan.problems:
         return plan
-    runs: dict[tuple[Agent, Road], AgentRun] = {}
+    own = _own_shield(drivers, plan)
+    enforced = [(one, found) for one, found in zip(scenarios, drivers, strict=True) if one.is_enforced]
+    runs: dict[tuple[Agent, Road, ShieldSetup | None], AgentRun] = {}
     for scenario, found in zip(scenarios, drivers, strict=True):
+        if (scenario.is_enforced or stated_assumptions(scenario)) and (own or not any(one.shielded for one in found)):
+            unread = "the shield is your own" if own else f"no agent is named with {SHIELD}"
+            plan.notify(f"@enforced and the shield's assumptions have no effect in {scenario.text.file}: {unread}.")
         for agent in found:
+            its_rules = [one for one, its_agents in enforced if agent in its_agents]
+            shield = ShieldSetup.of(scenario, its_rules, own) if agent.shielded else None
             if unstated := _unstated_statistics(agent):
                 plan.notify(f"{unstated} lies beside {agent.name}, but is not used: its card states no vec_normalize.")
             with plan.collecting():
                 road = choose_road(scenario, agent, options.road, plan.notify)
-                if (agent, road) not in runs:
-                    runs[agent, road] = _start_run(agent, road, options, plan)
-                plan.checks.append(_join_run(scenario, runs[agent, road], vocabulary))
+                if (agent, road, shield) not in runs:
+                    runs[agent, road, shield] = _start_run(agent, road, shield, plan)
+                plan.checks.append(_join_run(scenario, runs[agent, road, shield], vocabulary))
     for check in plan.checks:
         scenario, run = check.scenario, check.run
         if judges_comfort_without_friction(scenario, run.road, vocabulary):
@@ -149,19 +166,38 @@ def make_plan(
     return plan
 
 
+def _is_among(agent: Agent, named: Container[Named | None]) -> bool:
+    """What is asked of an agent is also asked of it behind a shield."""
+    return agent.source in named or (agent.shielded and agent.source is not None and Shielded(agent.source) in named)
+
+
+def _own_shield(drivers: Sequence[Sequence[Agent]], plan: Plan) -> Function | None:
+    if spelling := plan.options.shield:
+        with plan.collecting(), located(f"-D shield={spelling}"):
+            if not any(agent.shielded for found in drivers for agent in found):
+                raise RoadworthyError(
+                    f"No agent is behind a shield, so this would have no effect. Add {SHIELD} to one."
+                )
+            with noting_sources(plan.code):
+                function = own_shield(spelling)
+            plan.code |= with_imports([function.file])
+            return function
+    return None
+
+
 def _named_agents(scenarios: Sequence[Scenario], plan: Plan) -> list[Sequence[Agent]]:
     """For each scenario."""
-    sources: list[list[Source]] = []
+    sources: list[list[Named]] = []
     for scenario in scenarios:
         with plan.collecting():
             sources.append(_sources(scenario, plan.options))
-    agents: dict[Source, Agent] = {}
+    agents: dict[Named, Agent] = {}
     for source, name in agent_names(source for found in sources for source in found).items():
         with plan.collecting():
-            if isinstance(source, Function):
+            if isinstance(function := bare(source), Function):
                 with noting_sources(plan.code):
-                    source.load()
-                plan.code |= with_imports([source.file])
+                    function.load()
+                plan.code |= with_imports([function.file])
             agents[source] = load_agent(source, name)
     return [] if plan.problems else [[agents[source] for source in found] for found in sources]
 
@@ -173,7 +209,7 @@ def _unstated_statistics(agent: Agent) -> str | None:
     return next((path.name for path in statistics_beside(agent.source)), None)
 
 
-def _sources(scenario: Scenario, options: Options) -> list[Source]:
+def _sources(scenario: Scenario, options: Options) -> list[Named]:
     if named := scenario.stated("agent"):
         with located(named.where):
             return find_agents(named.value, [Path(), Path(scenario.text.file).parent])
@@ -181,22 +217,27 @@ def _sources(scenario: Scenario, options: Options) -> list[Source]:
         return find_agents(options.agents)
 
 
-def _start_run(agent: Agent, road: Road, options: Options, plan: Plan) -> AgentRun:
+def _start_run(agent: Agent, road: Road, shield: ShieldSetup | None, plan: Plan) -> AgentRun:
+    options = plan.options
     policy, road = agent.on(road, options.code, options.sampled)
+    if shield:
+        with located(agent.spelling):
+            policy, road = ShieldedPolicy(policy, shield.on(road, plan.vocabulary)), replace(road, guarded=True)
     engine, lacking = choose_engine(road, options.engine), uncovered(road)
     if lacking and options.engine != HIGHWAY_ENV:
         plan.notify(f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}.")
     draws = agent.draws_actions(options.sampled) or road.domain.is_random
     shuffles = "shuffled" in str(road.config["observation"]) and not isinstance(agent.source, str)
-    return AgentRun(
-        agent, road, policy, engine, fixed=bool(road.stage and road.stage.is_fixed) and not (draws or shuffles)
-    )
+    fixed = bool(road.stage and road.stage.is_fixed) and not (draws or shuffles)
+    return AgentRun(agent, road, policy, engine, fixed=fixed, shield=shield)
 
 
 def _join_run(scenario: Scenario, run: AgentRun, vocabulary: Vocabulary) -> Check:
     check_times(scenario, Dimensions.of(run.road))
     least_episodes = episodes_asked(scenario)
-    problem = meaningless_phrase(scenario, run.road, vocabulary) or unreached_fault(scenario, run.road)
+    problem = meaningless_phrase(scenario, run.road, vocabulary, run.agent.shielded) or unreached_fault(
+        scenario, run.road
+    )
     if problem is None:
         run.least_episodes = max(run.least_episodes, least_episodes)
         if scenario.constraint not in run.constraints:

@@ -16,9 +16,13 @@ def provenance(results: Sequence[Result], options: Options, sources: Digests, pl
     roads = {f"{r.road.id} {json.dumps(r.road.settings) if r.road.settings else ''}".strip() for r in results if r.road}
     last_seed = options.seed + max(result.totals.episodes for result in results) - 1
     fresh = ", drawn fresh" if options.fresh_seed else ""
+    shields: dict[str, list[str]] = {}
+    for agent, shield in dict.fromkeys((result.agent, result.shield) for result in results if result.shield):
+        shields.setdefault(agent, []).append(shield)
     return Provenance(
         agents={result.agent: dict(result.digests) for result in results if result.agent},
         agent_files={result.agent: result.files for result in results if result.agent},
+        shields=shields,
         files=dict(sorted(sources.items())),
         roads=sorted(roads),
         seeds=f"{options.seed} to {last_seed}{fresh}" if last_seed >= options.seed else "none were run",
@@ -48,6 +52,7 @@ def flattened(provenance: Provenance) -> dict[str, str]:
         for name, digest in files.items()
     }
     lines |= {f"SHA-256 of {name}": digest for name, digest in provenance.files.items() if digest}
+    lines |= {f"shield of {agent}": ". Or: ".join(shields) for agent, shields in provenance.shields.items()}
     general = {
         "roads": ", ".join(provenance.roads),
         "seeds": provenance.seeds,

@@ -38,6 +38,7 @@ class Result:
     seconds: float = 0.0  # its share of the time that its pass took
     attachments: tuple[Attachment, ...] = ()
     stored: bool = True  # False for an agent in memory, which nothing ties to a file
+    shield: str = ""  # in words, if the agent is behind one
 
     @property
     def verdict(self) -> Verdict:

@@ -72,6 +72,8 @@ def _row(identifier: str, result: Result) -> Row:
         fixed_point=totals.fixed,
         decisions=totals.decisions,
         collisions=totals.collisions,
+        interventions=totals.interventions,
+        shield=result.shield,
         **vars(totals.accidents),
         mean_reward=totals.mean_reward if totals.episodes else None,
         mean_speed=totals.mean_speed if totals.episodes else None,

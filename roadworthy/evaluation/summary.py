@@ -117,6 +117,8 @@ class Row(_Stored):
     fixed_point: bool = False
     decisions: int
     collisions: int
+    interventions: int = 0  # decisions at which a shield changed the action
+    shield: str = ""  # its assumptions and what it enforces, or the user's function
     departures: int = 0
     unjudged_collisions: int = 0
     unjudged_departures: int = 0
@@ -165,6 +167,7 @@ class Places(_Stored):
 class Provenance(_Stored):
     agents: dict[str, dict[str, str]]  # the SHA-256 of each one's files, by name
     agent_files: dict[str, Digests] = Field(default_factory=dict)  # the same by path
+    shields: dict[str, list[str]] = Field(default_factory=dict)  # by agent, in words
     files: Digests
     roads: list[str]
     seeds: str

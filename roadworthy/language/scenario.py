@@ -29,10 +29,12 @@ from roadworthy.language.staging import Table
 from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement
 from roadworthy.language.words import split_words
 from roadworthy.monitoring.logic import can_hold
+from roadworthy.monitoring.shield_terms import ASSUMED
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary, terms_of
 
 MAY_NOT_OCCUR = "may-not-occur"
 DRAFT = "draft"
+ENFORCED = "enforced"
 _IN_A_LANE = re.compile(r"the agent (?:is|drives|is driving) (?:in|on) (?:lane #(\S+)|the \S+ lane)")
 
 
@@ -94,6 +96,10 @@ class Scenario:
     def named(self, topic: str) -> dict[str, Stated]:
         return {name: stated for (kind, name), stated in self.setup.items() if kind == topic}
 
+    @property
+    def is_enforced(self) -> bool:
+        return ENFORCED in map(str.casefold, self.text.tags)
+
     def for_any_agent(self) -> "Scenario":
         return replace(self, setup={key: stated for key, stated in self.setup.items() if key[0] != "agent"})
 
@@ -130,12 +136,12 @@ class Scenario:
         )
 
     def idle_parameters(self, vocabulary: Vocabulary) -> dict[str, Stated]:
-        """Those that it sets, and none of its steps reads."""
+        """Those that it sets, and neither its steps nor a shield read."""
         read = [term.parameters for term in terms_of(AllOf(tuple(self.constraint.parts)), vocabulary)]
         return {
             name: stated
             for name, stated in self.named("parameter").items()
-            if not any(names is None or name in names for names in read)
+            if name not in ASSUMED and not any(names is None or name in names for names in read)
         }
 
     def where(self, step: StepText) -> str:

@@ -44,6 +44,7 @@ def soonest(then: Requirement, judgement: Judgement, signals: Signals, quoted: Q
         actions=tuple(actions.tolist()),
         requested=() if np.array_equal(requested, actions) else tuple(requested.tolist()),
         values=tuple(trace.space.by_name(trace.parameters[row]).items()),
+        intervened=tuple(np.flatnonzero(trace.intervened[row, : len(actions)]).tolist()),
     )
 
 

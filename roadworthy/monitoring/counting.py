@@ -62,6 +62,7 @@ def monitor(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabul
         driven=chunk.all_episodes,
         decisions=int(trace.decisions.sum()),
         collisions=int(trace.collided.sum()),
+        interventions=int(np.count_nonzero(trace.intervened & trace.taken)),
         reward=float(trace.rewards.sum()),
         seconds=float(chunk.driven[Exposure.DURATION].sum()),
         metres=float(chunk.driven[Exposure.DISTANCE].sum()),

@@ -14,6 +14,7 @@ from roadworthy.core.units import Dimension
 from roadworthy.monitoring.signals import NEVER, Signals, previous
 from roadworthy.monitoring.vocabulary import Needs, Quantity
 
+TARGET_MOVED = "the target lane moved"  # a clock
 NOTICED_OFFSET = 1.0  # m from the lane's centre, at which drivers in the next lane start to reckon with a vehicle
 
 
@@ -164,7 +165,7 @@ def _braking_of_follower(signals: Signals) -> Floats:
 
 
 def ticks_since_target_moved(signals: Signals) -> Ints:
-    return signals.clocks.since("the target lane moved", signals.trace[Own.TARGET_MOVE] != 0)
+    return signals.clocks.since(TARGET_MOVED, signals.trace[Own.TARGET_MOVE] != 0)
 
 
 def _time_since_lane_change(signals: Signals) -> Floats:

@@ -18,6 +18,7 @@ from roadworthy.monitoring.vocabulary import Fact, Kind, Measure, Needs, Paramet
 COLLIDES = "the agent collides"
 LEAVES_THE_ROAD = "the agent leaves the road"
 CHANGING_LANE = "the agent is changing lane"
+SETTLED = "the agent was settled"  # a clock
 NEAR = "the near distance"
 LOOK_AHEAD = "the look-ahead distance"
 BRAKING_THRESHOLD = "the braking threshold"
@@ -52,7 +53,7 @@ def _changing_lane(signals: Signals) -> Flags:
     if not trace.follows_lanes:
         return np.asarray(unsettled)
     # highway-env's steering also strays on a bend, so it counts only from a move of the target lane.
-    return ticks_since_target_moved(signals) < signals.clocks.since("the agent was settled", ~unsettled)
+    return ticks_since_target_moved(signals) < signals.clocks.since(SETTLED, ~unsettled)
 
 
 def _cuts_in(signals: Signals) -> Flags:

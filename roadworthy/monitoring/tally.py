@@ -54,6 +54,7 @@ class Counterexample:
     actions: tuple[Any, ...] = field(compare=False)  # applied, up to that tick
     requested: tuple[Any, ...] = field(compare=False, default=())  # what the agent gave, if that was something else
     values: tuple[tuple[str, float], ...] = field(compare=False, default=())  # of the ranges, by name
+    intervened: tuple[int, ...] = field(compare=False, default=())  # the decisions at which a shield did
 
 
 @dataclass(frozen=True, order=True)
@@ -131,6 +132,7 @@ class Totals(Mergeable):
     driven: Episodes = field(default_factory=Episodes)
     decisions: int = 0
     collisions: int = 0
+    interventions: int = 0  # decisions at which a shield changed the action
     reward: float = 0.0
     seconds: float = 0.0
     metres: float = 0.0  # forwards

@@ -4,9 +4,21 @@ from roadworthy.monitoring.averages import AVERAGES
 from roadworthy.monitoring.choices import CHOICES
 from roadworthy.monitoring.quantities import QUANTITIES
 from roadworthy.monitoring.safe_distances import RSS_PARAMETERS, SAFE_DISTANCES
+from roadworthy.monitoring.shield_terms import INTERVENES, SHIELD_PARAMETERS
 from roadworthy.monitoring.situations import EVENTS, PARAMETERS, STATES
 from roadworthy.monitoring.vocabulary import Vocabulary
 
 STANDARD = Vocabulary(
-    (*QUANTITIES, *SAFE_DISTANCES, *STATES, *CHOICES, *EVENTS, *AVERAGES, *PARAMETERS, *RSS_PARAMETERS)
+    (
+        *QUANTITIES,
+        *SAFE_DISTANCES,
+        *STATES,
+        *CHOICES,
+        INTERVENES,
+        *EVENTS,
+        *AVERAGES,
+        *PARAMETERS,
+        *RSS_PARAMETERS,
+        *SHIELD_PARAMETERS,
+    )
 )

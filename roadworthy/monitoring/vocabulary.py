@@ -25,6 +25,7 @@ class Needs(Flag):
     LANES = auto()
     CROSSINGS = auto()
     SIDE_LANES = auto()
+    SHIELD = auto()
 
 
 @dataclass(frozen=True)

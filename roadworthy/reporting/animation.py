@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from roadworthy.core.arrays import Floats
+from roadworthy.core.surroundings import ACCELERATION_LIMITS
 from roadworthy.core.trace import COMMAND_WORDS
 from roadworthy.reporting.style import AGENT, INK, OTHER, TRAFFIC, VIOLATION
 from roadworthy.simulation.clearance import LENGTH, WIDTH
@@ -41,6 +42,12 @@ def other_vehicle(film: Film, tick: int) -> int | None:
     distances = np.hypot(frame.x - frame.x[agent], frame.y - frame.y[agent])
     distances[agent] = np.inf
     return int(frame.identity[distances.argmin()]) if len(distances) > 1 else None
+
+
+def intervention(film: Film, decision: int) -> str:
+    level, action = divmod(int(film.trace.actions[0, decision]), len(film.commands))
+    limit = f", acceleration at most {ACCELERATION_LIMITS[level]:g} m/s/s" if level else ""
+    return f"SHIELD: {COMMAND_WORDS[film.commands[action]]}{limit}"
 
 
 def pictures(film: Film, marks: Marks) -> tuple[list[Image.Image], int]:
@@ -105,7 +112,10 @@ class _Painter:
         trace, bottom = self._film.trace, self._height + _CAPTION
         words = [f"{tick * trace.tick_seconds:.1f} s", f"{trace.speed[0, tick]:.1f} m/s"]
         if trace.commands is not None and tick:
-            words.append(COMMAND_WORDS[trace.commands[0, (tick - 1) // trace.ticks_per_decision]])
+            decision = (tick - 1) // trace.ticks_per_decision
+            words.append(COMMAND_WORDS[trace.commands[0, decision]])
+            if trace.intervened[0, decision]:
+                words.append(intervention(self._film, decision))
         if violating:
             words.append("VIOLATION")
         if trace.collided[0] and tick == trace.last_tick[0]:

@@ -35,7 +35,9 @@ def with_evidence(
     groups: dict[object, list[Result]] = {}
     for result in (result for result in results if result.findings):
         shown = result.shown_failure
-        groups.setdefault((result.road, shown[1].seed, result.agent) if shown else id(result), []).append(result)
+        groups.setdefault(
+            (result.road, shown[1].seed, result.agent, result.shield) if shown else id(result), []
+        ).append(result)
     calls = ((cloudpickle.dumps((group, vocabulary)), options) for group in groups.values())
     found: dict[int, tuple[Attachment, ...]] = {}
     with watch("evidence") as report_progress:
@@ -52,7 +54,9 @@ def _attachments(packed: bytes, options: Options) -> list[tuple[Attachment, ...]
     latest = max(examples, default=None)
     try:
         shared = (
-            film(results[0].road, results[0].engine, latest.seed, latest.actions, latest.requested) if latest else None
+            film(results[0].road, results[0].engine, latest.seed, latest.actions, latest.requested, latest.intervened)
+            if latest
+            else None
         )
         replays = [_replay(result, shared, vocabulary, options, animations) if shared else [] for result in results]
         return [(*replay, *_distributions(result)) for replay, result in zip(replays, results, strict=True)]

@@ -84,6 +84,13 @@ def print_tables(console: Console, results: Sequence[Result]) -> None:
             console.print(_table([result for result in on_road if id(result.scenario) in shown], shown))
             for key, label in shown.items():
                 say(console, f"{label}: {scenarios[key].removeprefix(label).lstrip(' :')}", "dim", indent=1)
+        _print_shields(console, on_road)
+
+
+def _print_shields(console: Console, results: Sequence[Result]) -> None:
+    for (agent, shield), totals in {(one.agent, one.shield): one.totals for one in results if one.shield}.items():
+        share = f"{totals.interventions:,} of {counted(totals.decisions, 'decision')}"
+        say(console, f"The shield of {agent} intervened in {share}. It is set to: {shield}.", indent=1)
 
 
 def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
@@ -91,10 +98,10 @@ def _table(results: Sequence[Result], labels: dict[int, str]) -> Table:
     table.add_column("agent", overflow="fold")
     for heading in (*labels.values(), "collisions", "mean reward"):
         table.add_column(Text(heading), justify="right", overflow="fold")
-    rows: dict[tuple[str, Road | None], dict[int, Result]] = {}
+    rows: dict[tuple[str, Road | None, str], dict[int, Result]] = {}
     for result in results:
-        rows.setdefault((result.agent, result.road), {})[id(result.scenario)] = result
-    for (agent, _), cells in rows.items():
+        rows.setdefault((result.agent, result.road, result.shield), {})[id(result.scenario)] = result
+    for (agent, *_), cells in rows.items():
         totals = next(iter(cells.values())).totals
         marks = [_cell(cells[key]) if key in cells else Text() for key in labels]
         table.add_row(Text(agent), *marks, f"{totals.collisions:,}/{totals.episodes:,}", f"{totals.mean_reward:.2f}")

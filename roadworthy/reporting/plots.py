@@ -74,7 +74,12 @@ def _actions(axes: Axes, signals: Signals, first: int, last: int) -> None:
     axes.hlines(circumstances(signals)[-1, 0, decisions], starts, starts + 0.94 * length, color=AGENT, linewidth=5)
     axes.set_yticks(range(len(labels)), labels, fontsize=8)
     axes.set_ylim(len(labels) - 0.4, -0.6)
-    axes.set_title("what the agent did at each decision", loc="left", fontsize=9, y=1)
+    title, shielded = "what the agent did at each decision", starts[trace.intervened[0, decisions]]
+    if len(shielded):
+        title += "; hatched: the shield intervened"
+    for start in shielded:
+        axes.axvspan(start, start + 0.94 * length, fill=False, hatch="//", edgecolor=INK, linewidth=0)
+    axes.set_title(title, loc="left", fontsize=9, y=1)
 
 
 def margin_distribution(margins: Sequence[Margins]) -> bytes:

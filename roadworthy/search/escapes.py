@@ -12,9 +12,10 @@ from itertools import groupby, product
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Ints
-from roadworthy.core.constraint import Constraint
+from roadworthy.core.constraint import Constraint, Holds
 from roadworthy.core.domain import UNLIMITED_GRIP, Size
 from roadworthy.core.trace import COMMAND_WORDS, Trace
+from roadworthy.monitoring.shield_terms import INTERVENES
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.scoring import score
 from roadworthy.simulation.compiled.engine import uncovered
@@ -48,6 +49,8 @@ def find_escape(
     road: Road, seed: int, actions: Sequence[int], constraint: Constraint, vocabulary: Vocabulary
 ) -> Escape | None:
     """`actions` lead up to the violation. An escape neither violates the constraint nor collides."""
+    if Holds(INTERVENES.name) in constraint.parts:  # planned actions pass no shield, so any would seem to escape
+        return None
     period = road.ticks_per_decision * road.tick_seconds
     road = replace(road, max_decisions=min(len(actions) + math.ceil(AFTERMATH / period), road.max_decisions))
     recorder = Recorder(make_engine(road), partial(_are_safe, constraint=constraint, vocabulary=vocabulary))

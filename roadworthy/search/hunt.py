@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -159,7 +159,8 @@ def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
 def _with_default_space(road: Road, scenario: Scenario) -> Road:
     duration = {} if "duration" in scenario.named("setting") else {"duration": DEFAULT_SECONDS}
     stage = default_space(road.config["lanes_count"])
-    return make_road(road.id, json.loads(road.changes) | duration, stage, road.domain).at_full_length()
+    staged = make_road(road.id, json.loads(road.changes) | duration, stage, road.domain).at_full_length()
+    return replace(staged, guarded=road.guarded)
 
 
 def _space_in_words(road: Road) -> list[str]:
@@ -188,5 +189,5 @@ def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> Di
     )
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
-    shot = film(failure.road, COMPILED, failure.seed, failure.actions)
+    shot = film(failure.road, COMPILED, failure.seed, failure.actions, failure.requested, failure.intervened)
     return DistinctFailure(title_of(failure), alike, describe(failure.escape), text, name, shot, failure.tick)

@@ -28,6 +28,8 @@ class Failure:
     actions: tuple[int, ...]
     collided: bool
     escape: Escape | None
+    requested: tuple[int, ...] = ()
+    intervened: tuple[int, ...] = ()  # the decisions at which a shield did
 
     @property
     def road(self) -> Road:
@@ -80,7 +82,11 @@ class Problem:
         actions = tuple(trace.actions[0, : -(-ticks[0] // trace.ticks_per_decision)].tolist())
         escape = find_escape(road, seed, actions, self.constraint, self.vocabulary)
         collided = bool(trace.collided[0] and trace.last_tick[0] == ticks[0])
-        return Failure(searched or self.road, values, seed, int(ticks[0]), actions, collided, escape)
+        requested = tuple(trace.requested[0, : len(actions)].tolist())
+        intervened = tuple(np.flatnonzero(trace.intervened[0, : len(actions)]).tolist())
+        return Failure(
+            searched or self.road, values, seed, int(ticks[0]), actions, collided, escape, requested, intervened
+        )
 
     @cached_property
     def _recorder(self) -> Recorder[Scores]:

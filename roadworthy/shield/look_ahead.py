@@ -29,6 +29,7 @@ class Assumptions(NamedTuple):
     follower_braking: float  # m/s², of one whose lane the agent enters
     follower_response: float  # s before that
     margin: float  # m to keep to any vehicle
+    reaction_delay: float = 0.0  # s, of the sensors and the actuators together
 
 
 class Vehicle(NamedTuple):
@@ -47,6 +48,11 @@ def targets_after(own: Floats, command: int, vehicle: Vehicle) -> tuple[float, f
         return own[TARGET_LANE], target_speed_near(own[SPEED], vehicle.target_speeds, steps)
     side = int(command == Command.LANE_RIGHT.value) - int(command == Command.LANE_LEFT.value)
     return clip(own[TARGET_LANE] + side, 0.0, own[LANES] - 1), own[TARGET_SPEED]
+
+
+@routine
+def blank_path(vehicle: Vehicle) -> Floats:
+    return np.empty((int(MOST_SECONDS / vehicle.tick_seconds) + vehicle.ticks_per_decision, PATH_COLUMNS))
 
 
 @routine
@@ -75,6 +81,30 @@ def predict(own: Floats, command: int, limit: float, braking: float, vehicle: Ve
 @routine
 def risk(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -> float:
     """0 if the path is safe, and else the metres by which it is not."""
+    return max(shortfall(path, others, assumed, vehicle, False), _contested(path, others, assumed, vehicle))
+
+
+@routine
+def _contested(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -> float:
+    """A vehicle two lanes over may move into the same lane at the same time, though it would not brake as well."""
+    shift, worst = path[-1, Y] - path[0, Y], 0.0
+    if abs(shift) < 0.75 * LANE_WIDTH:
+        return 0.0
+    tick = min(vehicle.ticks_per_decision, len(path) - 1)
+    for index in range(len(others)):
+        other = others[index]
+        beyond = (other[Y] - path[-1, Y]) * math.copysign(1.0, shift)
+        if abs(beyond - LANE_WIDTH) < LANE_WIDTH / 2 and other[X] > path[0, X] - LENGTH:
+            closing = max(path[tick, SPEED] - other[VX], 0.0)
+            ahead = other[X] + other[VX] * tick * vehicle.tick_seconds - path[tick, X]
+            worst = max(worst, LENGTH + assumed.margin + closing**2 / (2 * assumed.own_braking) - ahead)
+    return min(worst, assumed.margin + SIDE_MARGIN)  # it is unlikely, so any real conflict outweighs it
+
+
+@routine
+def shortfall(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle, minds_follower: bool) -> float:
+    """Against the vehicles in line with the path. One that follows already counts only with `minds_follower`."""
+    reach = path[-1, X] + LENGTH + assumed.margin + path[0, SPEED] * assumed.reaction_delay
     leftmost, rightmost, worst = min(path[0, Y], path[-1, Y]), max(path[0, Y], path[-1, Y]), 0.0
     for index in range(len(others)):
         other = others[index]
@@ -82,8 +112,8 @@ def risk(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -
             break
         left, right = _lateral_extent(other)
         in_line = left - rightmost < LANE_WIDTH - SIDE_MARGIN and leftmost - right < LANE_WIDTH - SIDE_MARGIN
-        if in_line and other[X] < path[-1, X] + LENGTH + assumed.margin:
-            worst = max(worst, _shortfall(path, other, left, right, assumed, vehicle))
+        if in_line and other[X] < reach:
+            worst = max(worst, _shortfall_to(path, other, left, right, assumed, vehicle, minds_follower))
     return worst
 
 
@@ -98,7 +128,9 @@ def _lateral_extent(other: Floats) -> tuple[float, float]:
 
 
 @formula
-def _shortfall(path: Floats, other: Floats, left: float, right: float, assumed: Assumptions, vehicle: Vehicle) -> float:
+def _shortfall_to(
+    path: Floats, other: Floats, left: float, right: float, assumed: Assumptions, vehicle: Vehicle, minds_follower: bool
+) -> float:
     """A vehicle leads or follows as it lies on the first tick on which the two are in line."""
     worst, leads, speed = 0.0, False, max(other[VX], 0.0)
     until_stopped = speed / assumed.leader_braking
@@ -109,14 +141,14 @@ def _shortfall(path: Floats, other: Floats, left: float, right: float, assumed: 
         seconds = tick * vehicle.tick_seconds
         behind = path[tick, X] - other[X] - speed * seconds
         if not leads and behind > 0:
-            if tick == 0:
+            if tick == 0 and not minds_follower and abs(other[Y] - path[0, Y]) < WIDTH:
                 return 0.0  # it follows already, and keeping clear is its own task
             closing = max(speed - path[min(vehicle.ticks_per_decision, len(path) - 1), SPEED], 0.0)
             needed = closing * assumed.follower_response + closing**2 / (2 * assumed.follower_braking)
-            return max(LENGTH + assumed.margin + needed - behind, 0.0)
+            return max(LENGTH + assumed.margin + needed + speed * assumed.reaction_delay - behind, 0.0)
         leads, braked = True, min(seconds, until_stopped)
         ahead = other[X] + speed * braked - assumed.leader_braking * braked**2 / 2 - path[tick, X]
-        worst = max(worst, LENGTH + assumed.margin - ahead)
+        worst = max(worst, LENGTH + assumed.margin + path[0, SPEED] * assumed.reaction_delay - ahead)
     return worst
 
 
@@ -124,7 +156,7 @@ def _shortfall(path: Floats, other: Floats, left: float, right: float, assumed: 
 def risks(own: Floats, others: Floats, commands: Ints, assumed: Assumptions, vehicle: Vehicle) -> Floats:
     """[episode, command], with no limit on the acceleration."""
     found = np.empty((len(own), len(commands)))
-    path = np.empty((int(MOST_SECONDS / vehicle.tick_seconds) + vehicle.ticks_per_decision, PATH_COLUMNS))
+    path = blank_path(vehicle)
     for row in range(len(own)):
         for place, command in enumerate(commands):
             ticks = predict(own[row], command, math.inf, assumed.own_braking, vehicle, path)

@@ -248,12 +248,12 @@ def make_road(
     return replace(road, stage=stage, domain=domain)
 
 
-def road_of(env: gymnasium.Env[Any, Any]) -> Road:
-    """The road of an environment that somebody else made."""
+def road_of(env: gymnasium.Env[Any, Any], but: Mapping[str, Any] | None = None) -> Road:
+    """The road of an environment that somebody else made, `but` for some settings."""
     world: Any = env.unwrapped
     if world.spec is None or not hasattr(world, "config"):
         raise RoadworthyError("This needs a highway-env environment that gymnasium.make made.")
-    road = make_road(world.spec.id, world.config | {"offscreen_rendering": True})
+    road = make_road(world.spec.id, world.config | {"offscreen_rendering": True, **(but or {})})
     if env.action_space != road.action_space:
         raise RoadworthyError("A wrapper has changed the actions of this environment. Put that one outside.")
     return road

@@ -1,0 +1,71 @@
+"""The actions that the shield may apply in the place of a request, and how dangerous each is."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.jit import kernel, routine
+from roadworthy.core.surroundings import ACCELERATION_LIMITS, SPEED
+from roadworthy.core.trace import Command
+from roadworthy.shield.look_ahead import Assumptions, Vehicle, blank_path, predict, risk, shortfall, targets_after
+from roadworthy.simulation.compiled.control import SPEED_GAIN
+
+HAND_BACK = 1  # the place in ACCELERATION_LIMITS with which the speed is regained
+IMMINENT = 1_000.0  # the danger from which a collision is expected, and not merely possible
+
+_EXPECTED_BRAKING = 1.0  # m/s², of a leader
+_EMERGENCY_BRAKING = 6.0  # m/s², of a follower
+_OVERLAP_WEIGHT = 10.0  # of a metre that is expected to lack, against one that may
+
+
+def alternatives(commands: Sequence[Command]) -> Ints:
+    """[request, rank]: applied actions, from the least change to the greatest."""
+    count, levels = len(commands), range(len(ACCELERATION_LIMITS))
+    sides = [action for action, one in enumerate(commands) if one in (Command.LANE_LEFT, Command.LANE_RIGHT)]
+    table = []
+    for request, command in enumerate(commands):
+        straight = request if command is Command.SLOWER else commands.index(Command.IDLE)
+        evasions = sorted(sides, key=lambda side: side != request)
+        braking = [straight + count * level for level in levels]
+        table.append([request, *braking, *(side + count * level for level in levels for side in evasions)])
+    return np.array(table, np.int64)
+
+
+@kernel
+def hand_back(own: Floats, options: Ints, recovering: Flags, commands: Ints, vehicle: Vehicle) -> None:
+    """Limit those `options` [episode, rank] with which the cruise control would leap back to its target speed."""
+    for row in range(len(own)):
+        for rank in range(options.shape[1] if recovering[row] else 0):
+            if options[row, rank] < len(commands):
+                _, target = targets_after(own[row], commands[options[row, rank]], vehicle)
+                if SPEED_GAIN * (target - own[row, SPEED]) > ACCELERATION_LIMITS[HAND_BACK]:
+                    options[row, rank] += len(commands) * HAND_BACK
+
+
+@kernel
+def dangers(
+    own: Floats, others: Floats, options: Ints, commands: Ints, assumed: Assumptions, vehicle: Vehicle, lazily: bool
+) -> Floats:
+    """[episode, rank]: 0 where a safe stop remains. `lazily` leaves those after the first such one infinite."""
+    found, path = np.full(options.shape, math.inf), blank_path(vehicle)
+    for row in range(len(own)):
+        for rank in range(options.shape[1]):
+            level, action = divmod(options[row, rank], len(commands))
+            ticks = predict(own[row], commands[action], ACCELERATION_LIMITS[level], assumed.own_braking, vehicle, path)
+            found[row, rank] = _danger(path[:ticks], others[row], assumed, vehicle)
+            if lazily and found[row, rank] == 0:
+                break
+    return found
+
+
+@routine
+def _danger(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -> float:
+    """Among unsafe paths, what the traffic is likely to do counts before the worst that it may do."""
+    possible = risk(path, others, assumed, vehicle)
+    if possible == 0:
+        return 0.0
+    likely = Assumptions(assumed.own_braking, _EXPECTED_BRAKING, _EMERGENCY_BRAKING, 0.0, 0.0, assumed.reaction_delay)
+    overlap = shortfall(path, others, likely, vehicle, True)
+    return possible + IMMINENT + _OVERLAP_WEIGHT * overlap if overlap > 0 else min(possible, IMMINENT - 1)

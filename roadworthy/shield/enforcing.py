@@ -1,0 +1,85 @@
+"""The enforced scenarios, judged by the monitors on the prediction of each action."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from roadworthy.core.arrays import Ints
+from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Constraint, Requirement, conjuncts, parts
+from roadworthy.core.policy import Turn
+from roadworthy.core.surroundings import TARGET_LANE, Surroundings, Y
+from roadworthy.core.trace import EVERYTHING, Limits, Trace, blank_trace
+from roadworthy.monitoring.judging import find_triggers, judge
+from roadworthy.monitoring.quantities import TARGET_MOVED
+from roadworthy.monitoring.signals import NEVER, Clocks, signals_by_parameters
+from roadworthy.monitoring.situations import OFF_CENTRE, SETTLED
+from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.monitoring.windows import VIOLATED
+from roadworthy.shield.enforceable import SPEED, is_always_guarded
+from roadworthy.shield.look_ahead import Vehicle
+from roadworthy.shield.prediction import foresee
+from roadworthy.simulation.compiled.scene import LANE_WIDTH
+
+CONDUCT, DISTANCE = range(2)  # of a rule: whether it is in the agent's hands alone, or in the traffic's too
+_MEMORY = np.dtype([("target_lane", np.float64), ("since_move", np.int64), ("changing", np.bool_)])
+
+
+def rules_of(constraints: Sequence[Constraint]) -> list[tuple[int, Constraint, Requirement]]:
+    """Each part of each Then, with its kind. A limit applies from the start, so as to hold once it is judged."""
+    rules = []
+    for constraint in constraints:
+        for then in constraint.thens:
+            assert isinstance(then, Requirement)
+            for part in [] if is_always_guarded(then) else conjuncts(then.required):
+                limited = [one.quantity for one in parts(part) if isinstance(one, Comparison)]
+                condition = AnyOf((part, then.excuse)) if then.excuse else AllOf((part,))
+                rule = Requirement(condition, settling=0.0 if limited else then.settling)
+                rules.append((CONDUCT if set(limited) <= {SPEED} else DISTANCE, constraint, rule))
+    return rules
+
+
+class Enforcer:
+    def __init__(
+        self, constraints: Sequence[Constraint], vocabulary: Vocabulary, commands: Ints, vehicle: Vehicle
+    ) -> None:
+        self.rules = rules_of(constraints)
+        self._constraints, self._vocabulary, self._commands, self._vehicle = constraints, vocabulary, commands, vehicle
+        self._memory = np.zeros(0, _MEMORY)  # by row
+        self._channels: tuple[int, ...] | None = None
+
+    def observe(self, turn: Turn, seen: Surroundings) -> None:
+        """Once for each decision. It goes by what the vehicle did, since a command can be lost."""
+        if (lacking := turn.rows[-1] + 1 - len(self._memory)) > 0:
+            self._memory = np.concatenate([self._memory, np.zeros(lacking, _MEMORY)])
+        memory, target, period = self._memory[turn.rows], seen.own[:, TARGET_LANE], self._vehicle.ticks_per_decision
+        if turn.decision == 0:
+            memory["target_lane"], memory["since_move"], memory["changing"] = target, NEVER, False
+        moved = memory["target_lane"] != target
+        memory["since_move"] = np.where(moved, period - 1, memory["since_move"] + period)
+        memory["changing"] = (moved | memory["changing"]) & (np.abs(seen.own[:, Y] - target * LANE_WIDTH) > OFF_CENTRE)
+        memory["target_lane"] = target
+        self._memory[turn.rows] = memory
+
+    def violations(self, seen: Surroundings, rows: Ints, decision: int, requested: Ints, options: Ints) -> Ints:
+        """[kind, episode, rank]: the ticks in violation with each of the `options` [episode, rank]."""
+        ranks = options.shape[1]
+        trace = self._predicted(seen, requested.repeat(ranks), options, decision)
+        memory = self._memory[rows].repeat(ranks)
+        clocks = Clocks({TARGET_MOVED: memory["since_move"], SETTLED: np.where(memory["changing"], NEVER, 0)})
+        by_parameters = signals_by_parameters(trace, self._vocabulary, self._constraints, clocks)
+        ticks = np.zeros((2, options.size), np.int64)
+        for kind, constraint, rule in self.rules:
+            signals = by_parameters[constraint.parameters]
+            violated = judge(rule, find_triggers(constraint, signals), signals).outcomes[:, 0] == VIOLATED
+            ticks[kind] += violated * np.count_nonzero(~signals.holds(rule.condition)[:, 1:], axis=1)
+        self._channels = self._channels or tuple(sorted(trace.channels_read))
+        return ticks.reshape(2, *options.shape)
+
+    def _predicted(self, seen: Surroundings, requested: Ints, options: Ints, decision: int) -> Trace:
+        vehicle, channels = self._vehicle, self._channels or EVERYTHING
+        period, seeds = vehicle.ticks_per_decision, np.zeros(options.size, np.int64)
+        trace = blank_trace(seeds, Limits(1, 0, 0), period, vehicle.tick_seconds, np.array(0), channels)
+        foresee(seen.own, seen.others, options, self._commands, vehicle, np.array(channels), trace.values)
+        trace.last_tick[:] = period
+        return replace(trace, commands=self._commands[requested][:, None], skipped=decision)

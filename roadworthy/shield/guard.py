@@ -1,0 +1,59 @@
+"""The shield that Roadworthy ships: the least change to an action after which a safe stop remains."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.constraint import Constraint
+from roadworthy.core.policy import Turn
+from roadworthy.core.surroundings import Surroundings
+from roadworthy.monitoring.shield_terms import SHIELD_PARAMETERS
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.shield.choosing import IMMINENT, alternatives, dangers, hand_back
+from roadworthy.shield.enforcing import CONDUCT, DISTANCE, Enforcer
+from roadworthy.shield.look_ahead import Assumptions, Vehicle
+from roadworthy.simulation.road import Road
+
+
+def assumptions(stated: Sequence[tuple[str, float]] = ()) -> Assumptions:
+    """The defaults, but for the parameters that are stated."""
+    return Assumptions(*(float(dict(stated).get(one.name, one.default)) for one in SHIELD_PARAMETERS))
+
+
+class Guard:
+    def __init__(
+        self, road: Road, assumed: Assumptions, enforced: Sequence[Constraint] = (), vocabulary: Vocabulary = STANDARD
+    ) -> None:
+        self._assumed, self._commands = assumed, np.array(road.commands, np.int64)
+        self._vehicle = Vehicle(road.target_speeds, road.tick_seconds, road.ticks_per_decision)
+        self._alternatives = alternatives(road.commands)
+        self._enforcer = Enforcer(enforced, vocabulary, self._commands, self._vehicle)
+        self._limited = np.zeros(0, np.bool_)  # by row: the last decision had a limit on the acceleration
+
+    def apply(self, requested: Ints, seen: Surroundings, turn: Turn) -> Ints:
+        if (lacking := turn.rows[-1] + 1 - len(self._limited)) > 0:
+            self._limited = np.pad(self._limited, (0, lacking))
+        options = self._alternatives[requested]
+        hand_back(seen.own, options, self._limited[turn.rows] & (turn.decision > 0), self._commands, self._vehicle)
+        applied: Ints = options[np.arange(len(options)), self._dangers(seen, options, lazily=True).argmin(axis=1)]
+        if self._enforcer.rules:
+            self._enforce(applied, options, requested, seen, turn)
+        self._limited[turn.rows] = applied >= len(self._commands)
+        return applied
+
+    def _dangers(self, seen: Surroundings, options: Ints, *, lazily: bool) -> Floats:
+        return dangers(seen.own, seen.others, options, self._commands, self._assumed, self._vehicle, lazily)
+
+    def _enforce(self, applied: Ints, options: Ints, requested: Ints, seen: Surroundings, turn: Turn) -> None:
+        """Choose again where `applied` would violate. A ban or a speed limit yields only to an expected collision."""
+        self._enforcer.observe(turn, seen)
+        first = self._enforcer.violations(seen, turn.rows, turn.decision, requested, applied[:, None].copy())
+        failing = np.flatnonzero(first.any(axis=(0, 2)))
+        if len(failing):
+            seen, options = Surroundings(seen.own[failing], seen.others[failing]), options[failing]
+            ticks = self._enforcer.violations(seen, turn.rows[failing], turn.decision, requested[failing], options)
+            danger = self._dangers(seen, options, lazily=False)
+            last_to_first = (ticks[DISTANCE], danger, ticks[CONDUCT], np.where(danger >= IMMINENT, danger, 0))
+            applied[failing] = options[np.arange(len(failing)), np.lexsort(last_to_first)[:, 0]]

@@ -43,6 +43,7 @@ class Representative(NamedTuple):
     decision: int  # that triggered it
     actions: tuple[Any, ...]  # applied, up to that tick
     requested: tuple[Any, ...]  # what the agent gave, if that was something else
+    intervened: tuple[int, ...] = ()  # the decisions at which a shield made the difference
 
 
 class FailureKind(NamedTuple):
@@ -176,4 +177,7 @@ class Classifier:
         for (rank, seed, tick, decision), length, applied, asked in zip(heads, lengths, *both, strict=True):
             requested = () if asked[:length] == applied[:length] else tuple(asked[:length])
             examples.append(Representative(rank, seed, tick, decision, tuple(applied[:length]), requested))
-        return examples
+        return [
+            one._replace(intervened=tuple(np.flatnonzero(trace.intervened[row, : len(one.actions)]).tolist()))
+            for one, row in zip(examples, rows, strict=True)
+        ]

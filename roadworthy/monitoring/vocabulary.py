@@ -26,6 +26,7 @@ class Needs(Flag):
     CROSSINGS = auto()
     SIDE_LANES = auto()
     GOAL = auto()
+    SHIELD = auto()
 
 
 @dataclass(frozen=True)

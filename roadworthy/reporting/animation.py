@@ -2,14 +2,15 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from roadworthy.core.arrays import Floats
-from roadworthy.core.trace import COMMAND_WORDS
+from roadworthy.core.surroundings import ACCELERATION_LIMITS
+from roadworthy.core.trace import COMMAND_WORDS, Command
 from roadworthy.reporting.style import AGENT, INK, OTHER, TRAFFIC, VIOLATION
 from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.film import Film, agent_place
@@ -51,6 +52,13 @@ def other_vehicle(film: Film, tick: int) -> int | None:
     distances = np.array(clearance(x, y, cos[agent], sin[agent], cos, sin))
     distances[agent] = np.inf
     return int(frame.identity[distances.argmin()]) if len(distances) > 1 else None
+
+
+def meta_action_in_words(commands: Sequence[Command], action: int) -> str:
+    """With a shield's limit on the acceleration, if it has one."""
+    level, command = divmod(action, len(commands))
+    limit = f", at most {ACCELERATION_LIMITS[level]:g} m/s/s" if level else ""
+    return COMMAND_WORDS[commands[command]] + limit
 
 
 def pictures(film: Film, marks: Marks, detail: Detail = FULL) -> tuple[list[Image.Image], int]:
@@ -117,7 +125,10 @@ class _Painter:
         trace, bottom = self._film.trace, self._height + _CAPTION
         words = [f"{tick * trace.tick_seconds:.1f} s", f"{trace.speed[0, tick]:.1f} m/s"]
         if trace.commands is not None and tick:
-            words.append(COMMAND_WORDS[trace.commands[0, (tick - 1) // trace.ticks_per_decision]])
+            decision = (tick - 1) // trace.ticks_per_decision
+            words.append(COMMAND_WORDS[trace.commands[0, decision]])
+            if trace.intervened[0, decision]:
+                words[-1] = f"SHIELD: {meta_action_in_words(self._film.commands, int(trace.actions[0, decision]))}"
         if violating:
             words.append("VIOLATION")
         if trace.collided[0] and tick == trace.last_tick[0]:

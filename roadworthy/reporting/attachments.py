@@ -115,15 +115,17 @@ def _listed(kinds: list[FailureKind]) -> list[Data]:
 def _filmed(result: Result, then: Requirement, kind: FailureKind, vocabulary: Vocabulary) -> FilmedFailure | None:
     assert result.road
     one = kind.representative
-    shot = _confirmed_film(result, one.seed, one.actions, one.requested)
+    shot = _confirmed_film(result, one.seed, one.actions, one.requested, one.intervened)
     return FilmedFailure.find(result.road, shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
 
 
-def _confirmed_film(result: Result, seed: int, actions: tuple[Any, ...], requested: tuple[Any, ...] = ()) -> Film:
+def _confirmed_film(
+    result: Result, seed: int, actions: Sequence[Any], requested: Sequence[Any] = (), intervened: Sequence[int] = ()
+) -> Film:
     assert result.road
     if result.engine == COMPILED and not is_confirmed(result.road, seed, actions):
         confirm(result.road, seed, actions)
-    return film(result.road, result.engine, seed, actions, requested)
+    return film(result.road, result.engine, seed, actions, requested, intervened)
 
 
 def _with_escape(result: Result, failure: FilmedFailure, played: bool) -> tuple[str, Data]:

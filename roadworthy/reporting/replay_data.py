@@ -9,7 +9,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
-from roadworthy.core.trace import COMMAND_WORDS, Neighbour
+from roadworthy.core.trace import Neighbour
 from roadworthy.monitoring.counterexamples import counterexample_at, quoted_quantities
 from roadworthy.monitoring.failure_kinds import LEAD_IN
 from roadworthy.monitoring.judging import find_triggers, judge
@@ -17,7 +17,7 @@ from roadworthy.monitoring.signals import Signals, ticks_in
 from roadworthy.monitoring.tally import Counterexample
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
-from roadworthy.reporting.animation import Strip, other_vehicle
+from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
 from roadworthy.simulation.film import Film, agent_place, perceived
 from roadworthy.simulation.road import Road
@@ -83,7 +83,7 @@ def action_in_words(road: Road, action: Any) -> str:
     if road.self_driving:
         return "driver model"
     if road.commands:
-        return COMMAND_WORDS[road.commands[int(action)]]
+        return meta_action_in_words(road.commands, int(action))
     return ", ".join(f"{value:.2g}" for value in np.ravel(action))
 
 

@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from roadworthy.agents.discovery import SHIELD
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.conditions import FAULTS, Kind
 from roadworthy.evaluation.labels import road_label
 from roadworthy.evaluation.summary import Row
 
-SHIELD_SUFFIX = "+shield"
 _ROADS_NAMED = 4  # on the first screen
 
 
@@ -81,7 +81,7 @@ class Scope:
 
     @property
     def shielded(self) -> bool:
-        return self.agent.endswith(SHIELD_SUFFIX)
+        return self.agent.endswith(SHIELD)
 
     @property
     def not_checked(self) -> list[str]:

@@ -136,7 +136,7 @@ def _look(
 
 @routine
 def _list_others(scene: Scene, others: Floats) -> None:
-    agent, count = np.int64(scene.slot_of[AGENT]), 0
+    agent, count = int(np.int64(scene.slot_of[AGENT])), 0
     for slot in range(max(agent - MOST_BEHIND_SEEN, 0), agent + MOST_AHEAD + 1 if len(others) else 0):
         distance = scene.x[slot] - scene.x[agent]
         if distance > SIGHT_AHEAD:

@@ -14,9 +14,9 @@ config:
     target_speeds: [0, 5, 10, 15, 20, 25, 30]
 agents:
   improved:
-    steps: 7000000
+    steps: 4500000
     vehicle_set: 64
-    frame_stack: 2  # or it would steer into a neighbour that the sensors miss for one decision
+    frame_stack: 3  # or it would steer into a neighbour that the sensors miss twice running
     net_arch: [128, 64]
     activation: ReLU
     n_envs: 256  # whole episodes in each update

@@ -1,5 +1,7 @@
 """Whole episodes as PPO's experience. A window's outcome is known only later, so episodes are not cut up."""
 
+import math
+from collections import deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +10,6 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3 import PPO
 
-from roadworthy.agents.preprocessing import Memory
 from roadworthy.core.arrays import Flags, Floats, Ints, Singles
 from roadworthy.core.policy import Actions, Observations, Turn
 from roadworthy.core.surroundings import Surroundings
@@ -36,7 +37,9 @@ class _Explorer:
     def __init__(self, model: PPO, road: Road, episodes: int) -> None:
         self._policy, self._road, shape = model.policy, road, (episodes, road.max_decisions)
         self.observations = np.zeros((*shape, *(model.observation_space.shape or ())), np.float32)
-        self._shape, self._earlier = self.observations.shape[2:], Memory()
+        self._shape = self.observations.shape[2:]
+        frames = math.prod(self._shape) // math.prod(road.observation_space.shape or ())
+        self._earlier: deque[tuple[Ints, Floats]] = deque(maxlen=frames - 1)  # the rows, and their other vehicles
         self.actions = np.zeros((*shape, *(model.action_space.shape or ())), model.action_space.dtype)
         self.unsafe = np.zeros((*shape, max(len(road.commands), 1)), np.bool_)
 
@@ -57,16 +60,15 @@ class _Explorer:
         self.observations[place], self.actions[place] = seen, drawn
         if turn.surroundings:
             self.unsafe[place] = unsafe_actions(turn.surroundings, self._road, self._seen_before(turn))
+            self._earlier.appendleft((turn.rows, turn.surroundings.others))
         return np.clip(drawn, -1, 1) if isinstance(self._policy.action_space, spaces.Box) else drawn
 
-    def _seen_before(self, turn: Turn) -> Floats | None:
-        """The other vehicles at the last decision, if the agent sees that frame too."""
-        if self._shape == self._road.observation_space.shape or turn.surroundings is None:
-            return None
-        others = turn.surroundings.others
-        earlier = self._earlier.recall(turn, others.shape[1:], np.float64) if turn.decision else None
-        self._earlier.keep(turn, others)
-        return earlier
+    def _seen_before(self, turn: Turn) -> list[Floats] | None:
+        """The other vehicles in each earlier frame that the agent sees, the latest first. None if it stacks none."""
+        if turn.decision == 0:
+            self._earlier.clear()
+        earlier = [others[np.searchsorted(rows, turn.rows)] for rows, others in self._earlier]
+        return earlier if self._earlier.maxlen else None
 
 
 def stacked(earlier: Singles | None, latest: Any, shape: tuple[int, ...]) -> Singles:

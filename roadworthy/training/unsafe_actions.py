@@ -1,5 +1,7 @@
 """Which of an agent's own actions the shield's look-ahead calls unsafe, as a signal to learn from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats
@@ -12,6 +14,7 @@ from roadworthy.simulation.road import Road
 # The agent stops by SLOWER alone, and leaves room for a follower that hardly brakes. Other drivers are taken to be
 # milder than the shield takes them: the costs teach the rest, and a harsher label would make the agent crawl.
 _ASSUMED = Assumptions(own_braking=5.0, leader_braking=3.0, follower_braking=1.0, follower_response=2.0, margin=2.0)
+_BOLD = (Command.LANE_LEFT, Command.LANE_RIGHT, Command.FASTER)
 _AS_GOOD = 0.5  # m, within which an action is no worse than the best
 
 
@@ -19,19 +22,20 @@ def can_look_ahead(road: Road) -> bool:
     return road.id in HIGHWAYS and Command.SLOWER in road.commands
 
 
-def unsafe_actions(surroundings: Surroundings, road: Road, earlier: Floats | None = None) -> Flags:
+def unsafe_actions(surroundings: Surroundings, road: Road, earlier: Sequence[Floats] | None = None) -> Flags:
     """[episode, action]. Where none is safe, those of the least risk count as safe.
 
-    A lane change must also be safe by the vehicles of the last decision, `earlier`, had they driven straight on.
+    Sensors can miss a vehicle. So for an agent with a memory, a lane change or an acceleration must also be safe by
+    the vehicles of each `earlier` decision, had they driven straight on, and it is not taken on the first look.
     """
     vehicle = Vehicle(road.target_speeds, road.tick_seconds, road.ticks_per_decision)
-    found = risks(*surroundings, np.array(road.commands, np.int64), _ASSUMED, vehicle)
-    sideways = [place for place, one in enumerate(road.commands) if one in (Command.LANE_LEFT, Command.LANE_RIGHT)]
-    if earlier is not None and sideways:
-        expected = earlier.copy()
-        expected[..., X] += expected[..., VX] * road.ticks_per_decision * road.tick_seconds
-        commands = np.array(road.commands, np.int64)[sideways]
-        found[:, sideways] = np.maximum(
-            found[:, sideways], risks(surroundings.own, expected, commands, _ASSUMED, vehicle)
-        )
+    commands = np.array(road.commands, np.int64)
+    found, bold = risks(*surroundings, commands, _ASSUMED, vehicle), np.isin(commands, _BOLD)
+    if earlier is not None and not earlier:
+        found[:, bold] += 2 * _AS_GOOD
+    for age, others in enumerate(earlier or (), 1):
+        expected = others.copy()
+        expected[..., X] += expected[..., VX] * age * road.ticks_per_decision * road.tick_seconds
+        remembered = risks(surroundings.own, expected, commands[bold], _ASSUMED, vehicle)
+        found[:, bold] = np.maximum(found[:, bold], remembered)
     return np.asarray(found > found.min(axis=1, keepdims=True) + _AS_GOOD)

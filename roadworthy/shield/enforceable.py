@@ -55,7 +55,8 @@ def _beyond_control(part: Condition, vocabulary: Vocabulary) -> str | None:
         if atom.fact == COLLIDES or atom.fact.startswith(_BANNED):
             return None
         if (deed := atom.fact.removeprefix(_CHOOSES)).startswith(("change lane", "accelerate")):
-            return f'"chooses to" reads what the agent asked for, which no shield changes. Write "the agent does not {deed}"'
+            instead = f"the agent does not {deed}"
+            return f'"chooses to" reads what the agent asked for, which no shield changes. Write "{instead}"'
     if isinstance(atom, Comparison):
         is_upper = (atom.relation.sign < 0) != denied
         if atom.quantity == SPEED and is_upper:

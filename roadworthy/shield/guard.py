@@ -16,6 +16,8 @@ from roadworthy.shield.enforcing import CONDUCT, DISTANCE, Enforcer
 from roadworthy.shield.look_ahead import Assumptions, Vehicle
 from roadworthy.simulation.road import Road
 
+_MILDEST = 5  # alternatives, which settle most violations without a look at the rest
+
 
 def assumptions(stated: Sequence[tuple[str, float]] = ()) -> Assumptions:
     """The defaults, but for the parameters that are stated."""
@@ -51,9 +53,13 @@ class Guard:
         self._enforcer.observe(turn, seen)
         first = self._enforcer.violations(seen, turn.rows, turn.decision, requested, applied[:, None].copy())
         failing = np.flatnonzero(first.any(axis=(0, 2)))
-        if len(failing):
-            seen, options = Surroundings(seen.own[failing], seen.others[failing]), options[failing]
-            ticks = self._enforcer.violations(seen, turn.rows[failing], turn.decision, requested[failing], options)
-            danger = self._dangers(seen, options, lazily=False)
+        for ranks in (_MILDEST, options.shape[1]):
+            if not len(failing):
+                break
+            near, tried = Surroundings(seen.own[failing], seen.others[failing]), options[failing, :ranks].copy()
+            ticks = self._enforcer.violations(near, turn.rows[failing], turn.decision, requested[failing], tried)
+            danger = self._dangers(near, tried, lazily=False)
             last_to_first = (ticks[DISTANCE], danger, ticks[CONDUCT], np.where(danger >= IMMINENT, danger, 0))
-            applied[failing] = options[np.arange(len(failing)), np.lexsort(last_to_first)[:, 0]]
+            best = np.arange(len(failing)), np.lexsort(last_to_first)[:, 0]
+            applied[failing] = tried[best]
+            failing = failing[(danger + ticks.sum(axis=0))[best] > 0]

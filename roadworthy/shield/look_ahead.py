@@ -17,6 +17,7 @@ from roadworthy.simulation.compiled.scene import LANE_WIDTH
 
 MOST_SECONDS = 8.0  # of a prediction, which otherwise ends at the stop
 MOVING_OVER = 0.4  # m/s sideways, from which a vehicle counts as being in the next lane too
+STANDING = 1.0  # m/s, below which a vehicle starts no lane change
 SIDE_MARGIN = 0.4  # m
 PATH_COLUMNS = 4  # X, Y, HEADING and SPEED
 
@@ -86,15 +87,15 @@ def risk(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -
 
 @routine
 def _contested(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -> float:
-    """A vehicle two lanes over may move into the same lane at the same time, though it would not brake as well."""
+    """A vehicle on either side of the new lane may move into it at the same time, though not brake as well."""
     shift, worst = path[-1, Y] - path[0, Y], 0.0
     if abs(shift) < 0.75 * LANE_WIDTH:
         return 0.0
     tick = min(vehicle.ticks_per_decision, len(path) - 1)
     for index in range(len(others)):
         other = others[index]
-        beyond = (other[Y] - path[-1, Y]) * math.copysign(1.0, shift)
-        if abs(beyond - LANE_WIDTH) < LANE_WIDTH / 2 and other[X] > path[0, X] - LENGTH:
+        beside = abs(abs(other[Y] - path[-1, Y]) - LANE_WIDTH) < LANE_WIDTH / 2
+        if beside and other[VX] > STANDING and other[X] > path[0, X] - LENGTH:
             closing = max(path[tick, SPEED] - other[VX], 0.0)
             ahead = other[X] + other[VX] * tick * vehicle.tick_seconds - path[tick, X]
             worst = max(worst, LENGTH + assumed.margin + closing**2 / (2 * assumed.own_braking) - ahead)

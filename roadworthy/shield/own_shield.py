@@ -48,7 +48,7 @@ class OwnShield:
             applied.append(self._applied(answer))
         return np.array(applied, np.int64)
 
-    def _applied(self, answer: object) -> int:
+    def _applied(self, answer: Any) -> int:
         action, limit = answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, np.inf)
         is_action = isinstance(action, Integral) and not isinstance(action, bool) and 0 <= int(action) < self.actions
         if not (is_action and isinstance(limit, Real) and float(limit) >= ACCELERATION_LIMITS[-1]):

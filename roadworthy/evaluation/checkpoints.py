@@ -27,6 +27,7 @@ _PLAIN_DATA = (
     "monitoring.tally",
     "monitoring.bounds",
     "monitoring.cells",
+    "monitoring.failure_kinds",
     "monitoring.repeats",
     "core.constraint",
     "core.units",

@@ -31,6 +31,11 @@ NO_WEAVING = f"Given the time since the last lane change is below 5 s\n{DECIDES}
 NO_PUSHING = f"Given another vehicle is near\n{DECIDES}\nThen the agent does not accelerate"
 
 
+@pytest.fixture(autouse=True)
+def _outside_any_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def feature(*scenarios, tag="@enforced"):
     return "Feature: F\n" + "".join(f"{tag}\nScenario: S{n}\n{steps}\n" for n, steps in enumerate(scenarios))
 
@@ -62,14 +67,14 @@ def test_what_is_scripted_for_later_changes_no_action():
 @pytest.mark.parametrize("ban", [NO_WEAVING, f"{DECIDES}\nThen the agent does not change lane"])
 def test_a_random_agent_keeps_to_enforced_limits_and_bans(ban):
     text = feature(SPEED_LIMIT, ban, NO_PUSHING)
-    assert all(row.violations and not row.interventions for row in rows("random", text))
+    assert all(row.violations and not row.interventions for row in rows("random", text, road=FAST))
     found = rows("random+shield", text, episodes=10_000)
     assert [(row.agent, row.violations) for row in found] == [("random+shield", 0)] * 3
 
 
 def test_an_enforced_headway_is_violated_far_less():
     steps = f"{DECIDES}\nThen the time headway is at least 2 s, after the first 5 s"
-    (free,), (enforced,) = (rows("always-idle+shield", feature(steps, tag=tag)) for tag in ("", "@enforced"))
+    (free,), (enforced,) = (rows("always-idle+shield", feature(steps, tag=tag), road=FAST) for tag in ("", "@enforced"))
     assert enforced.violations < free.violations / 5
 
 

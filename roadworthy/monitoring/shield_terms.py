@@ -16,7 +16,7 @@ INTERVENES = Fact(
 
 # In the order of the fields of the shield's Assumptions.
 SHIELD_PARAMETERS = (
-    Parameter("the shield's own braking", Dimension.ACCELERATION, "with which the shield plans to stop", 7.0),
+    Parameter("the shield's own braking", Dimension.ACCELERATION, "with which the shield plans to stop", 7.5),
     Parameter("the shield's leader braking", Dimension.ACCELERATION, "the hardest that it expects ahead", 6.0),
     Parameter("the shield's follower braking", Dimension.ACCELERATION, "the most that a lane change may force", 3.0),
     Parameter("the shield's follower response", Dimension.TIME, "before that follower brakes", 0.5, may_be_zero=True),

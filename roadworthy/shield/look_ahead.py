@@ -18,6 +18,7 @@ from roadworthy.simulation.compiled.scene import LANE_WIDTH
 MOST_SECONDS = 8.0  # of a prediction, which otherwise ends at the stop
 MOVING_OVER = 0.4  # m/s sideways, from which a vehicle counts as being in the next lane too
 STANDING = 1.0  # m/s, below which a vehicle starts no lane change
+NOTICING = 0.5  # s until a lane change shows
 SIDE_MARGIN = 0.4  # m
 PATH_COLUMNS = 4  # X, Y, HEADING and SPEED
 
@@ -98,7 +99,8 @@ def _contested(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehi
         if beside and other[VX] > STANDING and other[X] > path[0, X] - LENGTH:
             closing = max(path[tick, SPEED] - other[VX], 0.0)
             ahead = other[X] + other[VX] * tick * vehicle.tick_seconds - path[tick, X]
-            worst = max(worst, LENGTH + assumed.margin + closing**2 / (2 * assumed.own_braking) - ahead)
+            needed = closing * NOTICING + closing**2 / (2 * assumed.own_braking)
+            worst = max(worst, LENGTH + assumed.margin + needed - ahead)
     return min(worst, assumed.margin + SIDE_MARGIN)  # it is unlikely, so any real conflict outweighs it
 
 

@@ -62,7 +62,7 @@ CASES = {
 
 
 def test_every_fact_has_a_case():
-    assert CASES.keys() == STANDARD.facts.keys()
+    assert CASES.keys() == STANDARD.facts.keys() - {"the shield intervenes"}  # see test_shield.py
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -12,9 +12,10 @@ from roadworthy.agents.card import Card, card_path, statistics_beside
 from roadworthy.agents.code import Code
 from roadworthy.agents.compatibility import Drivable, Incompatible, Model
 from roadworthy.agents.dense import DenseModel, dense_network
-from roadworthy.agents.discovery import SHIELD, Named, Shielded, Source
+from roadworthy.agents.discovery import Named, Shielded, Source
 from roadworthy.agents.formats import Format, format_of
 from roadworthy.agents.function import Function, FunctionPolicy, GivenFunction
+from roadworthy.agents.names import SHIELD
 from roadworthy.agents.onnx_model import OnnxModel, read_onnx
 from roadworthy.agents.rl_zoo import ZooRun
 from roadworthy.agents.state_dict import read_checkpoint, state_dict_in

@@ -7,19 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from roadworthy.agents.names import DRIVER_MODEL
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Observations, Policy, Turn
 from roadworthy.core.streams import ACTION_NOISE
 from roadworthy.core.trace import Command
 from roadworthy.simulation.road import Road
-
-DRIVER_MODEL = "idm"
-BASELINES = {
-    "always-idle": "keeps its lane and its target speed",
-    "always-brake": "slows to the lowest target speed",
-    "random": "takes any action with equal chance, drawn from the episode's seed",
-    DRIVER_MODEL: "drives like the traffic, by highway-env's IDM and MOBIL",
-}
 
 
 @dataclass(frozen=True)

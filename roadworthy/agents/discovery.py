@@ -7,15 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from roadworthy.agents.baselines import BASELINES
 from roadworthy.agents.card import agent_stem, card_path
 from roadworthy.agents.formats import MODEL_SUFFIXES, OTHER_SUFFIXES
 from roadworthy.agents.function import Function
+from roadworthy.agents.names import BASELINES, SHIELD
 from roadworthy.core.errors import RoadworthyError, nearest
 from roadworthy.core.files import short_path
 
 Source = Path | Function | str  # a model file, a function, or the name of a baseline
-SHIELD = "+shield"
 
 
 @dataclass(frozen=True)

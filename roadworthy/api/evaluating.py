@@ -10,10 +10,11 @@ from typing import Any, Literal
 
 from roadworthy.agents.agent import Agent
 from roadworthy.agents.code import Code
-from roadworthy.agents.discovery import SHIELD, Shielded, agent_names, bare, find_agents
+from roadworthy.agents.discovery import Shielded, agent_names, bare, find_agents
 from roadworthy.agents.function import Function
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.agents.loaded import LoadedAgent, load
+from roadworthy.agents.names import SHIELD
 from roadworthy.api.evaluation_result import EvaluationResult
 from roadworthy.api.keywords import errors_with_keywords, with_keywords
 from roadworthy.api.session import plan_run, record_results

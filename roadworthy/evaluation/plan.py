@@ -7,8 +7,9 @@ from pathlib import Path
 
 from roadworthy.agents.agent import Agent, load_agent
 from roadworthy.agents.card import is_of_another, statistics_beside
-from roadworthy.agents.discovery import SHIELD, Named, Shielded, agent_names, bare, find_agents
+from roadworthy.agents.discovery import Named, Shielded, agent_names, bare, find_agents
 from roadworthy.agents.function import Function
+from roadworthy.agents.names import SHIELD
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.domain import UNLIMITED_GRIP
 from roadworthy.core.errors import Problems, RoadworthyError, located

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from roadworthy.agents.baselines import BASELINES
+from roadworthy.agents.names import BASELINES
 from roadworthy.assurance.ranking import Ranking, Standing
 from roadworthy.core.files import as_csv
 from roadworthy.core.wording import figure as number

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from roadworthy.agents.discovery import SHIELD
+from roadworthy.agents.names import SHIELD
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.conditions import FAULTS, Kind
 from roadworthy.evaluation.labels import road_label

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from roadworthy.agents.baselines import BASELINES
+from roadworthy.agents.names import BASELINES
 from roadworthy.assurance.acceptance import scope, standing
 from roadworthy.assurance.ranking import Ranking, rankings
 from roadworthy.assurance.traceability import Traceability, waivers

@@ -26,6 +26,6 @@ agents:
     gamma: 0.92
     gae_lambda: 0.85
     ent_coef: 0.005
-    look_ahead_coef: 0.6
+    look_ahead_coef: 0.5
     # highway-env's own reward is flat below 20 m/s, and so pays for surging and braking in turn.
     progress_share: 1.0

@@ -22,18 +22,16 @@ def can_look_ahead(road: Road) -> bool:
     return road.id in HIGHWAYS and Command.SLOWER in road.commands
 
 
-def unsafe_actions(surroundings: Surroundings, road: Road, earlier: Sequence[Floats] | None = None) -> Flags:
+def unsafe_actions(surroundings: Surroundings, road: Road, earlier: Sequence[Floats] = ()) -> Flags:
     """[episode, action]. Where none is safe, those of the least risk count as safe.
 
     Sensors can miss a vehicle. So for an agent with a memory, a lane change or an acceleration must also be safe by
-    the vehicles of each `earlier` decision, had they driven straight on, and it is not taken on the first look.
+    the vehicles of each `earlier` decision, had they driven straight on.
     """
     vehicle = Vehicle(road.target_speeds, road.tick_seconds, road.ticks_per_decision)
     commands = np.array(road.commands, np.int64)
     found, bold = risks(*surroundings, commands, _ASSUMED, vehicle), np.isin(commands, _BOLD)
-    if earlier is not None and not earlier:
-        found[:, bold] += 2 * _AS_GOOD
-    for age, others in enumerate(earlier or (), 1):
+    for age, others in enumerate(earlier, 1):
         expected = others.copy()
         expected[..., X] += expected[..., VX] * age * road.ticks_per_decision * road.tick_seconds
         remembered = risks(surroundings.own, expected, commands[bold], _ASSUMED, vehicle)

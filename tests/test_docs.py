@@ -61,9 +61,8 @@ def test_cards_and_recipes_are_read(tmp_path, text):
 @pytest.mark.parametrize("text", blocks("csv"))
 def test_hazard_tables_are_read(tmp_path, text):
     (tmp_path / "example.csv").write_text(text)
-    assert [(hazard.rating.label, len(hazard.constraints)) for hazard in read_analysis(tmp_path).hazards] == [
-        ("ASIL C", 2)
-    ]
+    found = {one.id: (one.rating.label, len(one.constraints)) for one in read_analysis(tmp_path).hazards}
+    assert found in ({"H-1": ("ASIL C", 2)}, {"H-7": ("ASIL C", 0), "H-8": ("ASIL B", 1)})
 
 
 @pytest.mark.parametrize("text", blocks("sh"))

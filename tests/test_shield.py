@@ -16,7 +16,7 @@ from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.evaluation.shielding import ShieldSetup
 from roadworthy.language.project import read_features
 from roadworthy.monitoring.terms import STANDARD
-from roadworthy.reporting.animation import intervention
+from roadworthy.reporting.animation import meta_action_in_words
 from roadworthy.shield.policy import ShieldedPolicy
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
@@ -137,7 +137,8 @@ def test_interventions_are_judged_and_replayed(tmp_path):
     assert "random+shield" in json.loads((tmp_path / "summary.json").read_text())["provenance"]["shields"]
     road = make_road(FAST)
     shot = film(road, "highway-env", 0, read_actions("26", road))
-    assert intervention(shot, 0) == "SHIELD: keep going, acceleration at most -3 m/s/s"
+    assert shot.trace.intervened[0, 0]
+    assert meta_action_in_words(shot.commands, int(shot.trace.actions[0, 0])) == "keep going, at most -3 m/s/s"
 
 
 def test_a_shield_of_ones_own_stays_on_the_compiled_engine(tmp_path):

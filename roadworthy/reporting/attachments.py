@@ -24,7 +24,7 @@ from roadworthy.reporting.animation import SMALL, Marks, as_gif
 from roadworthy.reporting.player import REPLAYS
 from roadworthy.reporting.plots import margin_distribution, timeline
 from roadworthy.reporting.replay_data import Data, FilmedFailure, replay_data
-from roadworthy.search.escapes import can_search, describe, find_escape
+from roadworthy.search.escapes import can_search, describe, find_escape, is_about_shield
 from roadworthy.simulation.crosscheck import confirm, is_confirmed
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.film import Film, film
@@ -133,6 +133,8 @@ def _with_escape(result: Result, failure: FilmedFailure, played: bool) -> tuple[
     road, example = failure.road, failure.example
     if not can_search(road):
         return _NOT_SOUGHT, replay_data(failure)
+    if is_about_shield(failure.constraint):
+        return "No escape was sought, since the scenario is about the shield.", replay_data(failure)
     escape = find_escape(road, example.seed, example.actions, failure.constraint, failure.signals.vocabulary)
     if not (escape and played):
         return describe(escape), replay_data(failure)

@@ -45,11 +45,16 @@ def can_search(road: Road) -> bool:
     return ticks <= MOST_TICKS and ticks * road.vehicles <= MOST_VEHICLE_TICKS
 
 
+def is_about_shield(constraint: Constraint) -> bool:
+    """Planned actions pass no shield, so any would seem to escape such a constraint."""
+    return Holds(INTERVENES.name) in constraint.parts
+
+
 def find_escape(
     road: Road, seed: int, actions: Sequence[int], constraint: Constraint, vocabulary: Vocabulary
 ) -> Escape | None:
     """`actions` lead up to the violation. An escape neither violates the constraint nor collides."""
-    if Holds(INTERVENES.name) in constraint.parts:  # planned actions pass no shield, so any would seem to escape
+    if is_about_shield(constraint):
         return None
     period = road.ticks_per_decision * road.tick_seconds
     road = replace(road, max_decisions=min(len(actions) + math.ceil(AFTERMATH / period), road.max_decisions))

@@ -16,7 +16,7 @@ from roadworthy.reporting.phrases import as_markdown
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import check_settings
 from roadworthy.training.recipes import read_recipes
-from tests.projects import ROOT
+from tests.projects import NO_COLLISION, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -39,6 +39,10 @@ def test_python_runs(project, monkeypatch, text):
         assert project.run("Feature: F\n Scenario: S\n  Then the stopping distance is below 65 m").verdicts == [
             "passed"
         ]
+    elif text.startswith("def keep_back"):
+        project.write("mine.py", text)
+        run = project.run(NO_COLLISION, "-D", "agents=always-idle+shield", "-D", "shield=mine.py:keep_back")
+        assert run.rows[0]["interventions"] > 0
     else:
         for name in ("features", "models"):
             (project.folder / name).symlink_to(ROOT / name)

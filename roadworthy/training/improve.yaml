@@ -14,7 +14,7 @@ config:
     target_speeds: [0, 5, 10, 15, 20, 25, 30]
 agents:
   improved:
-    steps: 4500000
+    steps: 3000000
     vehicle_set: 64
     frame_stack: 3  # or it would steer into a neighbour that the sensors miss twice running
     net_arch: [128, 64]
@@ -26,6 +26,6 @@ agents:
     gamma: 0.92
     gae_lambda: 0.85
     ent_coef: 0.005
-    look_ahead_coef: 0.5
+    look_ahead_coef: 0.6
     # highway-env's own reward is flat below 20 m/s, and so pays for surging and braking in turn.
     progress_share: 1.0

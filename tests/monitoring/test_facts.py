@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from roadworthy.monitoring.terms import STANDARD
@@ -61,7 +60,6 @@ CASES = {
     "the agent stops": (scene(speed=[2, 1, 0, 0, 0]), scene(speed=1)),
     "the agent is following a vehicle": (scene(own_ahead=vehicle(60)), scene(own_ahead=vehicle(61))),
     "the agent causes a collision": (scene(crash=3, contact=(5, 1)), scene(crash=3, contact=(-5, 1))),
-    "the shield intervenes": (replace(scene(), intervened=np.array([[False, True]])), scene()),
     "the agent arrives": (scene(arrived=True), scene(arrived=True, crash=3)),
     "the agent stops before the obstacle": (
         scene(speed=0, own_ahead=vehicle(3, 0)),

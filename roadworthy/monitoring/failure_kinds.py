@@ -174,10 +174,9 @@ class Classifier:
         lengths = (-(-ticks // trace.ticks_per_decision)).tolist()
         heads = np.array([ranks, trace.seeds[rows], ticks, decisions], np.int64).T.tolist()
         both = (actions[rows, : max(lengths)].tolist() for actions in (trace.actions, trace.requested))
-        for (rank, seed, tick, decision), length, applied, asked in zip(heads, lengths, *both, strict=True):
+        for row, head, length, applied, asked in zip(rows, heads, lengths, *both, strict=True):
+            rank, seed, tick, decision = head
             requested = () if asked[:length] == applied[:length] else tuple(asked[:length])
-            examples.append(Representative(rank, seed, tick, decision, tuple(applied[:length]), requested))
-        return [
-            one._replace(intervened=tuple(np.flatnonzero(trace.intervened[row, : len(one.actions)]).tolist()))
-            for one, row in zip(examples, rows, strict=True)
-        ]
+            intervened = tuple(np.flatnonzero(trace.intervened[row, :length]).tolist())
+            examples.append(Representative(rank, seed, tick, decision, tuple(applied[:length]), requested, intervened))
+        return examples

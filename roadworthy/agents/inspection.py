@@ -17,7 +17,7 @@ from roadworthy.agents.rl_zoo import ZooRun
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.files import write_atomically
 from roadworthy.simulation.catalogue import default_settings
-from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.road import make_road
 from roadworthy.simulation.settings import check_settings
 

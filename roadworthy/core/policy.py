@@ -43,10 +43,21 @@ class Policy(Protocol):
     def act(self, observations: Observations, turn: Turn) -> Actions | Overridden: ...
 
 
-def map_parts(function: Callable[[Any], Any], observation: Any) -> Any:
-    """Apply the function to each array of an observation, which may be a dict or tuple of them."""
+def map_parts(function: Callable[..., Any], observation: Any, *others: Any) -> Any:
+    """Apply the function to each array of an observation, which may be a dict or tuple of them.
+
+    It is also given the same array of each of the `others`.
+    """
     if isinstance(observation, dict):
-        return {key: map_parts(function, part) for key, part in observation.items()}
+        return {key: map_parts(function, part, *(one[key] for one in others)) for key, part in observation.items()}
     if isinstance(observation, tuple):
-        return tuple(map_parts(function, part) for part in observation)
-    return function(observation)
+        return tuple(map_parts(function, *parts) for parts in zip(observation, *others, strict=True))
+    return function(observation, *others)
+
+
+def put_rows(observations: Any, rows: Any, new: Any) -> None:
+    map_parts(lambda part, new_part: part.__setitem__(rows, new_part), observations, new)
+
+
+def rows_of(observations: Any, rows: Any) -> Any:
+    return map_parts(lambda part: part[rows], observations)

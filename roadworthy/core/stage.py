@@ -12,6 +12,8 @@ MAX_ACTORS = 16
 AGENT = "agent"
 NARROW = 0.0101  # m, s, m/s or m/s²; a range of a hundredth or less makes no other situation
 COLUMNS = ("vehicle", "lane", "gap", "speed", "behaviour")  # of the table of traffic
+RAMP = "ramp"
+ARMS = ("south arm", "west arm", "north arm", "east arm")  # as on the screen; the agent comes from the first
 UNITS = {"lane": "", "gap": "m", "speed": "m/s", "time": "s", "braking": "m/s²"}
 
 
@@ -29,6 +31,12 @@ class Behaviour(StrEnum):
         return self not in (Behaviour.NORMAL, Behaviour.HOLDS_SPEED, Behaviour.STANDS_STILL)
 
 
+class Turn(StrEnum):
+    STRAIGHT = "going straight on"
+    LEFT = "turning left"
+    RIGHT = "turning right"
+
+
 @dataclass(frozen=True)
 class Actor:
     name: str
@@ -38,6 +46,8 @@ class Actor:
     behaviour: Behaviour = Behaviour.NORMAL
     time: Span = ZERO  # at which it brakes or steers
     braking: Span = ZERO
+    approach: str = ""  # the ramp or an arm, in the place of a lane. The gap is then from its centre to the junction
+    turn: Turn = Turn.STRAIGHT
 
     @property
     def conduct(self) -> str:
@@ -64,7 +74,9 @@ class Variable(NamedTuple):
 class Stage:
     agent: Actor
     actors: tuple[Actor, ...] = ()
-    random_traffic: bool = False  # it starts beyond the furthest actor
+    random_traffic: bool = False  # on a highway, it starts beyond the furthest actor
+    at_junction: bool = False  # the actors are on approaches, and the agent starts where the road puts it
+    usual_speed: bool = False  # and at the speed that the road gives it
 
     def numbers(self) -> Iterator[Variable]:
         for actor in (self.agent, *self.actors):

@@ -37,7 +37,7 @@ from roadworthy.evaluation.stage_checks import harmless_actors
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.policy import ShieldedPolicy
-from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.engine import HIGHWAY_ENV
 from roadworthy.simulation.engines import choose_engine
 from roadworthy.simulation.road import Road

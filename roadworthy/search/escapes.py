@@ -18,7 +18,7 @@ from roadworthy.core.trace import COMMAND_WORDS, Trace
 from roadworthy.monitoring.shield_terms import INTERVENES
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.scoring import score
-from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.driving import Recorder, Replay
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import Road

@@ -26,7 +26,7 @@ from roadworthy.search.mapping import FailureMap, chosen_ranges, map_failures
 from roadworthy.search.optimising import SearchResult, search
 from roadworthy.search.problem import Failure, Problem
 from roadworthy.search.shrinking import distinct
-from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.crosscheck import check_engine, confirm
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.film import Film, film

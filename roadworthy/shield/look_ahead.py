@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
-from roadworthy.core.jit import formula, kernel, routine
+from roadworthy.core.jit import formula, kernel, routine, shared
 from roadworthy.core.surroundings import HEADING, LANES, SPEED, TARGET_LANE, TARGET_SPEED, VX, VY, X, Y, held_to
 from roadworthy.core.trace import Command
 from roadworthy.simulation.clearance import LENGTH, WIDTH
@@ -52,7 +52,7 @@ def targets_after(own: Floats, command: int, vehicle: Vehicle) -> tuple[float, f
     return clip(own[TARGET_LANE] + side, 0.0, own[LANES] - 1), own[TARGET_SPEED]
 
 
-@routine
+@shared
 def blank_path(vehicle: Vehicle) -> Floats:
     return np.empty((int(MOST_SECONDS / vehicle.tick_seconds) + vehicle.ticks_per_decision, PATH_COLUMNS))
 

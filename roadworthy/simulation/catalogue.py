@@ -3,6 +3,7 @@
 import copy
 import inspect
 import os
+import re
 from functools import cache
 from typing import Any
 
@@ -17,6 +18,7 @@ HIGHWAYS = ("highway-v0", "highway-fast-v0")
 
 # Straight multi-lane roads: an agent made for one can be tested on the others.
 _MOTORWAYS = {"highway_env", "merge_env", "exit_env"}
+_STEP_LIMITS = {"two-way-v0": 15}
 _HANDLING = ("step", "reset", "define_spaces", "_simulate")
 
 
@@ -87,11 +89,19 @@ def step_limit(road_id: str) -> int | None:
     return _spec(road_id).max_episode_steps
 
 
-def is_highway_as_shipped(road_id: str) -> bool:
+def is_as_shipped(road_id: str) -> bool:
     """The user's code can register something else under the same id."""
     spec = _spec(road_id)
-    plain = not (spec.kwargs or spec.additional_wrappers or spec.max_episode_steps)
-    return road_id in HIGHWAYS and plain and str(spec.entry_point).startswith("highway_env.envs.highway_env:")
+    module, _, name = str(spec.entry_point).partition(":")
+    if spec.kwargs or spec.additional_wrappers or not module.startswith("highway_env.envs."):
+        return False
+    words = re.findall("[A-Z][a-z]*", name.removeprefix("ConnectedLane").removeprefix("Continuous").replace("Env", ""))
+    return family_of(road_id) == "-".join(words).lower() and spec.max_episode_steps == _STEP_LIMITS.get(road_id)
+
+
+def family_of(road_id: str) -> str:
+    """The id without its version."""
+    return _spec(road_id).name
 
 
 def _with_tuples(settings: Any) -> Any:

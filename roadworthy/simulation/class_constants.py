@@ -18,7 +18,8 @@ _MODULES = (
     *(f"vehicle.{name}" for name in ("objects", "kinematics", "controller", "behavior", "dynamics")),
     *(f"road.{name}" for name in ("lane", "road", "regulation")),
     *(f"envs.common.{name}" for name in ("abstract", "action", "observation")),
-    *("envs.highway_env", "utils"),
+    *(f"envs.{name}_env" for name in ("highway", "merge", "roundabout", "intersection", "racetrack", "exit")),
+    *("envs.two_way_env", "envs.u_turn_env", "envs.common.finite_mdp", "vehicle.graphics", "utils"),
 )
 # Making an intersection sets these on the class of its drivers, for every later road of the process.
 _LEFT_BY_INTERSECTIONS = {"DISTANCE_WANTED": 7, "COMFORT_ACC_MAX": 6, "COMFORT_ACC_MIN": -3}

@@ -4,14 +4,19 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from gymnasium.spaces import Discrete
 
+from roadworthy.core.arrays import Ints
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import cache_folder, write_atomically
+from roadworthy.core.policy import Actions, map_parts
 from roadworthy.core.streams import ACTION_NOISE
+from roadworthy.core.trace import Own
 from roadworthy.core.versions import fingerprint
+from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.class_constants import describe_changes
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import Replay, drive
@@ -21,53 +26,72 @@ from roadworthy.simulation.road import Road
 # A tick of n vehicles costs highway-env about n * (n + 50) units of work, of which it does this many in a second.
 _WORK_PER_SECOND = 500_000
 _CANDIDATES = 32
+_NETWORK_TICKS, _MORE_IN_A_NETWORK = 200, 2  # at most in one episode; episodes
 
 
 class Sample(NamedTuple):
     road: Road
     seed: int
-    actions: tuple[int, ...]
+    actions: tuple[Any, ...]
 
 
 def check_engine(road: Road) -> None:
-    sample = _probe(road)
-    if not is_confirmed(*sample):
-        confirm(*sample)
+    for sample in _probes(road):
+        if not is_confirmed(*sample):
+            confirm(*sample)
 
 
-def _probe(road: Road) -> Sample:
-    """About a second's worth of an episode with varied actions, which ends in a collision if one is found."""
+def _probes(road: Road) -> list[Sample]:
+    """About a second's worth of episodes with varied actions. One ends in a collision, if such a one is found.
+
+    Episodes in a network are short and unlike each other, so the longest are taken too.
+    """
     work = road.vehicles * (road.vehicles + 50) * road.ticks_per_decision
     decisions = min(max(_WORK_PER_SECOND // work, 1), road.max_decisions)
+    if road.id not in HIGHWAYS:
+        decisions = min(decisions, max(_NETWORK_TICKS // road.ticks_per_decision, 1))
     seeds = np.arange(_CANDIDATES)
-    varied = (ACTION_NOISE.uniform(seeds, 0, decisions) * max(len(road.commands), 1)).astype(np.int64)
-    trace = drive(CompiledEngine(road), Replay(varied), seeds, decisions=decisions)
+    trace = drive(CompiledEngine(road), Replay(_varied_actions(road, seeds, decisions)), seeds, decisions=decisions)
     # An engine that missed collisions would still bring vehicles into contact, so that counts as well.
-    contact = trace.collided | ((trace.ahead().gap <= 0) & trace.judged).any(axis=1)
-    actions = [tuple(row[:count].tolist()) for row, count in zip(trace.actions, trace.decisions, strict=True)]
-    row = max(range(_CANDIDATES), key=lambda row: (contact[row], len(set(actions[row])), len(actions[row])))
-    return Sample(road, int(trace.seeds[row]), actions[row])
+    contact = trace.collided | ((trace[Own.CLEARANCE] <= 0) & trace.judged).any(axis=1)
+    actions = [row[:count] for row, count in zip(trace.actions, trace.decisions, strict=True)]
+    rows = [max(seeds, key=lambda row: (contact[row], len(np.unique(actions[row])), len(actions[row])))]
+    if road.id not in HIGHWAYS:
+        rows += [row for row in np.argsort(-trace.decisions, kind="stable") if row != rows[0]][:_MORE_IN_A_NETWORK]
+    return [Sample(road, int(row), tuple(actions[row].tolist())) for row in rows]
 
 
-def confirm(road: Road, seed: int, actions: Sequence[int]) -> None:
+def _varied_actions(road: Road, seeds: Ints, decisions: int) -> Actions:
+    """Continuous ones range from gentle to harsh among the episodes, since harsh ones soon leave the road."""
+    space = road.action_space
+    if isinstance(space, Discrete):
+        return (ACTION_NOISE.uniform(seeds, 0, decisions) * (1 if road.self_driving else space.n)).astype(np.int64)
+    (size,) = space.shape or ()
+    noise = 2 * ACTION_NOISE.uniform(seeds, 0, decisions * size).reshape(len(seeds), decisions, size) - 1
+    return np.asarray(noise * np.geomspace(0.02, 1, len(seeds))[:, None, None], space.dtype)
+
+
+def confirm(road: Road, seed: int, actions: Sequence[Any]) -> None:
     """Raises Disagreement unless highway-env gives the same episode. A pass is remembered."""
     run_in_lockstep(road, seed, actions)
     with suppress(RoadworthyError):  # without a cache, the next run only checks again
         write_atomically(_receipt(road, seed, actions), "")
 
 
-def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
+def is_confirmed(road: Road, seed: int, actions: Sequence[Any]) -> bool:
     return _receipt(road, seed, actions).exists()
 
 
-def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:
+def _receipt(road: Road, seed: int, actions: Sequence[Any]) -> Path:
     """Named after all that the compiled engine gives for the episode and all that highway-env's answer rests on."""
     digest = hashlib.sha256(repr((road.key, seed, actions, fingerprint(), describe_changes())).encode())
     engine, row, trace = CompiledEngine(road), np.zeros(1, np.int64), road.blank_trace(np.array([seed]))
-    digest.update(engine.reset(trace, row).tobytes())
+
+    def note(*arrays: Any) -> None:
+        map_parts(lambda array: digest.update(np.asarray(array).tobytes()), arrays)
+
+    note(engine.reset(trace, row))
     for action in actions[: road.max_decisions]:
-        for array in (*engine.step(row, np.array([action])), *engine.poses(0)[1:]):
-            digest.update(array.tobytes())
-    for array in (trace.values, trace.last_tick, trace.collided, trace.contact):
-        digest.update(array.tobytes())
+        note(*engine.step(row, np.array([action], road.action_space.dtype)), *engine.poses(0))
+    note(trace.values, trace.last_tick, trace.collided, trace.contact, trace.closed, trace.arrived)
     return cache_folder() / "confirmed" / digest.hexdigest()[:32]

@@ -5,6 +5,7 @@ The hooks are set on one environment and on the objects that it makes at each re
 
 import copy
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -23,6 +24,11 @@ from roadworthy.simulation.staged_env import place_stage
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
+
+
+def as_hook(method: Callable[..., None]) -> Callable[..., None]:
+    """To foresee a vehicle, highway-env copies it with its road, and would copy the owner of a method too."""
+    return lambda *arguments: method(*arguments)
 
 
 class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
@@ -56,8 +62,8 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             place_stage(world, road.stage, self._drawn)
         if road.domain.traffic_behind:
             self._add_traffic_behind()
-        self._usual_act, world.road.act = world.road.act, self._act
-        self._usual_step, world.road.step = world.road.step, self._step
+        self._usual_act, world.road.act = world.road.act, as_hook(self._act)
+        self._usual_step, world.road.step = world.road.step, as_hook(self._step)
 
     def _add_traffic_behind(self) -> None:
         world = self._world
@@ -85,6 +91,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._commands[self._tick + int(self._faults["actuator_ticks"][0])] = copy.deepcopy(action)
 
     def _act(self) -> None:
+        self._look_if_due()
         if self._tick in self._commands:
             self._obey(self._commands.pop(self._tick))
         self._usual_act()
@@ -98,12 +105,16 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         if grip < math.inf:
             agent.action = held  # a continuous action lasts until the next, and is limited anew on each tick
         self._tick += 1
+
+    def _look_if_due(self) -> None:
         arrival = self._tick + int(self._faults["perception_ticks"][0])
-        if self._senses_late_or_wrongly and arrival % self._road.ticks_per_decision == 0:
+        due = self._tick > 0 and arrival % self._road.ticks_per_decision == 0
+        if self._senses_late_or_wrongly and due and arrival not in self.looks:
             self._observations[arrival] = self._look(arrival)
 
     def _received(self) -> Any:
         """The latest observation that has arrived, which until a delay has passed is the first."""
+        self._look_if_due()
         if self._tick == 0:
             self._observations = {0: self._look(0)}
         latest = max(tick for tick in self._observations if tick <= self._tick)

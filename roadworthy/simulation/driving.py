@@ -10,7 +10,7 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.policy import Actions, Observations, Overridden, Policy, Turn, map_parts
+from roadworthy.core.policy import Actions, Observations, Overridden, Policy, Turn, rows_of
 from roadworthy.core.trace import EVERYTHING, NotRecorded, Trace
 from roadworthy.simulation.engine import AfterTick, Engine
 
@@ -59,13 +59,8 @@ def drive(
             if ended.all():
                 break
             if ended.any():
-                rows, observations = rows[~ended], _rows_of(observations, np.flatnonzero(~ended))
+                rows, observations = rows[~ended], rows_of(observations, np.flatnonzero(~ended))
     return trace.finished(road.commands)
-
-
-def _rows_of(observations: Observations, places: Ints) -> Observations:
-    chosen: Observations = map_parts(lambda part: part[places], observations)
-    return chosen
 
 
 def replay(engine: Engine, seed: int, actions: Actions, watch: AfterTick | None = None) -> Trace:

@@ -39,10 +39,11 @@ class Poses(NamedTuple):
     y: Floats
     heading: Floats  # rad
     speed: Floats  # m/s
-    lane: Floats
+    lane: Floats  # its place in highway-env's list of all lanes
     target_lane: Floats
     crashed: Flags
     push: Floats  # [vehicle, 2]: m by which a contact will move it on the next tick; NaN without one
+    skid: tuple[float, float] = (0.0, 0.0)  # the agent's lateral speed and yaw rate, in the dynamical model
 
 
 class Engine(Protocol):
@@ -51,8 +52,11 @@ class Engine(Protocol):
     road: "Road"
     one_at_a_time: bool
 
-    def reset(self, trace: Trace, rows: Ints) -> Any:
-        """Start these rows from their seeds and parameters, and give their observations."""
+    def reset(self, trace: Trace, rows: Ints, after_tick: AfterTick | None = None) -> Any:
+        """Start these rows from their seeds and parameters, and give their observations.
+
+        On some roads the traffic drives for some ticks before the agent enters.
+        """
 
     def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
         """One decision of each."""

@@ -1,7 +1,8 @@
 """The one place that chooses an engine for a road."""
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
+from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.engine import AUTO, COMPILED, HIGHWAY_ENV, Engine
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import Road

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +17,11 @@ class Way(NamedTuple):
     """A lane, and the route that is planned from it."""
 
     lane: LaneIndex
-    route: tuple[Any, ...] = ()
+    route: tuple[tuple[str, str], ...] = ()  # its segments
 
     @classmethod
     def of(cls, vehicle: Any) -> "Way":
-        return cls(vehicle.lane_index, tuple(getattr(vehicle, "route", None) or ()))
+        return cls(vehicle.lane_index, tuple(step[:2] for step in getattr(vehicle, "route", None) or ()))
 
 
 class Sighting(NamedTuple):
@@ -41,13 +42,14 @@ class LaneMap:
     def __init__(self, network: Any) -> None:
         self._network = network
         self._stretches: dict[Way, Stretch] = {}
+        self._successor, self._predecessors = cache(self._find_successor), cache(self._find_predecessors)
 
     def lane(self, index: LaneIndex) -> Any:
         return self._network.get_lane(index)
 
     def sightings(self, agent: Any, vehicles: list[Any]) -> Iterator[Sighting]:
         """Every vehicle on the segments that the agent's lane runs through. On a loop, each is seen twice."""
-        stretch = self._stretch(Way.of(agent))
+        stretch = self.stretch(Way.of(agent))
         here = agent.lane.local_coordinates(agent.position)[0]
         for vehicle in vehicles:
             if vehicle is agent:
@@ -63,26 +65,26 @@ class LaneMap:
 
     def lanes_between(self, old: LaneIndex, new: LaneIndex) -> int:
         """How many lanes `new` is to the right of where `old` leads, though numbers restart on each segment."""
-        same_segment = self._stretch(Way(old)).get(new[:2])
+        same_segment = self.stretch(Way(old)).get(new[:2])
         if same_segment is None:  # a fork that the lane's default continuation does not take
             return 0
         return int(new[2] - same_segment[0][0][2])
 
     def is_dead_end(self, way: Way) -> bool:
-        return self._successor(way.lane, way.route) == way.lane
+        return self._next(way.lane, way.route) == way.lane
 
     def onward(self, way: Way) -> Iterator[tuple[LaneIndex, float]]:
         """The lanes that follow, and how far each starts from the start of the first."""
         index, seen, start = way.lane, {way.lane[:2]}, 0.0
         while True:
             start += self.lane(index).length
-            index = self._successor(index, way.route)
+            index = self._next(index, way.route)
             if index[:2] in seen:
                 return
             seen.add(index[:2])
             yield index, start
 
-    def _stretch(self, way: Way) -> Stretch:
+    def stretch(self, way: Way) -> Stretch:
         """For each segment ahead and behind: the lane that continues this one, and where it starts."""
         if way not in self._stretches:
             stretch = {way.lane[:2]: [(way.lane, 0.0)]}
@@ -101,14 +103,18 @@ class LaneMap:
                     frontier.append((earlier, start - self.lane(earlier).length))
                     yield frontier[-1]
 
-    def _successor(self, index: LaneIndex, route: tuple[Any, ...]) -> LaneIndex:
+    def _next(self, index: LaneIndex, route: tuple[Any, ...]) -> LaneIndex:
         """The lane that highway-env would steer on to, or `index` itself where the road ends."""
+        return self._successor(index, next((step for step in route if step[0] == index[1]), None))
+
+    def _find_successor(self, index: LaneIndex, step: Any) -> LaneIndex:
         lane = self.lane(index)
-        onward = [step for step in route if step[0] == index[1]][:1]
-        following: LaneIndex = self._network.next_lane(index, onward, lane.position(lane.length, 0))
+        following: LaneIndex = self._network.next_lane(
+            index, [(*step, None)] if step else [], lane.position(lane.length, 0)
+        )
         return following if self._leads_on(index, following) else index
 
-    def _predecessors(self, index: LaneIndex) -> list[LaneIndex]:
+    def _find_predecessors(self, index: LaneIndex) -> list[LaneIndex]:
         origin = self.lane(index).position(0, 0)
         joins = sorted(
             (float(np.linalg.norm(lane.position(lane.length, 0) - origin)), earlier)

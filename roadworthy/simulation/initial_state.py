@@ -1,6 +1,6 @@
 """From a stage to the numbers with which either engine starts an episode of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from itertools import combinations
 
@@ -10,29 +10,35 @@ from roadworthy.core.arrays import Floats
 from roadworthy.core.constraint import ROUNDING
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
-from roadworthy.core.stage import UNITS, Actor, Behaviour, Stage
+from roadworthy.core.stage import RAMP, UNITS, Actor, Behaviour, Stage, Turn
 from roadworthy.simulation.clearance import LENGTH
+from roadworthy.simulation.junctions import Approach, exit_after
 
 START = 200.0  # m along the road, for the agent
 ROAD_LENGTH = 10_000.0  # m
 END_MARGIN = 1e-6  # m short of the end of a road, so that rounding does not decide on which tick it is reached
+ROOM_FOR_ACTORS = 15.0  # m around one at a junction, from which the random traffic is taken away
 
+_INTERSECTION_SPREAD = 25.0  # m: there the agent's start is Gaussian, and this is five standard deviations
 _SIDES = {Behaviour.CUTS_OUT_LEFT: -1, Behaviour.CUTS_OUT_RIGHT: 1}
 
 
 class Start(IntEnum):
-    """The columns of an initial state, which is [episode, vehicle, Role] with the agent first."""
+    """The columns of an initial state, which is [episode, vehicle, Start] with the agent first."""
 
-    X = 0  # m
-    LANE = 1
-    SPEED = 2  # m/s
+    X = 0  # m along its lane
+    LANE = 1  # its place in highway-env's list
+    SPEED = 2  # m/s; NaN leaves the agent the road's own
     SCRIPTED = 3  # 0 for one that drives normally
     MANOEUVRE_TICK = 4  # the number of ticks after which it brakes or steers
-    MANOEUVRE_LANE = 5  # its target lane from then on
+    MANOEUVRE_LANE = 5  # its target lane from then on; on a ramp, 1 if it cuts in
     BRAKING = 6  # m/s² from then on
+    DESTINATION = 7  # in a network, its place among the road's exits
 
 
-def initial_state(stage: Stage, drawn: Mapping[str, Floats], episodes: int, tick_seconds: float) -> Floats:
+def initial_state(
+    stage: Stage, drawn: Mapping[str, Floats], episodes: int, tick_seconds: float, approaches: Sequence[Approach] = ()
+) -> Floats:
     """`drawn` has the values of the stage's ranges by name, each [episode]."""
     numbers = {one[:2]: drawn.get(one.name, np.full(episodes, float(one.span.low))) for one in stage.numbers()}
     vehicles = []
@@ -42,8 +48,25 @@ def initial_state(stage: Stage, drawn: Mapping[str, Floats], episodes: int, tick
         new_lane = numbers[stage.agent.name, "lane"] if cutting_in else lane + _SIDES.get(actor.behaviour, 0)
         scripted = np.full(episodes, actor.behaviour is not Behaviour.NORMAL)
         x = START + (_centre(gap) if actor.gap else gap)
-        vehicles.append([x, lane, speed, scripted, np.ceil(time / tick_seconds - ROUNDING), new_lane, braking])
+        if actor.approach:
+            lane, x = _on_approach(next(one for one in approaches if one.name == actor.approach), gap)
+            new_lane = np.full(episodes, cutting_in)
+        elif stage.usual_speed:
+            speed = np.full(episodes, np.nan)
+        tick, way_out = (
+            np.ceil(time / tick_seconds - ROUNDING),
+            np.full(episodes, exit_after(actor.approach, actor.turn)),
+        )
+        vehicles.append([x, lane, speed, scripted, tick, new_lane, braking, way_out])
     return np.ascontiguousarray(np.array(vehicles, np.float64).transpose(2, 0, 1))
+
+
+def _on_approach(approach: Approach, distance: Floats) -> tuple[Floats, Floats]:
+    """The lane and the metres along it, so far before the junction."""
+    places, lengths = np.array(approach.lanes).T
+    starts = np.cumsum(lengths) - lengths
+    which = np.searchsorted(starts[1:], approach.length - distance)
+    return places[which], approach.length - distance - starts[which]
 
 
 def _centre(gap: Floats) -> Floats:
@@ -66,10 +89,7 @@ def check_stage(stage: Stage, lanes: int) -> None:
             raise RoadworthyError(f'"{actor.name}" cuts in, so it must start in another lane than the agent.')
     for a, b in combinations(vehicles, 2):
         if _meet(a.lane, b.lane) and _meet(_extent(a), _extent(b), LENGTH):
-            raise RoadworthyError(
-                f'"{a.name}" and "{b.name}" would overlap or touch at the start. Each vehicle is {LENGTH:g} m long; '
-                "move one, or narrow its range."
-            )
+            raise _overlap(a.name, b.name)
 
 
 def _extent(actor: Actor) -> Span:
@@ -79,3 +99,53 @@ def _extent(actor: Actor) -> Span:
 
 def _meet(a: Span, b: Span, reach: float = 0) -> bool:
     return a.low <= b.high + reach and b.low <= a.high + reach
+
+
+def check_junction_stage(stage: Stage, road_id: str, approaches: Sequence[Approach], start: tuple[int, float]) -> None:
+    """`start` is the agent's lane and its metres along it, in one episode."""
+    by_name = {one.name: one for one in approaches}
+    if not by_name:
+        usable = "a merge, a roundabout or an intersection" if stage.at_junction else "highway-v0 and highway-fast-v0"
+        raise RoadworthyError(f"This situation can be staged on {usable}, not on {road_id}.")
+    if not stage.at_junction:
+        raise RoadworthyError(
+            f'On {road_id}, a vehicle is staged as in "Given a vehicle on the {approaches[-1].name} 60 m before the '
+            'junction at 10 m/s". Lanes, and gaps to the agent, are for highway-v0 and highway-fast-v0.'
+        )
+    for actor in stage.actors:
+        if actor.approach not in by_name:
+            raise RoadworthyError(
+                f'{road_id} has no {actor.approach}. Put "{actor.name}" on its {" or ".join(by_name)}.'
+            )
+        _check_on_approach(actor, by_name[actor.approach], start)
+    for a, b in combinations(stage.actors, 2):
+        if a.approach == b.approach and a.gap and b.gap and _meet(a.gap, b.gap, LENGTH):
+            raise _overlap(a.name, b.name)
+
+
+def _check_on_approach(actor: Actor, approach: Approach, start: tuple[int, float]) -> None:
+    if actor.gap is None or actor.gap.low < 0 or actor.gap.high > approach.length:
+        raise RoadworthyError(
+            f'"{actor.name}" would start off the {approach.name}. '
+            f"Put it 0 to {approach.length:.4g} m before the junction."
+        )
+    if actor.behaviour in _SIDES or (actor.behaviour is Behaviour.CUTS_IN and approach.name != RAMP):
+        raise RoadworthyError(f'"{actor.name}" {actor.behaviour}, but the {approach.name} has no lane for that.')
+    if actor.turn is not Turn.STRAIGHT and approach.name == RAMP:
+        raise RoadworthyError(f'"{actor.name}" is {actor.turn}, but a ramp has no turning.')
+    places, lengths = zip(*approach.lanes, strict=True)
+    if start[0] in places:
+        agent = sum(lengths[places.index(start[0]) :]) - start[1]
+        spread = _INTERSECTION_SPREAD if len(places) == 1 else 0.0
+        if _meet(actor.gap, Span(agent, agent), LENGTH + spread):
+            raise RoadworthyError(
+                f'"{actor.name}" could overlap the agent, which starts about {agent:.0f} m before the junction on the '
+                f"{approach.name}. Move it further from there."
+            )
+
+
+def _overlap(a: str, b: str) -> RoadworthyError:
+    return RoadworthyError(
+        f'"{a}" and "{b}" would overlap or touch at the start. Each vehicle is {LENGTH:g} m long; '
+        "move one, or narrow its range."
+    )

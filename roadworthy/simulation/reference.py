@@ -1,10 +1,13 @@
 """The reference engine: highway-env itself, watched after each of its physics steps."""
 
 import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
+from highway_env.vehicle.dynamics import BicycleVehicle
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.domain import Size
@@ -14,6 +17,7 @@ from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held
 from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace
 from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
+from roadworthy.simulation.domain_env import as_hook
 from roadworthy.simulation.engine import AfterTick, Poses, Transition
 from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
@@ -30,34 +34,44 @@ class ReferenceEngine:
     def __init__(self, road: Road) -> None:
         self.road = road
         self._env = road.make_env()
+        self._world: Any = self._env.unwrapped
+        self._identity: Callable[[Any], int]
 
-    def reset(self, trace: Trace, rows: Ints) -> Observations:
+    def reset(self, trace: Trace, rows: Ints, after_tick: AfterTick | None = None) -> Observations:
         (row,) = rows.tolist()
         drawn = self.road.space.columns(trace.parameters[rows])
-        observation, _ = self._env.reset(seed=int(trace.seeds[row]), options={"parameters": drawn} if drawn else None)
+        self._identity = lambda vehicle: 0
+        with _watching_lead_in(self._world, after_tick):
+            seed, options = int(trace.seeds[row]), {"parameters": drawn} if drawn else None
+            observation, _ = self._env.reset(seed=seed, options=options)
         self._episode = Episode(self.road, self._env, trace, row)
+        self._identity = self._episode.identity
         return self._batch_of_one(observation)
 
     def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
         self._episode.after_tick = after_tick
         observation, reward, terminated, truncated, _ = self._episode.step(actions[0])
-        agent = self._episode.world.vehicle
+        agent, truncated = self._world.vehicle, truncated or self._episode.decision == self.road.max_decisions
         values = (reward, bool(terminated), bool(truncated), bool(agent.crashed), agent.speed)
         return Transition(self._batch_of_one(observation), *(np.array([value]) for value in values))
 
     def poses(self, row: int) -> Poses:
-        world, identity = self._episode.world, self._episode.identity
-        vehicles = world.road.vehicles
+        world, identity = self._world, self._identity
+        vehicles, places = world.road.vehicles, {index: n for n, index in enumerate(world.road.network.lanes_dict())}
         states = [
-            (*one.position, one.heading, one.speed, one.lane_index[2], _target_lane(one)[2] or 0) for one in vehicles
+            (*one.position, one.heading, one.speed, places[one.lane_index], places.get(_target_lane(one), 0))
+            for one in vehicles
         ]
-        x, y, heading, speed, lane, target_lane = np.array(states, np.float64).T
+        x, y, heading, speed, lane, target_lane = np.array(states, np.float64).reshape(-1, 6).T
         identities, crashed = np.array([identity(one) for one in vehicles]), np.array([one.crashed for one in vehicles])
-        pushes = np.array([(np.nan, np.nan) if one.impact is None else one.impact for one in vehicles])
-        return Poses(identity(world.vehicle), identities, x, y, heading, speed, lane, target_lane, crashed, pushes)
+        pushes = np.reshape([(np.nan, np.nan) if one.impact is None else one.impact for one in vehicles], (-1, 2))
+        skid = getattr(world.vehicle, "lateral_speed", 0.0), getattr(world.vehicle, "yaw_rate", 0.0)
+        return Poses(
+            identity(world.vehicle), identities, x, y, heading, speed, lane, target_lane, crashed, pushes, skid
+        )
 
     def surroundings(self, rows: Ints) -> Surroundings:
-        world, sensed = self._episode.world, getattr(self._env, "other_vehicles", None)
+        world, sensed = self._world, getattr(self._env, "other_vehicles", None)
         return Surroundings(own_state(world)[None], (other_vehicles(world) if sensed is None else sensed)[None])
 
     def looks(self) -> dict[int, Floats]:
@@ -68,18 +82,57 @@ class ReferenceEngine:
         """For the cross-check, where rounding alone has chosen between two."""
         for place in places:
             push = poses.push[place]
-            self._episode.world.road.vehicles[place].impact = None if np.isnan(push[0]) else push.copy()
+            self._world.road.vehicles[place].impact = None if np.isnan(push[0]) else push.copy()
 
     def take_poses(self, poses: Poses) -> None:
         """For the cross-check, where highway-env amplifies rounding."""
-        for place, vehicle in enumerate(self._episode.world.road.vehicles):
+        for place, vehicle in enumerate(self._world.road.vehicles):
             vehicle.position[:] = poses.x[place], poses.y[place]
             vehicle.heading, vehicle.speed = poses.heading[place], poses.speed[place]
+            if isinstance(vehicle, BicycleVehicle):
+                vehicle.lateral_speed, vehicle.yaw_rate = poses.skid
+
+    def take_tied_lanes(self, poses: Poses, tie: float) -> None:
+        """For the cross-check, where two lanes are equally close to a vehicle."""
+        lanes = list(self._world.road.network.lanes_dict().items())
+        for vehicle, place in zip(self._world.road.vehicles, poses.lane, strict=False):
+            (index, lane), pose = lanes[int(place)], (vehicle.position, vehicle.heading)
+            if (
+                lane is not vehicle.lane
+                and lane.distance_with_heading(*pose) - vehicle.lane.distance_with_heading(*pose) < tie
+            ):
+                vehicle.lane_index, vehicle.lane = index, lane
 
     def _batch_of_one(self, observation: Any) -> Observations:
         batch: Observations = map_parts(lambda part: np.asarray(part)[None], observation)
         masks = self.road.action_masks
         return Masked(batch, np.asarray(masks(self._env), np.bool_)[None]) if masks else batch
+
+
+@contextmanager
+def _watching_lead_in(world: Any, after_tick: AfterTick | None) -> Iterator[None]:
+    """An intersection steps its new road in the course of a reset."""
+    if after_tick is None or not hasattr(world, "_make_vehicles"):
+        yield
+        return
+    make_vehicles = world._make_vehicles
+
+    def watched(*arguments: Any) -> None:
+        physics_step = world.road.step
+
+        def step(seconds: float) -> None:
+            physics_step(seconds)
+            after_tick()
+
+        world.road.step = step
+        make_vehicles(*arguments)
+        del world.road.step
+
+    world._make_vehicles = watched
+    try:
+        yield
+    finally:
+        del world._make_vehicles
 
 
 def _target_lane(vehicle: Any) -> Any:
@@ -109,7 +162,7 @@ class Episode:
         self._record()
         # Each reset builds a new Road object, so this watches one episode and leaves the package untouched.
         self._physics_step = self.world.road.step
-        self.world.road.step = self._watched_step
+        self.world.road.step = as_hook(self._watched_step)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         trace, row = self._trace, self._row
@@ -148,12 +201,16 @@ class Episode:
         self._limit, agent = self._limits.pop(self.tick, self._limit), self.world.vehicle
         if self._limit < math.inf:
             agent.action["acceleration"] = held_to(agent.action["acceleration"], self._limit, agent.speed, seconds)
+        if isinstance(agent, BicycleVehicle):  # no contact pushes it, so highway-env never takes one off it
+            agent.impact = None
         self._physics_step(seconds)
         self.tick += 1
-        if not self._trace.closed[self._row]:
-            self._record()
+        for vehicle in self.world.road.vehicles:  # newcomers are numbered as they enter, not as they are seen
+            self.identity(vehicle)
         if self.after_tick:
             self.after_tick()
+        if not self._trace.closed[self._row]:
+            self._record()
 
     def _lane_and_target(self) -> tuple[Any, Any]:
         return self.world.vehicle.lane_index, _target_lane(self.world.vehicle)
@@ -235,7 +292,7 @@ class Episode:
         if agent.impact is not None:
             self._foreseen = self._first_contact(obstacles, 0, tick_seconds)
             return None
-        vehicles, body = self.world.road.vehicles, _body(agent)
+        vehicles, body, self._foreseen = self.world.road.vehicles, _body(agent), None
         earlier = vehicles[: vehicles.index(agent)]
         touched = [
             other

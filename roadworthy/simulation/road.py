@@ -22,7 +22,7 @@ from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.domain_env import DomainEnv
 from roadworthy.simulation.engine import AGENT_SETTINGS
-from roadworthy.simulation.initial_state import check_stage
+from roadworthy.simulation.initial_state import check_junction_stage, check_stage
 from roadworthy.simulation.settings import check_combination
 from roadworthy.simulation.survey import DRAWING, Survey, survey
 from roadworthy.simulation.traffic_behind import MOST_BEHIND
@@ -30,6 +30,7 @@ from roadworthy.simulation.traffic_behind import MOST_BEHIND
 MAX_TICKS = 200_000  # in one episode
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
+_WITHOUT_TRAFFIC = {"vehicles_count": 0, "spawn_probability": 0}
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
 
@@ -77,9 +78,10 @@ class Road:
 
     @property
     def vehicles(self) -> int:
-        """The most on the straight roads, with the agent."""
+        """With the agent: the most on the highways, and elsewhere a usual number."""
         staged, behind = len(self.stage.actors) if self.stage else 0, MOST_BEHIND if self.domain.traffic_behind else 0
-        return int(self.config["vehicles_count"]) + 1 + staged + behind
+        usual = int(self.config["vehicles_count"]) + 1 if self.id in HIGHWAYS else self.survey.vehicles
+        return usual + staged + behind
 
     @property
     def target_speeds(self) -> Floats:
@@ -89,6 +91,13 @@ class Road:
     def sensing_reach(self) -> float:
         """m, beyond which the observation shows nothing, even with an error."""
         return _KINEMATIC_REACH if self.config["observation"]["type"] == "Kinematics" else math.inf
+
+    @property
+    def observes_cells(self) -> bool:
+        """Whether the observation has cells or pixels, between which the last bit of a position can choose."""
+        return any(
+            name in str(self.config["observation"]) for name in ("OccupancyGrid", "TimeToCollision", "Grayscale")
+        )
 
     def least(self, setting: str) -> Any:
         """`config` has the high end of each range."""
@@ -235,15 +244,18 @@ def make_road(
         kinds = {one.name: int if one.whole else float for one in domain.ranges}
         low, high = ({name: kinds[name](span[end]) for name, span in domain.settings} for end in (0, 1))
         narrowest = low | {name: high[name] for name in high.keys() & {"initial_lane_id"}}
-        make_road(road_id, {**(settings or {}), **narrowest}, stage)
+        other_end = make_road(road_id, {**(settings or {}), **narrowest}, stage)
         settings = {**(settings or {}), **high}
-    if stage and road_id not in HIGHWAYS:
-        raise RoadworthyError(f"Situations can be staged on {' and '.join(HIGHWAYS)}, not on {road_id}.")
     defaults = default_settings(road_id)
-    settings = {**(settings or {}), **({"vehicles_count": 0} if stage and not stage.random_traffic else {})}
+    alone = _WITHOUT_TRAFFIC if stage and not stage.random_traffic else {}
+    settings = {**(settings or {}), **{name: value for name, value in alone.items() if name in defaults}}
     changes = {name: value for name, value in settings.items() if value != defaults.get(name)}
     road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str), describe_changes())
-    if stage:
+    if stage and (stage.at_junction or road_id not in HIGHWAYS):
+        check_junction_stage(stage, road_id, road.survey.approaches, road.survey.start)
+        if domain.settings and other_end.survey.approaches != road.survey.approaches:
+            raise RoadworthyError("A range that reshapes the junction cannot go with staged vehicles. Give one value.")
+    elif stage:
         check_stage(stage, road.config["lanes_count"])
     return replace(road, stage=stage, domain=domain)
 

@@ -1,5 +1,6 @@
 """A staged situation on highway-env itself. What it does here is what the compiled engine must do."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,14 +9,15 @@ from highway_env.vehicle.controller import ControlledVehicle
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.stage import Stage
-from roadworthy.simulation.initial_state import Start, initial_state
+from roadworthy.simulation.initial_state import ROOM_FOR_ACTORS, Start, initial_state
+from roadworthy.simulation.junctions import approaches_of, junction_of
 
 
 class ScriptedVehicle(ControlledVehicle):  # type: ignore[misc]
     """Holds its speed and lane until its manoeuvre, whatever is in its way."""
 
-    def __init__(self, road: Any, position: Floats, start: Floats, tick_seconds: float) -> None:
-        super().__init__(road, position, 0.0, start[Start.SPEED])
+    def __init__(self, road: Any, position: Floats, heading: float, start: Floats, tick_seconds: float) -> None:
+        super().__init__(road, position, heading, start[Start.SPEED])
         self._start, self._tick_seconds, self._ticks = start, tick_seconds, 0
         self._begin_manoeuvre()
 
@@ -34,10 +36,54 @@ class ScriptedVehicle(ControlledVehicle):  # type: ignore[misc]
             self.target_lane_index = (*self.lane_index[:2], int(self._start[Start.MANOEUVRE_LANE]))
 
 
+class ApproachingVehicle(ScriptedVehicle):
+    """Follows its route. One that cuts in from a ramp does so as soon as it has a lane on its left."""
+
+    def act(self, action: Any = None) -> None:
+        self.follow_road()
+        origin, end, number = self.target_lane_index
+        cutting_in = self._start[Start.MANOEUVRE_LANE] and self._ticks >= self._start[Start.MANOEUVRE_TICK]
+        if cutting_in and number > 0 and self.road.network.get_lane(self.target_lane_index).forbidden:
+            self.target_lane_index = origin, end, number - 1
+        super().act()
+
+    def _begin_manoeuvre(self) -> None:
+        pass
+
+
 def place_stage(world: Any, stage: Stage, drawn: Mapping[str, Floats]) -> None:
     """In an environment that has just placed its own vehicles. `drawn` has the values of the ranges by name."""
     tick_seconds = 1 / world.config["simulation_frequency"]
-    starts = initial_state(stage, drawn, 1, tick_seconds)[0]
+    starts = initial_state(stage, drawn, 1, tick_seconds, approaches_of(world.road.network))[0]
+    if stage.at_junction:
+        _place_at_junction(world, starts, tick_seconds, random_traffic=stage.random_traffic)
+    else:
+        _place_on_highway(world, starts, tick_seconds)
+
+
+def _place_at_junction(world: Any, starts: Floats, tick_seconds: float, *, random_traffic: bool) -> None:
+    road, agent, junction = world.road, world.vehicle, junction_of(world.road.network)
+    assert junction is not None
+    if not math.isnan(starts[0, Start.SPEED]):
+        route = getattr(agent, "route", None)
+        world.vehicle = world.action_type.vehicle_class(road, agent.position, agent.heading, starts[0, Start.SPEED])
+        world.vehicle.route = route
+    actors = []
+    for start in starts[1:]:
+        lane = road.network.lanes_list()[int(start[Start.LANE])]
+        pose = road, lane.position(start[Start.X], 0), lane.heading_at(start[Start.X])
+        scripted = start[Start.SCRIPTED]
+        actor = ApproachingVehicle(*pose, start, tick_seconds) if scripted else IDMVehicle(*pose, start[Start.SPEED])
+        actors.append(actor.plan_route_to(junction.exits[int(start[Start.DESTINATION])]))
+
+    def stays(vehicle: Any) -> bool:
+        return random_traffic and all(math.dist(vehicle.position, one.position) >= ROOM_FOR_ACTORS for one in actors)
+
+    kept = [world.vehicle if one is agent else one for one in road.vehicles if one is agent or stays(one)]
+    road.vehicles = [*kept, *actors]
+
+
+def _place_on_highway(world: Any, starts: Floats, tick_seconds: float) -> None:
     lanes = world.road.network.lanes_list()
     places = [lanes[int(start[Start.LANE])].position(start[Start.X], 0) for start in starts]
     shift, traffic = starts[:, Start.X].max() - world.vehicle.position[0], world.road.vehicles[1:]
@@ -45,7 +91,7 @@ def place_stage(world: Any, stage: Stage, drawn: Mapping[str, Floats]) -> None:
         vehicle.position[0] += shift
     world.vehicle = world.action_type.vehicle_class(world.road, places[0], 0.0, starts[0, Start.SPEED])
     actors = [
-        ScriptedVehicle(world.road, place, start, tick_seconds)
+        ScriptedVehicle(world.road, place, 0.0, start, tick_seconds)
         if start[Start.SCRIPTED]
         else IDMVehicle(world.road, place, 0.0, start[Start.SPEED])
         for place, start in zip(places[1:], starts[1:], strict=True)

@@ -14,6 +14,7 @@ from roadworthy.core.trace import USUAL_TOP_SPEED, Command
 from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.geometry import has_junctions
 from roadworthy.simulation.goals import has_goal
+from roadworthy.simulation.junctions import Approach, approaches_of
 
 DRAWING = ("scaling", "centering_position", "show_trajectories")  # they shape the pictures that an agent sees
 _READ_WHILE_DRIVING = ("simulation_frequency", "policy_frequency", "manual_control")
@@ -33,6 +34,12 @@ class Survey:
     follows_lanes: bool  # the agent's vehicle steers itself to a target lane
     effective_settings: frozenset[str]
     has_goal: bool
+    vehicles: int  # at the start of one episode, with the agent
+    obstacles: int
+    all_lanes: int
+    lane_metres: float
+    approaches: tuple[Approach, ...]
+    start: tuple[int, float]  # the place of the agent's lane in highway-env's list, and its metres along it
 
 
 class _WatchedSettings(dict[str, Any]):
@@ -56,6 +63,8 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
     env.reset(seed=0)
     agent, network = world.vehicle, world.road.network
     lanes_at_start, start_speed = len(network.all_side_lanes(agent.lane_index)), float(agent.speed)
+    vehicles = len(world.road.vehicles)
+    start = list(network.lanes_dict()).index(agent.lane_index), float(agent.lane.local_coordinates(agent.position)[0])
     if road_id in HIGHWAYS:  # a step of many vehicles takes seconds, and these are all of it that reads a setting
         with np.errstate(all="ignore"):
             reward, _, _ = world._reward(None), world._is_terminated(), world._is_truncated()
@@ -77,6 +86,12 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
         top_speed=_top_speed(world),
         follows_lanes=hasattr(agent, "target_lane_index"),
         has_goal=has_goal(world),
+        vehicles=vehicles,
+        obstacles=len(world.road.objects),
+        all_lanes=len(network.lanes_list()),
+        lane_metres=sum(lane.length for lane in network.lanes_list()),
+        approaches=approaches_of(network),
+        start=start,
         effective_settings=_effective_settings(env, settings),
     )
 

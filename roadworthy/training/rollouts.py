@@ -87,8 +87,8 @@ class _Endings:
         self.observations = np.zeros((episodes, *shape), np.float32)
         self.terminated = np.zeros(episodes, np.bool_)
 
-    def reset(self, trace: Trace, rows: Ints) -> Any:
-        return self._engine.reset(trace, rows)
+    def reset(self, trace: Trace, rows: Ints, after_tick: AfterTick | None = None) -> Any:
+        return self._engine.reset(trace, rows, after_tick)
 
     def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
         step = self._engine.step(rows, actions, after_tick)

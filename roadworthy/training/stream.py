@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from gymnasium.spaces import Discrete
+from numpy.typing import ArrayLike, NDArray
 
-from roadworthy.core.arrays import Ints, Singles
+from roadworthy.core.arrays import Ints
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import put_rows
 from roadworthy.core.trace import Trace
-from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.engine import Transition
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import Road
@@ -33,29 +36,24 @@ class EpisodeStream:
         self.seeds = self._trace.seeds  # of the episodes under way
         self._started = False
 
-    def restart(self, rows: Ints) -> Singles:
+    def restart(self, rows: Ints) -> Any:
         self.seeds[rows] = list(islice(self.upcoming, len(rows)))
-        self._trace.parameters[rows] = self.road.space.draw(self.seeds[rows])
+        if self._trace.space.ranges:
+            self._trace.parameters[rows] = self._trace.space.draw(self.seeds[rows])
         if self._costs:
             self._trace.clear(rows)
         self._started |= len(rows) == len(self.rows)
-        observations: Singles = self._engine.reset(self._trace, rows)
-        return observations
+        return self._engine.reset(self._trace, rows)
 
     def step(self, actions: ArrayLike, restarting: Ints = _NO_ROWS) -> tuple[Transition, StepCosts | None]:
         """The rows that are `restarting` give the start of their next episode instead of a step."""
         chosen = np.asarray(actions)
         if not self._started:
             raise RoadworthyError("Call reset() before step().")
-        valid = chosen.shape == self.rows.shape and chosen.dtype.kind in "iu"
-        if not valid or chosen.min() < 0 or chosen.max() >= len(self.road.commands):
-            raise RoadworthyError(
-                f"step() takes {len(self.rows)} whole numbers from 0 to {len(self.road.commands) - 1}, "
-                f"not {chosen!r:.80}."
-            )
+        self._check(chosen)
         step = self._engine.step(self.rows, chosen)
         if len(restarting):
-            step.observations[restarting] = self.restart(restarting)
+            put_rows(step.observations, restarting, self.restart(restarting))
             step.rewards[restarting], step.speed[restarting] = 0, self.road.survey.start_speed
             step.terminated[restarting] = step.truncated[restarting] = step.crashed[restarting] = False
         if self._costs is None:
@@ -63,6 +61,20 @@ class EpisodeStream:
         # Nothing is judged after a contact, and highway-env does not flag every one.
         step.truncated[self._trace.closed & ~step.terminated] = True
         return step, self._costs.step(self._trace, step.terminated | step.truncated)
+
+    def _check(self, actions: NDArray[Any]) -> None:
+        space, size = self.road.action_space, len(self.rows)
+        if isinstance(space, Discrete):
+            whole = actions.shape == (size,) and actions.dtype.kind in "iu"
+            if whole and actions.min() >= 0 and actions.max() < space.n:
+                return
+            wanted = f"{size} whole numbers from 0 to {space.n - 1}"
+        else:
+            shape = size, *(space.shape or ())
+            if actions.shape == shape and actions.dtype.kind in "iuf" and np.isfinite(actions).all():
+                return
+            wanted = f"an array of the shape {shape}, of finite numbers"
+        raise RoadworthyError(f"step() takes {wanted}, not {actions!r:.80}.")
 
 
 def _blank_trace(road: Road, size: int, channels: tuple[int, ...]) -> Trace:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import DummyVecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from roadworthy.core.arrays import Ints, Singles
-from roadworthy.simulation.compiled.engine import uncovered
+from roadworthy.core.arrays import Ints
+from roadworthy.core.policy import map_parts, put_rows, rows_of
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.road import Road
 from roadworthy.training.stream import EpisodeStream
 
@@ -34,7 +35,7 @@ class HighwayVecEnv(VecEnv):
         self.stream.upcoming = count(seed)
         return range(seed, seed + self.num_envs)
 
-    def reset(self) -> Singles:
+    def reset(self) -> Any:
         return self._restart(self.stream.rows)
 
     def step_async(self, actions: NDArray[Any]) -> None:
@@ -52,13 +53,13 @@ class HighwayVecEnv(VecEnv):
                 info["cost"], info["costs"] = violations, its_costs
         ended = np.flatnonzero(dones)
         for row in ended.tolist():
-            infos[row]["terminal_observation"] = observations[row].copy()
+            infos[row]["terminal_observation"] = map_parts(np.copy, rows_of(observations, row))
             infos[row]["TimeLimit.truncated"] = not terminated[row]
         if len(ended):
-            observations[ended] = self._restart(ended)
+            put_rows(observations, ended, self._restart(ended))
         return observations, rewards.astype(np.float32), dones, infos
 
-    def _restart(self, rows: Ints) -> Singles:
+    def _restart(self, rows: Ints) -> Any:
         speed = self.stream.road.survey.start_speed
         for row in rows.tolist():
             self.reset_infos[row] = {"crashed": False, "speed": speed}

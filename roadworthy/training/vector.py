@@ -9,7 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from roadworthy.core.arrays import Flags, Floats, Singles
+from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.language.project import FeatureSource
 from roadworthy.monitoring.vocabulary import Quantity
@@ -102,7 +102,7 @@ class HighwayVectorEnv(VectorEnv[Any, Any, Any]):
 
     def reset(
         self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Singles, dict[str, Any]]:
+    ) -> tuple[Any, dict[str, Any]]:
         if options:
             raise RoadworthyError("reset() takes no options. Give the road's settings to make_vec as config.")
         if isinstance(seed, Sequence):
@@ -115,7 +115,7 @@ class HighwayVectorEnv(VectorEnv[Any, Any, Any]):
         speed = np.full(self.num_envs, self._stream.road.survey.start_speed, np.float64)
         return self._stream.restart(self._stream.rows), self._info(np.zeros(self.num_envs, np.bool_), speed)
 
-    def step(self, actions: ArrayLike) -> tuple[Singles, Floats, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Any, Floats, Flags, Flags, dict[str, Any]]:
         (observations, rewards, terminated, truncated, crashed, speed), costs = self._stream.step(actions, self._ended)
         info = self._info(crashed, speed)
         if costs:

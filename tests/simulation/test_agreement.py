@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from roadworthy.agents.baselines import Constant, Random
-from roadworthy.simulation.compiled.engine import CompiledEngine, uncovered
+from roadworthy.simulation.compiled.coverage import uncovered
+from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.reference import ReferenceEngine

@@ -6,83 +6,59 @@ import numpy as np
 
 from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH
-from roadworthy.simulation.compiled.marks import queue_marked
-from roadworthy.simulation.compiled.scene import AGENT, LANE_WIDTH, Highway, Scene
-from roadworthy.simulation.initial_state import ROAD_LENGTH
+from roadworthy.simulation.compiled.scene import OBSTACLE, OBSTACLE_LENGTH, Scene, length_of
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
-_LEEWAY = 0.9  # m; a vehicle in the middle of its lane has 1 m to the line on either side
+_OBSTACLE_REACH = (DIAGONAL + math.hypot(OBSTACLE_LENGTH, WIDTH)) / 2  # m
 _ROUNDING = 1e-6  # m of room left by the quick test, so that it never decides a close case
 
 
-@routine
-def collide(scene: Scene, highway: Highway) -> None:
-    """Flag the vehicles that overlap, and push apart those that are about to."""
-    dt = highway.tick_seconds
-    scene.top_speed = _top_speed(scene, highway)
-    reach = DIAGONAL + scene.top_speed * dt
-    # Two vehicles that keep to their lanes can only touch if they share one, and then one is close to its leader.
-    for slot in range(highway.slots):
-        straying = abs(scene.y[slot] - scene.lane[slot] * LANE_WIDTH) + 2 * reach * abs(scene.sin[slot]) > _LEEWAY
-        unseen = (scene.x[slot] < 0) | (scene.x[slot] + reach >= ROAD_LENGTH)  # past the ends, nobody has a leader
-        scene.marked[slot] = straying | unseen | (scene.leader_x[slot] - scene.x[slot] <= reach)
-    for turn in range(queue_marked(scene, highway)):
-        slot = int(np.int64(scene.queue[turn]))
-        for step in (1, -1):
-            other = slot + step
-            while other >= 0 and abs(scene.x[other] - scene.x[slot]) <= reach:
-                if _may_touch(scene, slot, other, dt):
-                    a, b = (slot, other) if scene.identity[slot] < scene.identity[other] else (other, slot)
-                    if highway.traffic_collides or scene.identity[a] == AGENT:
-                        _examine(scene, a, b, dt)
-                other += step
-
-
 @formula
-def _top_speed(scene: Scene, highway: Highway) -> float:
+def note_top_speed(scene: Scene) -> None:
     """A bound on all speeds, in whole m/s because the maximum of integers vectorises and that of floats does not."""
     top = np.int32(0)
-    for slot in range(highway.slots):
+    for slot in range(scene.slots):
         top = max(top, np.int32(abs(scene.speed[slot])))
-    return float(top + 1)
+    scene.top_speed = float(top + 1)
 
 
 @formula
-def _may_touch(scene: Scene, a: int, b: int, dt: float) -> bool:
+def may_touch(scene: Scene, a: int, b: int) -> bool:
     """False if b stays clear of a sideways, which is how nearly all neighbours pass each other."""
     sin_between = scene.sin[b] * scene.cos[a] - scene.cos[b] * scene.sin[a]
     beside = (scene.y[b] - scene.y[a]) * scene.cos[a] - (scene.x[b] - scene.x[a]) * scene.sin[a]
-    needed = WIDTH + _ROUNDING + abs(sin_between) * (LENGTH / 2 + abs(scene.speed[b]) * dt)
+    needed = WIDTH + _ROUNDING + abs(sin_between) * (LENGTH / 2 + abs(scene.speed[b]) * scene.tick_seconds)
     return bool(abs(beside) <= needed)
 
 
 @routine
-def _examine(scene: Scene, a: int, b: int, dt: float) -> None:
-    """The full test, in which `a` comes first in highway-env's list."""
-    dx, dy = scene.x[a] - scene.x[b], scene.y[a] - scene.y[b]
-    if math.sqrt(dx * dx + dy * dy) > DIAGONAL + scene.speed[a] * dt:
+def examine(scene: Scene, a: int, b: int) -> None:
+    """Flag the two if they overlap, and push them apart if they are about to. `a` is first in highway-env's list."""
+    dx, dy, dt, fixed = scene.x[a] - scene.x[b], scene.y[a] - scene.y[b], scene.tick_seconds, scene.role[b] == OBSTACLE
+    if math.sqrt(dx * dx + dy * dy) > (_OBSTACLE_REACH if fixed else DIAGONAL) + scene.speed[a] * dt:
         return
-    drift_x = (
-        scene.vx[a] * dt - scene.vx[b] * dt
-    )  # rounded as highway-env does: staged vehicles can meet exactly on a tick
-    drift_y = scene.vy[a] * dt - scene.vy[b] * dt
+    # Rounded as highway-env does: staged vehicles can meet exactly on a tick.
+    drift_x, drift_y = scene.vx[a] * dt - scene.vx[b] * dt, scene.vy[a] * dt - scene.vy[b] * dt
     overlapping = True
     least, push_x, push_y = math.inf, 0.0, 0.0
     for edge in range(8):
         axis_x, axis_y = _edge_normal(scene, a if edge < 4 else b, edge % 4)
         low_a, high_a = _shadow(scene, a, axis_x, axis_y)
         low_b, high_b = _shadow(scene, b, axis_x, axis_y)
-        overlapping &= _separation(low_a, high_a, low_b, high_b) <= 0
+        overlapping &= separation(low_a, high_a, low_b, high_b) <= 0
         drift = drift_x * axis_x + drift_y * axis_y
-        separation = _separation(low_a + min(drift, 0.0), high_a + max(drift, 0.0), low_b, high_b)
-        if separation > 0:
+        apart = separation(low_a + min(drift, 0.0), high_a + max(drift, 0.0), low_b, high_b)
+        if apart > 0:
             return
-        if -separation < least:
-            least = -separation
+        if -apart < least:
+            least = -apart
             away = least if dx * axis_x + dy * axis_y > 0 else -least
             push_x, push_y = away * axis_x, away * axis_y
-    _push(scene, a, b, push_x / 2, push_y / 2)
-    _push(scene, b, a, -push_x / 2, -push_y / 2)
+    if fixed:
+        _push(scene, a, b, push_x, push_y)
+    else:
+        _push(scene, a, b, push_x / 2, push_y / 2)
+        _push(scene, b, a, -push_x / 2, -push_y / 2)
     if overlapping:
         scene.crashed[a] = scene.crashed[b] = 1
 
@@ -100,12 +76,13 @@ def _shadow(scene: Scene, slot: int, axis_x: float, axis_y: float) -> tuple[floa
     """The interval that a vehicle covers along an axis."""
     cos, sin = scene.cos[slot], scene.sin[slot]
     centre = scene.x[slot] * axis_x + scene.y[slot] * axis_y
-    half = LENGTH / 2 * abs(cos * axis_x + sin * axis_y) + WIDTH / 2 * abs(cos * axis_y - sin * axis_x)
+    half = length_of(scene, slot) / 2 * abs(cos * axis_x + sin * axis_y) + WIDTH / 2 * abs(cos * axis_y - sin * axis_x)
     return centre - half, centre + half
 
 
 @formula
-def _separation(low_a: float, high_a: float, low_b: float, high_b: float) -> float:
+def separation(low_a: float, high_a: float, low_b: float, high_b: float) -> float:
+    """Of two intervals; negative where they overlap."""
     return low_b - high_a if low_a < low_b else low_a - high_b
 
 

@@ -1,156 +1,157 @@
-"""The entry points of the compiled code. Each works on the chosen `rows` of an array of scenes."""
+"""The entry points of the compiled code. Each works on the chosen `rows` of an array of scenes.
 
-from typing import Any, NamedTuple
+The world, the road and the observer have kernels of their own, so a run compiles only those that it uses.
+"""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.core.arrays import Flags, Floats, Ints, Singles
+from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.jit import formula, kernel, routine
 from roadworthy.core.surroundings import MOST_AHEAD, MOST_BEHIND_SEEN, SIGHT_AHEAD, SIGHT_BEHIND
-from roadworthy.simulation.compiled.bicycle import move
-from roadworthy.simulation.compiled.contact import collide
-from roadworthy.simulation.compiled.control import hold_target_speed, obey
-from roadworthy.simulation.compiled.idm import follow_leaders
-from roadworthy.simulation.compiled.lanes import sort_along_road, watch_leaders
-from roadworthy.simulation.compiled.mobil import change_lanes
-from roadworthy.simulation.compiled.observation import Kinematics, observe
-from roadworthy.simulation.compiled.placement import place_vehicles
+from roadworthy.simulation.compiled import network, observers, roads, straight  # noqa: F401 (they add their versions)
+from roadworthy.simulation.compiled.control import hold_target_speed, obey, take_command
+from roadworthy.simulation.compiled.direct_control import motion_of, moved, put_motion, set_controls, take_controls
+from roadworthy.simulation.compiled.observers.observer import observe
 from roadworthy.simulation.compiled.randomness import seed_generator
 from roadworthy.simulation.compiled.recording import TraceBuffers, record
-from roadworthy.simulation.compiled.reward import score
-from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene, highway_of, whole_vectors
-from roadworthy.simulation.compiled.scripts import begin_manoeuvres, follow_scripts
-from roadworthy.simulation.compiled.sensing import Sensors, copy_generator, sense
-from roadworthy.simulation.faults import Faults
+from roadworthy.simulation.compiled.roads.rules import admit_agent, populate, renew_traffic, score
+from roadworthy.simulation.compiled.scene import DIRECT, GUIDED, Scene, agent_slot
+from roadworthy.simulation.compiled.sensing import Sensors, sense
+from roadworthy.simulation.compiled.world import World, arrange, decide, lanes_abreast, move, set_scene, settle
 
-
-@routine
-def _tick(scene: Scene, highway: Highway) -> None:
-    follow_leaders(scene, highway)
-    change_lanes(scene, highway)
-    if not highway.self_driving:
-        hold_target_speed(scene, highway)
-    follow_scripts(scene, highway)
-    move(scene, highway)
-    scene.ticks += 1
-    begin_manoeuvres(scene, highway)
-    sort_along_road(scene, highway)
-    watch_leaders(scene, highway)
-    collide(scene, highway)
-
-
-class Episodes(NamedTuple):
-    """Each has an entry for each row."""
-
-    scenes: NDArray[Any]
-    highways: NDArray[Any]
-    scorings: NDArray[Any]
-    faults: NDArray[Any]
-    commands: Ints  # [row, decision in a ring]: those that are yet to take effect
-    observations: Singles  # [row, decision in a ring, vehicle, feature]: those that are yet to reach the agent
-    others: Floats  # [row, decision in a ring, vehicle, column]: the same for the Surroundings; empty if unwanted
-    target_speeds: Floats  # the same for all
-    ticks_per_decision: int
-
-
-class Outputs(NamedTuple):
-    """Each has an entry for each of the rows asked for."""
-
-    observations: Singles
-    rewards: Floats
-    terminated: Flags
-    crashed: Flags
-    speed: Floats
+Records = NDArray[Any]
 
 
 @kernel
-def start(episodes: Episodes, rows: Ints, buffers: TraceBuffers, seeds: Ints) -> None:
+def start(scenes: Records, worlds: Records, rows: Ints, settings: Records, seeds: Ints) -> None:
+    for row in rows:
+        scene = scenes[row]
+        seed_generator(scene.generator, seeds[row])
+        scene.ticks = scene.agent = scene.vehicles = scene.things = 0
+        scene.begun, scene.grip = False, np.inf
+        populate(scene, worlds[scene.world], settings[row])
+
+
+@kernel
+def admit(scenes: Records, worlds: Records, rows: Ints, settings: Records) -> None:
+    for row in rows:
+        admit_agent(scenes[row], worlds[scenes[row].world], settings[row])
+
+
+@kernel
+def send(scenes: Records, rows: Ints, new: Floats, orders: Floats) -> None:
+    """At a decision. `orders` [row, decision in a ring, 2] are those that are yet to take effect."""
     for index, row in enumerate(rows):
-        scene, settings = episodes.scenes[row], episodes.highways[row]
-        seed_generator(scene.generator, seeds[index])
-        settings.vehicles = place_vehicles(scene, highway_of(settings), episodes.target_speeds)
-        settings.slots = whole_vectors(settings.vehicles)
-        highway = highway_of(settings)
-        begin_manoeuvres(scene, highway)
-        sort_along_road(scene, highway)
-        watch_leaders(scene, highway)
-        if len(buffers.channels):
-            record(scene, highway, buffers, row, 0)
+        place = scenes[row].ticks // scenes[row].ticks_per_decision % orders.shape[1]
+        orders[row, place, 0], orders[row, place, 1] = new[index, 0], new[index, 1]
 
 
 @kernel
 def advance(
-    episodes: Episodes, rows: Ints, buffers: TraceBuffers, view: Kinematics, sensors: Sensors, ticks: int, out: Outputs
+    scenes: Records,
+    worlds: Records,
+    rows: Ints,
+    ticks: Ints,
+    orders: Floats,
+    target_speeds: Floats,
+    trace: TraceBuffers,
 ) -> None:
-    """By so many ticks, within one decision. With none, it takes the first observation."""
-    period, commands, observations = episodes.ticks_per_decision, episodes.commands, episodes.observations
-    for index, row in enumerate(rows):
-        scene, highway, faults = episodes.scenes[row], highway_of(episodes.highways[row]), episodes.faults[row]
-        sent = scene.ticks - faults.actuator_ticks  # the tick on which a command that is due now was given
-        obeys_in = -sent % period if sent > -period else -1
-        looks_after = -(scene.ticks + faults.perception_ticks + 1) % period + 1 if ticks else 0
-        for passed in range(ticks + 1):
-            if passed == looks_after:
-                arrival = (scene.ticks + faults.perception_ticks) // period if ticks else 0
-                place = arrival % observations.shape[1]
-                _look(scene, highway, faults, view, sensors, row, observations[row, place], episodes.others[row, place])
-            if passed == ticks:
-                break
+    """By `ticks` [row], within one decision. A scene that the agent has just entered is only made ready."""
+    recording = len(trace.channels) > 0
+    for row in rows:
+        scene, world = scenes[row], worlds[scenes[row].world]
+        period, beginning = scene.ticks_per_decision, scene.ticks == 0 and not scene.begun
+        sent = scene.ticks - scene.actuator_ticks  # the tick on which an order that is due now was given
+        obeys_in = -sent % period if sent > -period and scene.begun else -1
+        for passed in range(1 if beginning else ticks[row]):
             if passed == obeys_in:
-                obey(
-                    scene, highway, episodes.target_speeds, commands[row, (sent + passed) // period % commands.shape[1]]
-                )
-            _tick(scene, highway)
-            if len(buffers.channels) and not buffers.closed[row]:
-                record(scene, highway, buffers, row, buffers.last_tick[row] + 1)
-        for later in range(1, 1 if ticks else observations.shape[1]):  # the first stands until another arrives
-            _copy(observations[row, 0], observations[row, later])
-            _copy(episodes.others[row, 0], episodes.others[row, later])
-        _copy(observations[row, scene.ticks // period % observations.shape[1]], out.observations[index])
-        out.rewards[index], out.terminated[index] = score(scene, highway, episodes.scorings[row])
-        out.crashed[index], out.speed[index] = scene.crashed[scene.slot_of[AGENT]], scene.speed[scene.slot_of[AGENT]]
+                _obey(scene, world, target_speeds, orders[row, (sent + passed) // period % orders.shape[1]])
+            if beginning:
+                _begin(scene, world, target_speeds)
+            else:
+                _tick(scene, world)
+            if recording and scene.begun and (beginning or not trace.closed[row]):
+                record(scene, world, trace, row)
 
 
 @routine
-def _look(
-    scene: Scene,
-    highway: Highway,
-    faults: Faults,
-    view: Kinematics,
-    sensors: Sensors,
-    row: int,
-    table: Singles,
-    others: Floats,
-) -> None:
-    if len(sensors.memory) == 0:
-        observe(scene, highway, highway.vehicles, view, table)
-        _list_others(scene, others)
-        return
-    perceived = sensors.scenes[0]
-    copy_generator(scene, perceived)
-    observe(perceived, highway, sense(scene, highway, faults, sensors, row), view, table)
-    copy_generator(perceived, scene)
-    _list_others(perceived, others)
-
-
-@routine
-def _list_others(scene: Scene, others: Floats) -> None:
-    agent, count = int(np.int64(scene.slot_of[AGENT])), 0
-    for slot in range(max(agent - MOST_BEHIND_SEEN, 0), agent + MOST_AHEAD + 1 if len(others) else 0):
-        distance = scene.x[slot] - scene.x[agent]
-        if distance > SIGHT_AHEAD:
-            break
-        if slot != agent and distance >= -SIGHT_BEHIND:
-            speed = scene.speed[slot]
-            others[count, 0], others[count, 1] = scene.x[slot], scene.y[slot]
-            others[count, 2], others[count, 3] = speed * scene.cos[slot], speed * scene.sin[slot]
-            count += 1
-    others[count:] = np.inf
+def _begin(scene: Scene, world: World, target_speeds: Floats) -> None:
+    set_scene(scene, world)
+    if scene.direct:
+        take_controls(scene, scene.agent)
+    else:
+        take_command(scene, scene.agent, target_speeds)
+    scene.begun, scene.grip = True, scene.friction
+    scene.lanes_at_start = lanes_abreast(world, scene.lane[scene.agent])
+    arrange(scene, world)
 
 
 @formula
-def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
-    for row in range(source.shape[0]):
-        for column in range(source.shape[1]):
-            target[row, column] = source[row, column]
+def _obey(scene: Scene, world: World, target_speeds: Floats, order: Floats) -> None:
+    if scene.direct:
+        set_controls(scene, order[0], order[1])
+    elif not scene.self_driving:
+        obey(scene, world, target_speeds, int(order[0]))
+
+
+@formula
+def _tick(scene: Scene, world: World) -> None:
+    decide(scene, world)
+    agent = agent_slot(scene)
+    if scene.role[agent] == GUIDED:
+        hold_target_speed(scene, agent)
+    direct = scene.role[agent] == DIRECT
+    if direct:
+        motion = moved(scene, agent, motion_of(scene, agent), scene.tick_seconds)
+    move(scene, world)
+    if direct:  # in the place of what the move has made of it
+        put_motion(scene, agent, motion)
+    scene.ticks += 1
+    settle(scene, world)
+
+
+@kernel
+def conclude(
+    scenes: Records, worlds: Records, rows: Ints, settings: Records, orders: Floats, numbers: Floats, flags: Flags
+) -> None:
+    """The end of a decision. It fills in the reward and the speed; and whether it terminated, crashed and arrived."""
+    for index, row in enumerate(rows):
+        scene, world = scenes[row], worlds[scenes[row].world]
+        (reward, ended, arrived), agent = score(scene, world, settings[row], orders[index, 2]), agent_slot(scene)
+        crashed = scene.crashed[agent] != 0
+        numbers[0, index], numbers[1, index] = reward, scene.speed[agent]
+        flags[0, index], flags[1, index], flags[2, index] = ended or crashed, crashed, arrived and not crashed
+        renew_traffic(scene, world, settings[row])
+
+
+@kernel
+def perceive(scenes: Records, worlds: Records, rows: Ints, sensors: Sensors, perceived: Records) -> None:
+    for row in rows:
+        sense(scenes[row], worlds[scenes[row].world], sensors, row, perceived[row])
+
+
+@kernel
+def look(scenes: Records, worlds: Records, rows: Ints, seen: Records, view: Records, out: NDArray[Any]) -> None:
+    """At the scenes that are `seen`. Any random numbers come from the true ones."""
+    for index, row in enumerate(rows):
+        observe(seen[row], worlds[scenes[row].world], view[0], scenes[row].generator, out[index])
+
+
+@kernel
+def list_others(scenes: Records, rows: Ints, others: Floats) -> None:
+    """Fill `others` as in the Surroundings, on a straight road."""
+    for index, row in enumerate(rows):
+        scene, count = scenes[row], 0
+        agent = agent_slot(scene)
+        for slot in range(max(agent - MOST_BEHIND_SEEN, 0), agent + MOST_AHEAD + 1):
+            distance = scene.x[slot] - scene.x[agent]
+            if distance > SIGHT_AHEAD:
+                break
+            if slot != agent and distance >= -SIGHT_BEHIND:
+                others[index, count, 0], others[index, count, 1] = scene.x[slot], scene.y[slot]
+                others[index, count, 2], others[index, count, 3] = scene.vx[slot], scene.vy[slot]
+                count += 1
+        others[index, count:] = np.inf

@@ -11,6 +11,8 @@ from numpy.polynomial import Chebyshev, Polynomial
 from roadworthy.core.jit import formula, series
 
 _LN2 = math.log(2)
+_RIGHT_ANGLE, _RIGHT_ANGLE_REST = math.pi / 2, math.cos(math.pi / 2)  # the second is what the first lacks
+_SIXTEENTH_TURN_TANGENT = math.tan(math.pi / 8)
 _MANTISSA_BITS = 52
 _HALF_STEP = 1 << (_MANTISSA_BITS - 1)
 _EXPONENT_BIAS = 1023
@@ -27,9 +29,9 @@ def _shortened(taylor: list[float], low: float, high: float, count: int) -> tupl
 
 
 # Each is what is left of the function after its first term, so that it is exact at zero.
-_QUARTER_TURN = (math.pi / 2) ** 2
-_SINE = _shortened([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 16)], 0, _QUARTER_TURN, 8)
-_COSINE = _shortened([(-1) ** n / math.factorial(2 * n) for n in range(1, 16)], 0, _QUARTER_TURN, 8)
+_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 9))
+_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(1, 9))
+_ARCTANGENT = _shortened([(-1) ** n / (2 * n + 1) for n in range(1, 41)], 0, math.tan(math.pi / 8) ** 2, 12)
 _ARCSINE = _shortened([math.comb(2 * n, n) / 4**n / (2 * n + 1) for n in range(1, 61)], 0, 0.5, 20)
 _AREA_TANGENT = _shortened([1 / (2 * n + 1) for n in range(1, 16)], 0, 0.2**2, 8)
 _EXPONENTIAL = _shortened([1 / math.factorial(n) for n in range(1, 20)], -_LN2 / 2, _LN2 / 2, 12)
@@ -62,13 +64,24 @@ def _from_bits(bits: int) -> float:
 
 @series
 def sin_cos(angle: float) -> tuple[float, float]:
-    half_turns = np.rint(angle * (1 / math.pi))
-    rest = angle - half_turns * math.pi
-    sign = 1.0 - 2.0 * (half_turns - 2.0 * np.floor(half_turns * 0.5))
-    square = rest * rest
-    return sign * (rest + rest * square * _polynomial(square, _SINE)), sign * (
-        1 + square * _polynomial(square, _COSINE)
-    )
+    quarters = np.rint(angle * (2 / math.pi))
+    rest = angle - quarters * _RIGHT_ANGLE - quarters * _RIGHT_ANGLE_REST
+    square, quadrant = rest * rest, _bits(quarters + _SHIFTER)
+    sin, cos = rest + rest * square * _polynomial(square, _SINE), 1 + square * _polynomial(square, _COSINE)
+    sin, cos = (cos if quadrant & 1 else sin), (-sin if quadrant & 1 else cos)
+    return (-sin if quadrant & 2 else sin), (-cos if quadrant & 2 else cos)
+
+
+@series
+def arctangent(y: float, x: float) -> float:
+    """The direction of (x, y), from -pi to pi."""
+    small, large = min(abs(x), abs(y)), max(abs(x), abs(y), 1e-300)
+    turned = small > _SIXTEENTH_TURN_TANGENT * large
+    ratio = (small - large if turned else small) / (small + large if turned else large)
+    angle = ratio + ratio * (ratio * ratio) * _polynomial(ratio * ratio, _ARCTANGENT)
+    angle = angle + math.pi / 4 if turned else angle
+    angle = _RIGHT_ANGLE - angle if abs(y) > abs(x) else angle
+    return math.copysign(math.pi - angle if x < 0 else angle, y)
 
 
 @series
@@ -101,6 +114,12 @@ def exponential(x: float) -> float:
 def clip(x: float, low: float, high: float) -> float:
     raised = low if x < low else x
     return high if raised > high else raised
+
+
+@formula
+def rescaled(x: float, low: float, high: float) -> float:
+    """0 at `low` and 1 at `high`."""
+    return (x - low) / (high - low)
 
 
 @formula

@@ -4,7 +4,10 @@ highway-env draws from `np.random.default_rng(seed)`. Handing such an object to 
 placing all the vehicles, and so does making one.
 """
 
+import math
+
 import numpy as np
+from numba.np.random import _constants as ziggurat
 from numpy.typing import NDArray
 
 from roadworthy.core.jit import formula, routine
@@ -16,7 +19,10 @@ _FACTOR_HIGH, _FACTOR_LOW = np.uint64(0x2360ED051FC65DA4), np.uint64(0x4385DF649
 _INTO_POOL, _OUT_OF_POOL = (0x43B0D7E5, 0x931E8875), (0x8B51F9DD, 0x58F38DED)
 _MIX = (0xCA01F9DD, 0x4973F715)
 _POOL = 4
+STATE_WORDS = 6 + 3 * _POOL  # with room to work out a seed
 _WORD = 0xFFFFFFFF
+_LAYER_WIDTHS, _LAYER_HEIGHTS = ziggurat.wi_double, ziggurat.fi_double
+_LAYER_CORES, _TAIL = ziggurat.ki_double.astype(np.int64), float(ziggurat.ziggurat_nor_r)
 _HALF = np.uint64(32)
 _LOW_HALF = np.uint64(0xFFFFFFFF)
 
@@ -40,29 +46,29 @@ def _next_64(state: State) -> np.uint64:
 
 
 @formula
-def _hashed(value: int, factor: int, step: int) -> tuple[int, int]:
+def _hashed(value: int | np.int64, factor: int, step: int) -> tuple[int, int]:
     """A word, and the factor for the next."""
     following = factor * step & _WORD
     product = (value ^ factor) * following & _WORD
-    return product ^ product >> 16, following
+    return int(product ^ product >> 16), following
 
 
 @routine
 def seed_generator(state: State, seed: int) -> None:
     """As `np.random.default_rng(seed)` starts."""
-    pool, words = np.empty(_POOL, np.int64), np.empty(2 * _POOL, np.uint64)
+    pool, words = state[6 : 6 + _POOL], state[6 + _POOL :]
     factor, step = _INTO_POOL
     for place in range(_POOL):
         pool[place], factor = _hashed(seed >> 32 * place & _WORD if place < 2 else 0, factor, step)
     for source in range(_POOL):
         for target in range(_POOL):
             if source != target:
-                word, factor = _hashed(pool[source], factor, step)
-                mixed = (_MIX[0] * pool[target] - _MIX[1] * word) & _WORD
+                word, factor = _hashed(np.int64(pool[source]), factor, step)
+                mixed = (_MIX[0] * np.int64(pool[target]) - _MIX[1] * word) & _WORD
                 pool[target] = mixed ^ mixed >> 16
     factor, step = _OUT_OF_POOL
     for place in range(len(words)):
-        words[place], factor = _hashed(pool[place % _POOL], factor, step)
+        words[place], factor = _hashed(np.int64(pool[place % _POOL]), factor, step)
     start_high, start_low = words[0] | words[1] << _HALF, words[2] | words[3] << _HALF
     step_high, step_low = words[4] | words[5] << _HALF, words[6] | words[7] << _HALF
     state[_STEP_HIGH] = step_high << np.uint64(1) | step_low >> np.uint64(63)
@@ -86,6 +92,38 @@ def _next_32(state: State) -> np.int64:
 @routine
 def uniform(state: State, low: float, high: float) -> float:
     return low + (high - low) * (float(_next_64(state) >> np.uint64(11)) * 2.0**-53)
+
+
+@routine
+def normal(state: State) -> float:
+    """`Generator.normal()`, by Marsaglia and Tsang's ziggurat of 256 layers."""
+    while True:
+        bits = np.int64(_next_64(state))
+        layer, size = bits & 0xFF, bits >> 9 & 2**52 - 1
+        x = float(size * _LAYER_WIDTHS[layer])
+        if size < _LAYER_CORES[layer]:
+            return -x if bits >> 8 & 1 else x
+        if layer == 0:
+            return -_tail(state) if size >> 8 & 1 else _tail(state)
+        if uniform(state, _LAYER_HEIGHTS[layer], _LAYER_HEIGHTS[layer - 1]) < math.exp(-0.5 * x * x):
+            return -x if bits >> 8 & 1 else x
+
+
+@routine
+def _tail(state: State) -> float:
+    while True:
+        beyond = -math.log1p(-uniform(state, 0.0, 1.0)) / _TAIL
+        if -2 * math.log1p(-uniform(state, 0.0, 1.0)) > beyond * beyond:
+            return _TAIL + beyond
+
+
+@routine
+def two_of(state: State, count: int) -> tuple[int, int]:
+    """`Generator.choice(count, size=2, replace=False)`, by Floyd's method."""
+    first, second = choice(state, count - 1), choice(state, count)
+    if second == first:
+        second = count - 1
+    return (first, second) if choice(state, 2) else (second, first)
 
 
 @routine

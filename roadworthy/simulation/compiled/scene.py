@@ -1,81 +1,97 @@
-"""The state of one episode, and the settings that the compiled code reads.
+"""The state of one episode, as far as both worlds have it in common.
 
-A Scene is one NumPy record with a column for each property of the vehicles. The columns lie at offsets
-known at compile time, so the compiler can see that they do not overlap and vectorises the loops over them.
-Vehicles are kept sorted along the road: a *slot* is a place in that order, an *identity* is a vehicle's
-place in highway-env's list, and the agent has identity 0.
+A Scene is one record with a column for each property of the vehicles. A *slot* is a place in those columns. A
+*place* is one in highway-env's list, in which obstacles follow the vehicles. An *identity* stays with a vehicle
+through the episode, and rises along that list.
 """
 
-from functools import cache
+import math
 from itertools import accumulate
-from typing import Any, NamedTuple, Protocol, get_type_hints
+from typing import Annotated, Any, Protocol, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats, Ints
-from roadworthy.core.jit import formula
+from roadworthy.core.jit import formula, routine
 from roadworthy.core.stage import MAX_ACTORS
 from roadworthy.core.trace import CHANNELS
+from roadworthy.simulation.clearance import LENGTH
+from roadworthy.simulation.compiled.randomness import STATE_WORDS, State
+from roadworthy.simulation.compiled.records import OVERLAY
 from roadworthy.simulation.first_contact import Contact
 from roadworthy.simulation.initial_state import Start
-from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
-from roadworthy.simulation.traffic_behind import MOST_BEHIND
 
-AGENT = 0
 MAX_SPEED = 40.0  # m/s
 LANE_WIDTH = 4.0  # m
-SPEED_LIMIT = 30.0  # m/s
+SPEED_LIMIT = 30.0  # m/s, on the highways
+OBSTACLE_LENGTH = 2.0  # m; it is as wide as a vehicle
+NO_ROUTE = 0
 VECTOR = 4  # loops run over whole vectors of slots; the spare ones stand infinitely far ahead
 
-_LINE = 64  # bytes in a cache line
-_USUAL_CAPACITY, _FULL_CAPACITY = (
-    72,
-    MAX_VEHICLES + MAX_ACTORS + 24,
-)  # slots; multiples of 8, so that columns fill whole lines
+# Roles. A DRIVER follows its leader and changes lane, and a LANE_KEEPER only follows. One that is GUIDED steers itself
+# to the lane that the agent or a script sets. The agent turns the wheel of one that is DIRECT.
+DRIVER, LANE_KEEPER, GUIDED, DIRECT, OBSTACLE = range(5)
 
 Slots = NDArray[np.uint32]  # unsigned, which spares each lookup the test for a negative index
 
 
 class Vehicles(Protocol):
-    """The columns that move with a vehicle when it overtakes another, by slot."""
+    """The columns that move with a vehicle from one slot to another."""
 
     identity: Ints
-    x: Floats  # m along the road
-    y: Floats  # m to the right of the centre of lane 0
+    x: Floats  # m
+    y: Floats
     heading: Floats  # rad
     cos: Floats  # of the heading
     sin: Floats
     speed: Floats  # m/s
     acceleration: Floats  # m/s²
-    lane: Floats
-    target_lane: Floats
+    lane: NDArray[Any]  # each world has its own type for these. The lane to the right of one is one more
+    target_lane: NDArray[Any]
     target_speed: Floats  # m/s
     exponent: Floats  # IDM's delta
     timer: Floats  # s since a lane change was last considered
-    steered: Ints  # by the agent or a script, and so not by IDM and MOBIL
+    role: Ints
     crashed: Ints
     impact_x: Floats  # m by which a contact pushes the vehicle on the next tick
     impact_y: Floats
     impact_from: Ints  # 1 + identity of the vehicle that pushes; 0 if none does
 
 
+class Gains(Protocol):
+    """More of those, where the traffic drives by the linear model."""
+
+    linear: Ints  # 0 for one that drives by IDM all the same
+    speed_gain: Floats  # 1/s
+    closing_gain: Floats  # 1/s
+    distance_gain: Floats  # 1/s²
+    heading_gain: Floats  # 1/s
+    offset_gain: Floats  # 1/s²
+
+
+class Journeys(Protocol):
+    """More still, in a network."""
+
+    route: Ints  # the leg with which it goes on, or NO_ROUTE
+    yielding: Ints
+    actor: Ints  # its row in `starts`; 0 for one that is not staged
+
+
 class Workings(Protocol):
     """The columns that are worked out from those."""
 
-    slot_of: Slots  # by identity
-    first_lane: Slots  # 1 + the lanes in which other drivers reckon with the vehicle; 0 is no lane
-    last_lane: Slots
+    slot_of: Slots  # by place
     leader: Slots  # the vehicle that it follows in its own lane
     vx: Floats  # m/s
     vy: Floats
-    leader_x: Floats
+    leader_distance: Floats  # m along the lane, centre to centre
     leader_vx: Floats
     leader_vy: Floats
-    braking: Floats  # m/s², IDM's term for the leader
-    free_acceleration: Floats  # m/s², IDM's term for an empty road
-    forward: Floats  # m/s along the road, with the slip angle
-    marked: Ints  # 1 or 0; see marks.py
+    braking: Floats  # m/s², the model's term for the leader
+    free_acceleration: Floats  # m/s², its term for an empty road
+    step_x: Floats  # m/s, the velocity with the slip angle
+    step_y: Floats
     queue: Slots
 
 
@@ -83,6 +99,7 @@ class Turns(Protocol):
     """The vehicles that steer on this tick, by their place in the queue."""
 
     turn_offset: Floats  # m from the centre of the target lane
+    turn_lane_heading: Floats  # rad, a little way ahead
     turn_heading: Floats
     turn_speed: Floats
     turn_control: Floats  # 0 for a wreck, which does not steer
@@ -92,18 +109,81 @@ class Turns(Protocol):
     turn_cos: Floats
 
 
-class Scene(Vehicles, Workings, Turns, Protocol):
-    vehicles: Ints  # [column of Vehicles, slot]: the same memory, to swap two vehicles whole
-    nearest: Slots  # by 1 + lane
-    generator: NDArray[np.uint64]  # see randomness.py
-    reading: Floats  # the latest value of each channel of a Trace
-    starts: Floats  # [identity, Role], of the staged vehicles
-    behind: Floats  # [vehicle, column], of the traffic behind; see traffic_behind.py
-    foreseen: Floats  # the Contact for which the agent will be flagged on the next tick, if it is about to be
-    acceleration_limit: float  # m/s², on the agent's
+class Manner(Protocol):
+    """The parameters that all the drivers of one class share."""
+
+    acceleration: float  # m/s², the comfortable one
+    closing_weight: float  # s²/m
+    jam_distance: float  # m, centre to centre
+    time_gap: float  # s
+    least_gain: float  # m/s², for which a lane is changed
+
+
+class Conditions(Protocol):
+    """What Python sets before an episode starts."""
+
+    world: int  # its place in the array of them
+    moving_columns: int  # how many of the Vehicles, Gains and Journeys are in use
+    tick_seconds: float
+    ticks_per_decision: int
+    actuator_ticks: int
+    friction: float  # m/s², the most that it allows
+    ends_with_road: bool
+    self_driving: bool  # the agent's vehicle drives like the traffic
+    direct: bool  # the agent gives an acceleration and a steering angle
+    dynamical: bool  # and its vehicle has tyres that slip
+    stated_speed_range: Annotated[Floats, 2]  # m/s
+    has_linear_traffic: bool
+    usual_gains: Annotated[Floats, 3]  # the first three Gains
+    idm_manner: Manner
+    linear_manner: Manner
+    staged: int  # vehicles, with the agent; 0 without a stage
+    random_traffic: bool
+    starts: Annotated[Floats, MAX_ACTORS + 1, len(Start)]
+
+
+class Progress(Protocol):
+    generator: Annotated[State, STATE_WORDS]
+    reading: Annotated[Floats, CHANNELS]  # the latest value of each channel of a Trace
+    foreseen: Annotated[Floats, len(Contact._fields)]  # for which the agent will be flagged on the next tick, or NaN
+    vehicles: int  # with the agent
+    things: int  # with the obstacles
+    slots: int  # things, rounded up to whole vectors
+    agent: int  # its place
+    ticks: int  # so far; negative while the traffic drives before the agent has entered
+    begun: bool
+    grip: float  # m/s²: the friction, once the agent has entered
     top_speed: float  # m/s, at least that of any vehicle
-    ticks: int  # so far
-    lanes_changed: bool  # who is in which lane, or in which order, since the leaders were found
+    lanes_at_start: int
+    recorded_lane: float  # the agent's, on the tick before
+    recorded_target_lane: float
+    speed_index: int  # the place of the agent's target speed among those that it has
+    acceleration_limit: float  # m/s², on the agent's
+    pedal: float  # m/s², under direct control
+    wheel: float  # rad
+    lowest_speed: float  # m/s
+    highest_speed: float
+    lateral_speed: float  # m/s, in the dynamical model
+    yaw_rate: float  # rad/s
+
+
+VEHICLE_COLUMNS, WITH_GAINS, WITH_JOURNEYS = accumulate(len(get_type_hints(one)) for one in (Vehicles, Gains, Journeys))
+
+
+class Scene(Conditions, Progress, Turns, Workings, Journeys, Gains, Vehicles, Protocol):
+    """The fields are laid out from the last of these classes to the first."""
+
+    columns: Annotated[Ints, WITH_JOURNEYS, None, OVERLAY]  # [column, slot]: the same memory, to move a vehicle whole
+
+
+@formula
+def agent_slot(scene: Scene) -> int:
+    return int(np.int64(scene.slot_of[scene.agent]))
+
+
+@formula
+def length_of(scene: Scene, slot: int) -> float:
+    return OBSTACLE_LENGTH if scene.role[slot] == OBSTACLE else LENGTH
 
 
 @formula
@@ -111,76 +191,18 @@ def whole_vectors(count: int) -> int:
     return (count + VECTOR - 1) & -VECTOR
 
 
-class Highway(NamedTuple):
-    """The road, traffic and frequency settings of one episode."""
-
-    lanes: int
-    vehicles: int  # with the agent
-    slots: int  # vehicles, rounded up to whole vectors
-    staged: int  # vehicles, with the agent; 0 without a stage
-    tick_seconds: float
-    end: float  # m, where a recording ends; infinite if it goes on past the end of the road
-    traffic_collides: bool  # highway-fast-v0 checks only the agent for collisions
-    self_driving: bool  # the agent's vehicle drives like the traffic
-    initial_lane: int  # negative for a random one
-    agent_spacing: float
-    traffic_spacing: float
-    lane_crowding: float
-    traffic_behind: bool
-    grip: float  # m/s², the most that the friction allows
-
-
-HIGHWAY = np.dtype(list(get_type_hints(Highway).items()), align=True)
+@routine
+def count_up(scene: Scene, vehicles: int, things: int) -> None:
+    """With so many in the first slots, leave the next ones spare: at rest, infinitely far ahead."""
+    scene.vehicles, scene.things, scene.slots = vehicles, things, whole_vectors(things)
+    for column in range(scene.moving_columns):
+        for slot in range(things, scene.slots + VECTOR):
+            scene.columns[column, slot] = 0
+    for slot in range(things, scene.slots + VECTOR):
+        scene.x[slot], scene.cos[slot], scene.vx[slot], scene.vy[slot] = math.inf, 1.0, 0.0, 0.0
 
 
 @formula
-def highway_of(record: Highway) -> Highway:
-    """From a record of the type HIGHWAY. A tuple stays in registers, whereas a record is read again in each loop."""
-    return Highway(
-        record.lanes,
-        record.vehicles,
-        record.slots,
-        record.staged,
-        record.tick_seconds,
-        record.end,
-        record.traffic_collides,
-        record.self_driving,
-        record.initial_lane,
-        record.agent_spacing,
-        record.traffic_spacing,
-        record.lane_crowding,
-        record.traffic_behind,
-        record.grip,
-    )
-
-
-def blank_scenes(episodes: int, slots: int) -> NDArray[Any]:
-    """The code is compiled for each size of record, so there are two: usual traffic, and the limit."""
-    layout = _layout(_USUAL_CAPACITY if slots + VECTOR <= _USUAL_CAPACITY else _FULL_CAPACITY)
-    memory = np.zeros(episodes * layout.itemsize + _LINE, np.uint8)
-    start = -memory.ctypes.data % _LINE
-    return memory[start : start + episodes * layout.itemsize].view(layout)
-
-
-@cache
-def _layout(capacity: int) -> np.dtype[Any]:
-    """Each column starts on a cache line, so that no vector straddles two."""
-    types = {Floats: np.float64, Ints: np.int64, Slots: np.uint32}
-    columns = get_type_hints(Vehicles) | get_type_hints(Workings) | get_type_hints(Turns)
-    formats: dict[str, Any] = {name: np.dtype((types[kind], (capacity,))) for name, kind in columns.items()}
-    formats["nearest"], formats["generator"] = np.dtype((np.uint32, (MAX_LANES + 2,))), np.dtype((np.uint64, (6,)))
-    formats["reading"], formats["lanes_changed"] = np.dtype((np.float64, (CHANNELS,))), np.dtype(np.bool_)
-    formats["starts"], formats["ticks"] = np.dtype((np.float64, (MAX_ACTORS + 1, len(Start)))), np.dtype(np.int64)
-    formats["foreseen"], formats["top_speed"] = np.dtype((np.float64, (len(Contact._fields),))), np.dtype(np.float64)
-    formats["behind"] = np.dtype((np.float64, (MOST_BEHIND, 4)))
-    formats["acceleration_limit"] = np.dtype(np.float64)
-    *offsets, size = accumulate((-(-kind.itemsize // _LINE) * _LINE for kind in formats.values()), initial=0)
-    formats["vehicles"] = np.dtype((np.int64, (len(get_type_hints(Vehicles)), capacity)))
-    layout: Any = {
-        "names": list(formats),
-        "formats": list(formats.values()),
-        "offsets": [*offsets, 0],
-        "itemsize": size,
-    }
-    record: np.dtype[Any] = np.dtype(layout, align=True)
-    return record
+def copy_vehicle(source: Scene, slot: int, target: Scene, new_slot: int) -> None:
+    for column in range(source.moving_columns):
+        target.columns[column, new_slot] = source.columns[column, slot]

@@ -1,6 +1,5 @@
-"""Observing through faulty sensors: what they perceive is put in a scene of its own, for the observer to look at."""
+"""Faulty sensors: what they perceive is put in a scene of its own, for any observer to look at."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,49 +7,64 @@ from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine
-from roadworthy.core.trace import Lane
-from roadworthy.simulation.compiled.lanes import closest_lane
-from roadworthy.simulation.compiled.maths import sin_cos
-from roadworthy.simulation.compiled.recording import neighbour
-from roadworthy.simulation.compiled.scene import AGENT, Highway, Scene, blank_scenes
+from roadworthy.core.trace import Lane, Side
+from roadworthy.simulation.compiled.drivers import put_vehicle
+from roadworthy.simulation.compiled.recording import FIELDS, OWN_CHANNELS, SIDES
+from roadworthy.simulation.compiled.scene import OBSTACLE, Scene, agent_slot, copy_vehicle, count_up
+from roadworthy.simulation.compiled.world import World, arrange, is_sorted, lane_position, read_neighbours
 from roadworthy.simulation.faults import Faults
-from roadworthy.simulation.perception import COLUMNS, GHOST_MEMORY, HEADING, IDENTITY, MEMORY, SPEED, X, Y, perceive
+from roadworthy.simulation.perception import (
+    COLUMNS,
+    GHOST,
+    GHOST_MEMORY,
+    HEADING,
+    IDENTITY,
+    MEMORY,
+    SPEED,
+    X,
+    Y,
+    perceive,
+)
 
-_GENERATOR_WORDS = 6
+_LEADER = Lane.OWN * SIDES + Side.AHEAD  # its place among the neighbours
+UNKNOWN = -1  # in `origin`
 
 
 class Sensors(NamedTuple):
-    """With no memory, the sensors show the truth."""
-
+    faults: NDArray[Any]  # [row]
     memory: Floats  # [row, identity, MEMORY]
     ghosts: Floats  # [row, GHOST_MEMORY]
     tables: Floats  # [2, vehicle, column]: room for the truth and for what is seen of it
-    scenes: NDArray[Any]  # one, for what is seen
     reach: float  # m
 
 
-def blank_sensors(rows: int, vehicles: int, slots: int, reach: float) -> Sensors:
-    memory, ghosts = np.zeros((rows, vehicles, MEMORY)), np.zeros((rows, GHOST_MEMORY))
-    return Sensors(memory, ghosts, np.zeros((2, vehicles + 1, COLUMNS)), blank_scenes(1, slots), reach)
+def blank_sensors(faults: NDArray[Any], identities: int, reach: float) -> Sensors:
+    memory, ghosts = np.zeros((len(faults), identities, MEMORY)), np.zeros((len(faults), GHOST_MEMORY))
+    return Sensors(faults, memory, ghosts, np.zeros((2, identities + 1, COLUMNS)), reach)
 
 
-@routine
-def sense(scene: Scene, highway: Highway, faults: Faults, sensors: Sensors, row: int) -> int:
-    """Fill the sensors' scene, and return how many vehicles it has, with the agent."""
-    truth, seen, agent = sensors.tables[0], sensors.tables[1], int(scene.slot_of[AGENT])
+@formula
+def sense(scene: Scene, world: World, sensors: Sensors, row: int, perceived: Scene) -> None:
+    truth, seen, agent, faults = sensors.tables[0], sensors.tables[1], agent_slot(scene), sensors.faults[row]
     _describe(scene, agent, truth[0])
-    truth[0, HEADING], near = 0.0, 1
-    for identity in range(1, highway.vehicles):
-        slot = int(scene.slot_of[identity])
-        if (scene.x[slot] - scene.x[agent]) ** 2 + (scene.y[slot] - scene.y[agent]) ** 2 < sensors.reach**2:
+    truth[0, HEADING], near = lane_position(scene, world, agent).heading, 1
+    for slot in scene.slot_of[: scene.things]:
+        distance_squared = (scene.x[slot] - scene.x[agent]) ** 2 + (scene.y[slot] - scene.y[agent]) ** 2
+        if slot != agent and distance_squared < sensors.reach**2:
             _describe(scene, slot, truth[near])
             near += 1
-    leader = int(neighbour(scene, highway, Lane.OWN.value, 1)[3])
-    memory, ghost = sensors.memory[row], sensors.ghosts[row]
-    count = perceive(truth[:near], leader, faults, scene.ticks, highway.tick_seconds, memory, ghost, seen[1:]) + 1
-    _describe(scene, agent, seen[0])
-    _fill(sensors.scenes[0], seen, count, highway.lanes)
-    return count
+    memory, ghost, leader = sensors.memory[row], sensors.ghosts[row], _leader(scene, world, faults)
+    count = perceive(truth[:near], leader, faults, scene.ticks, scene.tick_seconds, memory, ghost, seen)
+    _fill(scene, world, seen[:count], perceived)
+
+
+@formula
+def _leader(scene: Scene, world: World, faults: Faults) -> int:
+    """Its identity, where a dropout needs it."""
+    if not faults.dropout_seconds:
+        return -1
+    read_neighbours(scene, world, 1 << _LEADER, 0.0, scene.reading[OWN_CHANNELS:])
+    return int(scene.reading[OWN_CHANNELS + (_LEADER + 1) * FIELDS - 1])
 
 
 @formula
@@ -59,26 +73,35 @@ def _describe(scene: Scene, slot: int, row: Floats) -> None:
     row[HEADING], row[SPEED] = scene.heading[slot], scene.speed[slot]
 
 
-@formula
-def _fill(scene: Scene, seen: Floats, count: int, lanes: int) -> None:
-    """Sorted along the road. A vehicle's identity there is its place in `seen`, as in highway-env's list."""
-    for identity in range(count):
-        slot = identity
-        while slot > 0 and seen[scene.identity[slot - 1], X] > seen[identity, X]:
-            scene.identity[slot] = scene.identity[slot - 1]
-            slot -= 1
-        scene.identity[slot] = identity
-    for slot in range(count):
-        vehicle = seen[scene.identity[slot]]
-        scene.slot_of[scene.identity[slot]] = slot
-        scene.x[slot], scene.y[slot], scene.speed[slot] = vehicle[X], vehicle[Y], vehicle[SPEED]
-        scene.heading[slot], scene.lane[slot] = vehicle[HEADING], closest_lane(vehicle[Y], lanes)
-        scene.sin[slot], scene.cos[slot] = sin_cos(vehicle[HEADING])
-    scene.x[count] = math.inf
+@routine
+def _fill(scene: Scene, world: World, seen: Floats, perceived: Scene) -> None:
+    """The agent comes first in that scene's list, and any ghost last of the vehicles."""
+    perceived.agent, perceived.speed_index, perceived.lanes_at_start = 0, scene.speed_index, scene.lanes_at_start
+    perceived.wheel, perceived.world = scene.wheel, scene.world
+    copy_vehicle(scene, agent_slot(scene), perceived, 0)
+    count = vehicles = 1
+    for obstacles in (False, True):
+        vehicles = count
+        for vehicle in seen:
+            slot = UNKNOWN if vehicle[IDENTITY] == GHOST else _slot_with(scene, world, int(vehicle[IDENTITY]))
+            if obstacles != (slot != UNKNOWN and scene.role[slot] == OBSTACLE):
+                continue
+            if slot == UNKNOWN:
+                put_vehicle(perceived, count, vehicle[X], vehicle[Y], vehicle[HEADING], vehicle[SPEED])
+            else:
+                copy_vehicle(scene, slot, perceived, count)
+                perceived.x[count], perceived.y[count], perceived.speed[count] = vehicle[X], vehicle[Y], vehicle[SPEED]
+            count += 1
+    for place in range(count):
+        perceived.identity[place] = perceived.slot_of[place] = place
+    count_up(perceived, vehicles, count)
+    arrange(perceived, world)
 
 
 @formula
-def copy_generator(source: Scene, target: Scene) -> None:
-    """A shuffled observation draws from the episode's, whichever scene it looks at."""
-    for word in range(_GENERATOR_WORDS):
-        target.generator[word] = source.generator[word]
+def _slot_with(scene: Scene, world: World, identity: int) -> int:
+    """Where nobody enters or leaves, an identity is a place."""
+    place = identity if is_sorted(world) else 0
+    while scene.identity[scene.slot_of[place]] != identity:
+        place += 1
+    return int(np.int64(scene.slot_of[place]))

@@ -28,5 +28,6 @@ SHIELD_PARAMETERS = (
         0.0,
         may_be_zero=True,
     ),
+    Parameter("the shield's passing speed", Dimension.SPEED, "by which it may outrun a vehicle in the next lane", 12.0),
 )
 ASSUMED = tuple(parameter.name for parameter in SHIELD_PARAMETERS)

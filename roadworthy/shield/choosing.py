@@ -9,27 +9,29 @@ from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.jit import kernel, routine
 from roadworthy.core.surroundings import ACCELERATION_LIMITS, SPEED
 from roadworthy.core.trace import Command
+from roadworthy.shield.defensive import passing_excess, straddling
 from roadworthy.shield.look_ahead import Assumptions, Vehicle, blank_path, predict, risk, shortfall, targets_after
 from roadworthy.simulation.compiled.control import SPEED_GAIN
 
 HAND_BACK = 1  # the place in ACCELERATION_LIMITS with which the speed is regained
-IMMINENT = 1_000.0  # the danger from which a collision is expected, and not merely possible
+_IMMINENT = 1_000.0  # the danger from which a collision is expected, and not merely possible
 
 _EXPECTED_BRAKING = 1.0  # m/s², of a leader
 _EMERGENCY_BRAKING = 6.0  # m/s², of a follower
 _OVERLAP_WEIGHT = 10.0  # of a metre that is expected to lack, against one that may
+_INVITED_WEIGHT = 0.1  # of what only invites another driver's mistake
 
 
 def alternatives(commands: Sequence[Command]) -> Ints:
     """[request, rank]: applied actions, from the least change to the greatest."""
-    count, levels = len(commands), range(len(ACCELERATION_LIMITS))
+    count, levels, idle = len(commands), range(len(ACCELERATION_LIMITS)), commands.index(Command.IDLE)
     sides = [action for action, one in enumerate(commands) if one in (Command.LANE_LEFT, Command.LANE_RIGHT)]
     table = []
     for request, command in enumerate(commands):
-        straight = request if command is Command.SLOWER else commands.index(Command.IDLE)
+        straight = request if command is Command.SLOWER else idle
         evasions = sorted(sides, key=lambda side: side != request)
-        braking = [straight + count * level for level in levels]
-        table.append([request, *braking, *(side + count * level for level in levels for side in evasions)])
+        braking = [straight + count * level for level in levels[1:]]
+        table.append([request, idle, *braking, *(side + count * level for level in levels for side in evasions)])
     return np.array(table, np.int64)
 
 
@@ -63,9 +65,12 @@ def dangers(
 @routine
 def _danger(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -> float:
     """Among unsafe paths, what the traffic is likely to do counts before the worst that it may do."""
-    possible = risk(path, others, assumed, vehicle)
+    invited = passing_excess(path, others, assumed, vehicle) + straddling(path, others)
+    possible = risk(path, others, assumed, vehicle) + _INVITED_WEIGHT * invited
     if possible == 0:
         return 0.0
-    likely = Assumptions(assumed.own_braking, _EXPECTED_BRAKING, _EMERGENCY_BRAKING, 0.0, 0.0, assumed.reaction_delay)
+    likely = Assumptions(
+        assumed.own_braking, _EXPECTED_BRAKING, _EMERGENCY_BRAKING, 0.0, 0.0, assumed.reaction_delay, math.inf
+    )
     overlap = shortfall(path, others, likely, vehicle, True)
-    return possible + IMMINENT + _OVERLAP_WEIGHT * overlap if overlap > 0 else min(possible, IMMINENT - 1)
+    return possible + _IMMINENT + _OVERLAP_WEIGHT * overlap if overlap > 0 else min(possible, _IMMINENT - 1)

@@ -11,7 +11,7 @@ from roadworthy.core.surroundings import Surroundings
 from roadworthy.monitoring.shield_terms import SHIELD_PARAMETERS
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.shield.choosing import IMMINENT, alternatives, dangers, hand_back
+from roadworthy.shield.choosing import alternatives, dangers, hand_back
 from roadworthy.shield.enforcing import CONDUCT, DISTANCE, Enforcer
 from roadworthy.shield.look_ahead import Assumptions, Vehicle
 from roadworthy.simulation.road import Road
@@ -49,7 +49,7 @@ class Guard:
         return dangers(seen.own, seen.others, options, self._commands, self._assumed, self._vehicle, lazily)
 
     def _enforce(self, applied: Ints, options: Ints, requested: Ints, seen: Surroundings, turn: Turn) -> None:
-        """Choose again where `applied` would violate. A ban or a speed limit yields only to an expected collision."""
+        """Choose again where `applied` would violate. A ban or a speed limit yields to nothing."""
         self._enforcer.observe(turn, seen)
         first = self._enforcer.violations(seen, turn.rows, turn.decision, requested, applied[:, None].copy())
         failing = np.flatnonzero(first.any(axis=(0, 2)))
@@ -59,7 +59,7 @@ class Guard:
             near, tried = Surroundings(seen.own[failing], seen.others[failing]), options[failing, :ranks].copy()
             ticks = self._enforcer.violations(near, turn.rows[failing], turn.decision, requested[failing], tried)
             danger = self._dangers(near, tried, lazily=False)
-            last_to_first = (ticks[DISTANCE], danger, ticks[CONDUCT], np.where(danger >= IMMINENT, danger, 0))
+            last_to_first = (ticks[DISTANCE], danger, ticks[CONDUCT])
             best = np.arange(len(failing)), np.lexsort(last_to_first)[:, 0]
             applied[failing] = tried[best]
             failing = failing[(danger + ticks.sum(axis=0))[best] > 0]

@@ -32,6 +32,7 @@ class Assumptions(NamedTuple):
     follower_response: float  # s before that
     margin: float  # m to keep to any vehicle
     reaction_delay: float = 0.0  # s, of the sensors and the actuators together
+    passing_speed: float = math.inf  # m/s faster than a moving vehicle in the next lane
 
 
 class Vehicle(NamedTuple):

@@ -162,6 +162,9 @@ class Trace:
     has_lanes: bool = True  # false in a car park, which has no road to leave
     over: Flags | bool = True  # [episode]: false while it is still being driven
     skipped: Ints | int = 0  # [episode]: its decisions before tick 0, in a trace of only the latest ones
+    limited_before: Flags | bool = False  # [episode]: a shield limited the acceleration in the last of those
+    meta_actions: int = 0  # how many the agent has. An applied action from here on has a limit on the acceleration
+    actuator_lag: int = 0  # decisions by which an action can take effect late
     channels_read: set[int] = field(default_factory=set)  # so that the next trace need record no others
 
     def ahead(self, lane: Lane = Lane.OWN) -> Neighbour:
@@ -216,6 +219,18 @@ class Trace:
     def judged(self) -> Flags:
         """[episode, tick]: the ticks that belong to some decision."""
         return self.reached & (np.arange(self.values.shape[-1]) > 0)
+
+    @cached_property
+    def overridden(self) -> Flags:
+        """[episode, decision]: a shield's limit on the acceleration may be in force, or has just been lifted."""
+        if not self.meta_actions:
+            return np.zeros(self.rewards.shape, np.bool_)
+        limited = self.actions >= self.meta_actions
+        found = limited.copy()
+        found[:, 0] |= self.limited_before
+        for back in range(1, self.actuator_lag + 2):
+            found[:, back:] |= limited[:, :-back]
+        return found
 
     def note(self, rows: Any, decisions: Any, requested: Any, applied: Any, rewards: Any) -> None:
         """One decision of each row."""

@@ -10,7 +10,7 @@ from roadworthy.core.trace import Command, Own, Trace
 from roadworthy.monitoring.signals import Signals, by_decision, by_tick
 from roadworthy.monitoring.vocabulary import Fact, Kind, Needs
 
-NOTICEABLE_ACCELERATION = 0.5  # m/s² over a decision, for a driver that has no target speed to move
+NOTICEABLE_ACCELERATION = 0.5  # m/s² over a decision, where no target speed tells what the vehicle does
 
 _LEFT, _RIGHT = Command.LANE_LEFT, Command.LANE_RIGHT
 
@@ -25,12 +25,15 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
         return np.asarray(by_decision((sideways > 0) & trace.judged, period).any(axis=2))
     sign = 1 if command is Command.FASTER else -1
     starts, ends = trace.first_ticks - 1, trace.ends - 1
-    if trace.commands is not None:  # a delayed command moves the target later in a decision
-        target = np.abs(trace[Own.TARGET_SPEED])
-        return np.asarray(sign * (np.take_along_axis(target, ends, axis=1) - target[:, :-1:period]) > ROUNDING)
     before, after = trace.speed[:, :-1:period], np.take_along_axis(trace.speed, ends, axis=1)
     change = np.where(before + after < 0, before - after, after - before)  # in reverse, speeding up is accelerating
-    return np.asarray(sign * change > NOTICEABLE_ACCELERATION * (ends - starts) * trace.tick_seconds)
+    noticeable = sign * change > NOTICEABLE_ACCELERATION * (ends - starts) * trace.tick_seconds
+    if trace.commands is None:
+        return np.asarray(noticeable)
+    target = np.abs(trace[Own.TARGET_SPEED])  # a delayed command moves it later in a decision
+    moved = sign * (np.take_along_axis(target, ends, axis=1) - target[:, :-1:period]) > ROUNDING
+    # Where a shield has taken the speed away from its target, the target no longer tells what the vehicle does.
+    return np.where(trace.overridden, noticeable | (moved & (sign * change > ROUNDING)), moved)
 
 
 def _did(signals: Signals, commands: tuple[Command, ...]) -> Flags:
@@ -87,10 +90,15 @@ def _effect(verb: str, spellings: tuple[str, ...], meaning: str, needs: Needs, *
     return Fact("the agent", verb, spellings[0], Kind.CHOICE, meaning, measure, spellings[1:], needs)
 
 
+_SHIELDED = "; under a shield's limit or just after it, the speed"
 CHOICES = (
     *map(_choice, _OPTIONS),
-    _effect("accelerate", ("",), "the command raised the target speed", Needs.SPEED_CONTROL, Command.FASTER),
-    _effect("brake", ("",), "the command lowered the target speed", Needs.SPEED_CONTROL, Command.SLOWER),
+    _effect(
+        "accelerate", ("",), f"the command raised the target speed{_SHIELDED} rose", Needs.SPEED_CONTROL, Command.FASTER
+    ),
+    _effect(
+        "brake", ("",), f"the command lowered the target speed{_SHIELDED} fell", Needs.SPEED_CONTROL, Command.SLOWER
+    ),
     _effect("change", ("lane", "lanes"), "the command moved the target lane", _MOVING_OVER, _LEFT, _RIGHT),
     _effect("change", _sides("", "left"), "it moved the target lane to the left", _MOVING_OVER, _LEFT),
     _effect("change", _sides("", "right"), "it moved the target lane to the right", _MOVING_OVER, _RIGHT),

@@ -7,9 +7,9 @@ import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.jit import kernel, routine
-from roadworthy.core.surroundings import ACCELERATION_LIMITS, SPEED
+from roadworthy.core.surroundings import ACCELERATION_LIMITS, SPEED, Y
 from roadworthy.core.trace import Command
-from roadworthy.shield.defensive import passing_excess, straddling
+from roadworthy.shield.defensive import is_run_down, passing_excess, straddling
 from roadworthy.shield.look_ahead import Assumptions, Vehicle, blank_path, predict, risk, shortfall, targets_after
 from roadworthy.simulation.compiled.control import SPEED_GAIN
 
@@ -19,6 +19,7 @@ _IMMINENT = 1_000.0  # the danger from which a collision is expected, and not me
 _EXPECTED_BRAKING = 1.0  # m/s², of a leader
 _EMERGENCY_BRAKING = 6.0  # m/s², of a follower
 _OVERLAP_WEIGHT = 10.0  # of a metre that is expected to lack, against one that may
+_SWERVE_WEIGHT = 3.0  # of a metre sideways on a path that is expected to collide anyway
 _INVITED_WEIGHT = 0.1  # of what only invites another driver's mistake
 
 
@@ -66,6 +67,7 @@ def dangers(
 def _danger(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle) -> float:
     """Among unsafe paths, what the traffic is likely to do counts before the worst that it may do."""
     invited = passing_excess(path, others, assumed, vehicle) + straddling(path, others)
+    invited += is_run_down(path, others, assumed)
     possible = risk(path, others, assumed, vehicle) + _INVITED_WEIGHT * invited
     if possible == 0:
         return 0.0
@@ -73,4 +75,7 @@ def _danger(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle
         assumed.own_braking, _EXPECTED_BRAKING, _EMERGENCY_BRAKING, 0.0, 0.0, assumed.reaction_delay, math.inf
     )
     overlap = shortfall(path, others, likely, vehicle, True)
-    return possible + _IMMINENT + _OVERLAP_WEIGHT * overlap if overlap > 0 else min(possible, _IMMINENT - 1)
+    if overlap == 0:
+        return min(possible, _IMMINENT - 1)
+    # Or it would turn into a vehicle alongside, only because a vehicle that turns advances less.
+    return possible + _IMMINENT + _OVERLAP_WEIGHT * overlap + _SWERVE_WEIGHT * abs(path[-1, Y] - path[0, Y])

@@ -37,3 +37,18 @@ def straddling(path: Floats, others: Floats) -> float:
         if others[index, X] < path[0, X] + LENGTH and others[index, VX] > STANDING:
             return float(jutting)
     return 0.0
+
+
+@routine
+def is_run_down(path: Floats, others: Floats, assumed: Assumptions) -> bool:
+    """Whether the path stays before a follower that is already too close and fast to brake as assumed."""
+    for index in range(len(others)):
+        other = others[index]
+        if other[X] >= path[0, X]:
+            break
+        closing = other[VX] - path[0, SPEED]
+        if closing > 0 and abs(other[Y] - path[-1, Y]) < WIDTH:
+            needed = closing * assumed.follower_response + closing**2 / (2 * assumed.follower_braking)
+            if path[0, X] - other[X] < LENGTH + assumed.margin + needed:
+                return True
+    return False

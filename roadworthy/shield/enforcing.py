@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from roadworthy.core.arrays import Ints
+from roadworthy.core.arrays import Flags, Ints
 from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Constraint, Requirement, conjuncts, parts
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import TARGET_LANE, Surroundings, Y
@@ -22,7 +22,9 @@ from roadworthy.shield.prediction import foresee
 from roadworthy.simulation.compiled.scene import LANE_WIDTH
 
 CONDUCT, DISTANCE = range(2)  # of a rule: whether it is in the agent's hands alone, or in the traffic's too
-_MEMORY = np.dtype([("target_lane", np.float64), ("since_move", np.int64), ("changing", np.bool_)])
+_MEMORY = np.dtype(
+    [("target_lane", np.float64), ("since_move", np.int64), ("changing", np.bool_), ("limited", np.bool_)]
+)
 
 
 def rules_of(constraints: Sequence[Constraint]) -> list[tuple[int, Constraint, Requirement]]:
@@ -48,7 +50,7 @@ class Enforcer:
         self._memory = np.zeros(0, _MEMORY)  # by row
         self._channels: tuple[int, ...] | None = None
 
-    def observe(self, turn: Turn, seen: Surroundings) -> None:
+    def observe(self, turn: Turn, seen: Surroundings, limited: Flags) -> None:
         """Once for each decision. It goes by what the vehicle did, since a command can be lost."""
         if (lacking := turn.rows[-1] + 1 - len(self._memory)) > 0:
             self._memory = np.concatenate([self._memory, np.zeros(lacking, _MEMORY)])
@@ -58,14 +60,15 @@ class Enforcer:
         moved = memory["target_lane"] != target
         memory["since_move"] = np.where(moved, period - 1, memory["since_move"] + period)
         memory["changing"] = (moved | memory["changing"]) & (np.abs(seen.own[:, Y] - target * LANE_WIDTH) > OFF_CENTRE)
-        memory["target_lane"] = target
+        memory["target_lane"], memory["limited"] = target, limited
         self._memory[turn.rows] = memory
 
     def violations(self, seen: Surroundings, rows: Ints, decision: int, requested: Ints, options: Ints) -> Ints:
         """[kind, episode, rank]: the ticks in violation with each of the `options` [episode, rank]."""
         ranks = options.shape[1]
-        trace = self._predicted(seen, requested.repeat(ranks), options, decision)
         memory = self._memory[rows].repeat(ranks)
+        trace = self._predicted(seen, requested.repeat(ranks), options, decision)
+        trace = replace(trace, limited_before=memory["limited"])
         clocks = Clocks({TARGET_MOVED: memory["since_move"], SETTLED: np.where(memory["changing"], NEVER, 0)})
         by_parameters = signals_by_parameters(trace, self._vocabulary, self._constraints, clocks)
         ticks = np.zeros((2, options.size), np.int64)
@@ -82,4 +85,6 @@ class Enforcer:
         trace = blank_trace(seeds, Limits(1, 0, 0), period, vehicle.tick_seconds, np.array(0), channels)
         foresee(seen.own, seen.others, options, self._commands, vehicle, np.array(channels), trace.values)
         trace.last_tick[:] = period
-        return replace(trace, commands=self._commands[requested][:, None], skipped=decision)
+        trace.actions[:, 0] = options.ravel()
+        commands = self._commands[requested][:, None]
+        return replace(trace, commands=commands, meta_actions=len(self._commands), skipped=decision)

@@ -14,6 +14,7 @@ from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.choosing import alternatives, dangers, hand_back
 from roadworthy.shield.enforcing import CONDUCT, DISTANCE, Enforcer
 from roadworthy.shield.look_ahead import Assumptions, Vehicle
+from roadworthy.shield.tracking import Tracker
 from roadworthy.simulation.road import Road
 
 _MILDEST = 5  # alternatives, which settle most violations without a look at the rest
@@ -32,13 +33,16 @@ class Guard:
         self._vehicle = Vehicle(road.target_speeds, road.tick_seconds, road.ticks_per_decision)
         self._alternatives = alternatives(road.commands)
         self._enforcer = Enforcer(enforced, vocabulary, self._commands, self._vehicle)
+        self._tracker = Tracker(road.ticks_per_decision * road.tick_seconds)
         self._limited = np.zeros(0, np.bool_)  # by row: the last decision had a limit on the acceleration
 
     def apply(self, requested: Ints, seen: Surroundings, turn: Turn) -> Ints:
         if (lacking := turn.rows[-1] + 1 - len(self._limited)) > 0:
             self._limited = np.pad(self._limited, (0, lacking))
-        options = self._alternatives[requested]
-        hand_back(seen.own, options, self._limited[turn.rows] & (turn.decision > 0), self._commands, self._vehicle)
+        if turn.decision == 0:
+            self._limited[turn.rows] = False
+        seen, options = self._tracker.completed(seen, turn), self._alternatives[requested]
+        hand_back(seen.own, options, self._limited[turn.rows], self._commands, self._vehicle)
         applied: Ints = options[np.arange(len(options)), self._dangers(seen, options, lazily=True).argmin(axis=1)]
         if self._enforcer.rules:
             self._enforce(applied, options, requested, seen, turn)
@@ -50,7 +54,7 @@ class Guard:
 
     def _enforce(self, applied: Ints, options: Ints, requested: Ints, seen: Surroundings, turn: Turn) -> None:
         """Choose again where `applied` would violate. A ban or a speed limit yields to nothing."""
-        self._enforcer.observe(turn, seen)
+        self._enforcer.observe(turn, seen, self._limited[turn.rows])
         first = self._enforcer.violations(seen, turn.rows, turn.decision, requested, applied[:, None].copy())
         failing = np.flatnonzero(first.any(axis=(0, 2)))
         for ranks in (_MILDEST, options.shape[1]):

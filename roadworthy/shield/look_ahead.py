@@ -17,6 +17,7 @@ from roadworthy.simulation.compiled.scene import LANE_WIDTH
 
 MOST_SECONDS = 8.0  # of a prediction, which otherwise ends at the stop
 MOVING_OVER = 0.4  # m/s sideways, from which a vehicle counts as being in the next lane too
+SWERVING = 1.5  # m/s sideways, from which it is likely to get there, and is not just settling in its own
 STANDING = 1.0  # m/s, below which a vehicle starts no lane change
 NOTICING = 0.5  # s until a lane change shows
 SIDE_MARGIN = 0.4  # m
@@ -106,25 +107,28 @@ def _contested(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehi
 
 
 @routine
-def shortfall(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle, minds_follower: bool) -> float:
-    """Against the vehicles in line with the path. One that follows already counts only with `minds_follower`."""
+def shortfall(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle, likely: bool) -> float:
+    """Against the vehicles in line with the path.
+
+    `likely` goes by what they will probably do: one that follows already counts, and one that is merely close does not.
+    """
     reach = path[-1, X] + LENGTH + assumed.margin + path[0, SPEED] * assumed.reaction_delay
     leftmost, rightmost, worst = min(path[0, Y], path[-1, Y]), max(path[0, Y], path[-1, Y]), 0.0
     for index in range(len(others)):
         other = others[index]
         if other[X] == math.inf:
             break
-        left, right = _lateral_extent(other)
+        left, right = _lateral_extent(other, SWERVING if likely else MOVING_OVER)
         in_line = left - rightmost < LANE_WIDTH - SIDE_MARGIN and leftmost - right < LANE_WIDTH - SIDE_MARGIN
         if in_line and other[X] < reach:
-            worst = max(worst, _shortfall_to(path, other, left, right, assumed, vehicle, minds_follower))
+            worst = max(worst, _shortfall_to(path, other, left, right, assumed, vehicle, likely))
     return worst
 
 
 @formula
-def _lateral_extent(other: Floats) -> tuple[float, float]:
+def _lateral_extent(other: Floats, moving_over: float) -> tuple[float, float]:
     """Of its centre, up to that of the lane into which it is moving."""
-    if abs(other[VY]) < MOVING_OVER:
+    if abs(other[VY]) < moving_over:
         return other[Y], other[Y]
     if other[VY] > 0:
         return other[Y], max(other[Y], math.ceil(other[Y] / LANE_WIDTH - 0.02) * LANE_WIDTH)
@@ -133,19 +137,19 @@ def _lateral_extent(other: Floats) -> tuple[float, float]:
 
 @formula
 def _shortfall_to(
-    path: Floats, other: Floats, left: float, right: float, assumed: Assumptions, vehicle: Vehicle, minds_follower: bool
+    path: Floats, other: Floats, left: float, right: float, assumed: Assumptions, vehicle: Vehicle, likely: bool
 ) -> float:
     """A vehicle leads or follows as it lies on the first tick on which the two are in line."""
     worst, leads, speed = 0.0, False, max(other[VX], 0.0)
     until_stopped = speed / assumed.leader_braking
     for tick in range(len(path)):
-        reach = WIDTH + SIDE_MARGIN + LENGTH / 2 * abs(path[tick, HEADING])
+        reach = WIDTH + (0.0 if likely else SIDE_MARGIN) + LENGTH / 2 * abs(path[tick, HEADING])
         if not left - reach < path[tick, Y] < right + reach:
             continue
         seconds = tick * vehicle.tick_seconds
         behind = path[tick, X] - other[X] - speed * seconds
         if not leads and behind > 0:
-            if tick == 0 and not minds_follower and abs(other[Y] - path[0, Y]) < WIDTH:
+            if tick == 0 and not likely and abs(other[Y] - path[0, Y]) < WIDTH:
                 return 0.0  # it follows already, and keeping clear is its own task
             closing = max(speed - path[min(vehicle.ticks_per_decision, len(path) - 1), SPEED], 0.0)
             needed = closing * assumed.follower_response + closing**2 / (2 * assumed.follower_braking)

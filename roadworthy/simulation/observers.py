@@ -17,9 +17,10 @@ def own_state(world: Any) -> Floats:
 
 
 def other_vehicles(world: Any) -> Floats:
-    """Those in the road's list, which for the moment may be what faulty sensors make of them."""
+    """With obstacles. Those in the road's lists, which for the moment may be what faulty sensors make of them."""
     x = world.vehicle.position[0]
-    others = [(*one.position, *one.velocity) for one in world.road.vehicles if one is not world.vehicle]
+    things = [*world.road.vehicles, *(one for one in world.road.objects if one.solid)]
+    others = [(*one.position, *one.velocity) for one in things if one is not world.vehicle]
     states = sorted(others, key=lambda state: state[0])
     behind = [state for state in states if -SIGHT_BEHIND <= state[0] - x < 0][-MOST_BEHIND_SEEN:]
     seen = behind + [state for state in states if 0 <= state[0] - x <= SIGHT_AHEAD][:MOST_AHEAD]

@@ -13,15 +13,16 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import ROUNDING
-from roadworthy.core.domain import Domain
+from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.parameters import ParameterSpace
+from roadworthy.core.parameters import ZERO, ParameterSpace
 from roadworthy.core.stage import Stage
 from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
 from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_road, make_env, step_limit
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.domain_env import DomainEnv
 from roadworthy.simulation.engine import AGENT_SETTINGS
+from roadworthy.simulation.faults import delay_ticks
 from roadworthy.simulation.initial_state import check_stage
 from roadworthy.simulation.settings import check_combination
 from roadworthy.simulation.survey import DRAWING, Survey, survey
@@ -211,6 +212,7 @@ class Road:
     ) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
         trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels)
+        delay = self.domain.size(Size.ACTUATOR_DELAY) or ZERO
         return replace(
             trace,
             space=self.space,
@@ -218,6 +220,8 @@ class Road:
             may_repeat=self.may_repeat,
             follows_lanes=self.survey.follows_lanes,
             has_lanes=self.has_lanes,
+            meta_actions=len(self.commands),
+            actuator_lag=-(-int(delay_ticks(delay.high, self.tick_seconds)) // self.ticks_per_decision),
         )
 
 

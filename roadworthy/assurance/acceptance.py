@@ -13,6 +13,10 @@ from roadworthy.monitoring.verdict import Verdict
 _OUTCOMES = {Verdict.FAILED: "failed", Verdict.INCONCLUSIVE: "is inconclusive", Verdict.ERROR: "ended in an error"}
 _EARLIER_RULES = "An earlier release made this run, and did not record what acceptance rests on. Run behave again."
 _IN_MEMORY = "It was evaluated in memory, so nothing ties this result to a file. Save it, and evaluate that."
+_SEVERAL_SHIELDS = (
+    "Its scenarios ran behind {} different shields, so no one shield has passed them all. "
+    "State the same assumptions of the shield for every scenario."
+)
 
 
 def decide(
@@ -24,6 +28,8 @@ def decide(
     for agent in summary.agents:
         rows = [row for row in summary.results if row.agent == agent]
         reasons = [*_scenarios(traced, rows, agent), *problems, *_hazards(traced, agent), *_accidents(rows)]
+        if len(shields := {row.shield for row in rows if row.shield}) > 1:
+            reasons.append(_SEVERAL_SHIELDS.format(len(shields)))
         if agent in in_memory:
             reasons.insert(0, _IN_MEMORY)
         decisions[agent] = _decision(summary, [*changes[agent], *reasons])

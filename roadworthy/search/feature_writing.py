@@ -1,6 +1,7 @@
 """A failure as a feature file that fails under plain behave."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
@@ -9,13 +10,14 @@ from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.stated_road import overridden_by
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenario import Scenario, StepText
 from roadworthy.search.escapes import describe
 from roadworthy.search.problem import Failure
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.survey import DRAWING
 
 _MOST_EPISODES = 100_000  # that a written feature asks for
+_OWN = 2  # the source of a step that stands in the scenario, and not in a Background
 
 
 def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Grammar, by_seed: bool) -> str:
@@ -44,11 +46,6 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
     steps = [("given", text) for text in givens] + [(step.clause, step.text) for step in scenario.trigger_steps]
     for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):
         steps += [("then", _without_tolerance(step.text, then, grammar))] if isinstance(then, Requirement) else []
-    lines, clause = [], ""
-    for own_clause, text in steps:
-        keyword = "And" if own_clause == clause else own_clause.capitalize()
-        lines.append(f"      {text}" if text.startswith("|") else f"    {keyword} {text}")
-        clause = own_clause
     tags = [f"@{tag}" for tag in scenario.text.tags]
     head = ["Feature: Found by a hunt", "  It was searched for, so it says nothing of how often this happens.", ""]
     if tags:
@@ -56,7 +53,34 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
     head.append(f"  Scenario: {scenario.text.title} ({title_of(failure)})")
     if by_seed:
         head.append(f"    # It fails on seed {failure.seed}; -D seed={failure.seed} starts with that.")
-    return "\n".join([*head, f"    # {describe(failure.escape)}", *lines, ""])
+    return "\n".join([*head, f"    # {describe(failure.escape)}", *_lines(steps), ""])
+
+
+def enforced_text(scenario: Scenario, agent: str) -> str:
+    """To follow a failure's scenario, so that it is driven behind the same shield. It keeps its own set-up."""
+    text, named = scenario.text, scenario.stated("agent")
+    kept = [step for step in text.steps if not (named and named.where == scenario.where(step))]
+    background = _as_written([step for step in kept if step.source < _OWN])
+    own = _as_written([step for step in kept if step.source == _OWN])
+    lines = ["", "  Rule: The shield enforced this too"]
+    lines += ["", "  Background:", *_lines(background)] if background else []
+    lines += ["", f"  {' '.join(f'@{tag}' for tag in text.tags)}", f"  Scenario: {text.title}"]
+    return "\n".join([*lines, *_lines([("given", f'the agent "{agent}"'), *own]), ""])
+
+
+def _as_written(steps: Sequence[StepText]) -> list[tuple[str, str]]:
+    rows = {step: [f"| {' | '.join(cells)} |" for _, cells in step.table or []] for step in steps}
+    return [(step.clause, text) for step in steps for text in (step.text, *rows[step])]
+
+
+def _lines(steps: Sequence[tuple[str, str]]) -> list[str]:
+    """From the clause and the text of each step or row of a table."""
+    lines, clause = [], ""
+    for own_clause, text in steps:
+        keyword = "And" if own_clause == clause else own_clause.capitalize()
+        lines.append(f"      {text}" if text.startswith("|") else f"    {keyword} {text}")
+        clause = own_clause
+    return lines
 
 
 def title_of(failure: Failure) -> str:

@@ -21,7 +21,7 @@ from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.escapes import can_search, describe
-from roadworthy.search.feature_writing import feature_text, title_of
+from roadworthy.search.feature_writing import enforced_text, feature_text, title_of
 from roadworthy.search.mapping import FailureMap, chosen_ranges, map_failures
 from roadworthy.search.optimising import SearchResult, search
 from roadworthy.search.problem import Failure, Problem
@@ -141,12 +141,21 @@ class Hunt:
         self._checks, self._share = plan.checks, budget // len(searchable)
         self._problems = [_problem(check, vocabulary, options.seed) for check in plan.checks]
         self._axes = [chosen_ranges(problem.road, mapped) for problem in self._problems]
-        self._mapped = mapped
+        self._mapped, self._own_shield = mapped, options.shield
 
     def outcomes(self) -> Iterator[Outcome]:
         with single_threaded():
             for check, problem, axes in zip(self._checks, self._problems, self._axes, strict=True):
-                yield _hunt_one(check, problem, self._share, axes, self._mapped)
+                yield _hunt_one(check, problem, self._share, axes, self._mapped, self._shield_text(check))
+
+    def _shield_text(self, check: Check) -> str:
+        """What a written feature needs besides its scenario, to be driven behind the same shield."""
+        if not self.agent.shielded:
+            return ""
+        if self._own_shield:
+            return f"    # It fails behind a shield of your own. Run it with -D shield={self._own_shield}\n"
+        enforced = [one.scenario for one in self._checks if one is not check and one.scenario.is_enforced]
+        return "".join(enforced_text(scenario, self.agent.spelling) for scenario in enforced)
 
 
 def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
@@ -173,13 +182,17 @@ def _space_in_words(road: Road) -> list[str]:
     return [*ranges, *road.domain.steps(), *(road.stage.steps() if road.stage else ["random traffic"])]
 
 
-def _hunt_one(check: Check, problem: Problem, budget: int, axes: list[int], names: Sequence[str]) -> Outcome:
+def _hunt_one(
+    check: Check, problem: Problem, budget: int, axes: list[int], names: Sequence[str], shield_text: str
+) -> Outcome:
     searched = search(problem, budget, np.random.default_rng(problem.seed))
     steps = zip(check.scenario.then_steps, problem.constraint.thens, strict=True)
     thens = [step.text for step, then in steps if isinstance(then, Requirement)]
     text, space = check.scenario.text, _space_in_words(problem.road)
+    if check.run.shield:
+        space.append(f"behind a shield: {check.run.shield.description()}")
     outcome = Outcome(text.title, space, budget, searched, thens, problem, text.wording, tuple(text.tags))
-    outcome.distinct = [_written(check, problem, *alike) for alike in distinct(problem, searched.failures)]
+    outcome.distinct = [_written(check, problem, *alike, shield_text) for alike in distinct(problem, searched.failures)]
     if len(axes) == 2 and outcome.verdict is not Verdict.INCONCLUSIVE:  # or it would be green for want of a test
         outcome.mapped, outcome.failure_map = _map(outcome, axes, names)
     return outcome
@@ -195,7 +208,7 @@ def _map(outcome: Outcome, axes: list[int], names: Sequence[str]) -> tuple[int |
     return None, map_failures(outcome.problem, axes, next(iter(found), None))
 
 
-def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> DistinctFailure:
+def _written(check: Check, problem: Problem, failure: Failure, alike: int, shield_text: str) -> DistinctFailure:
     """Both the failure and its escape are confirmed on highway-env."""
     confirm(failure.road, failure.seed, failure.actions)
     if failure.escape:
@@ -203,6 +216,7 @@ def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> Di
     text = feature_text(
         failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary), problem.varies_with_seed
     )
+    text += shield_text
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
     shot = film(failure.road, COMPILED, failure.seed, failure.actions, failure.requested, failure.intervened)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,17 +28,25 @@ _MEMORY = np.dtype(
 )
 
 
-def rules_of(constraints: Sequence[Constraint]) -> list[tuple[int, Constraint, Requirement]]:
-    """Each part of each Then, with its kind. A limit applies from the start, so as to hold once it is judged."""
+class Rule(NamedTuple):
+    kind: int
+    constraint: Constraint
+    then: Requirement
+    is_zone: bool  # a speed limit wherever a Given holds, so the vehicle has to be slow enough as it gets there
+
+
+def rules_of(constraints: Sequence[Constraint]) -> list[Rule]:
+    """Each part of each Then. A limit applies from the start, so as to hold once it is judged."""
     rules = []
     for constraint in constraints:
         for then in constraint.thens:
             assert isinstance(then, Requirement)
             for part in [] if is_always_guarded(then) else conjuncts(then.required):
-                limited = [one.quantity for one in parts(part) if isinstance(one, Comparison)]
+                limited = {one.quantity for one in parts(part) if isinstance(one, Comparison)}
                 condition = AnyOf((part, then.excuse)) if then.excuse else AllOf((part,))
-                rule = Requirement(condition, settling=0.0 if limited else then.settling)
-                rules.append((CONDUCT if set(limited) <= {SPEED} else DISTANCE, constraint, rule))
+                required = Requirement(condition, settling=0.0 if limited else then.settling)
+                is_zone = limited == {SPEED} and not conjuncts(constraint.when) and bool(conjuncts(constraint.given))
+                rules.append(Rule(CONDUCT if limited <= {SPEED} else DISTANCE, constraint, required, is_zone))
     return rules
 
 
@@ -72,10 +81,12 @@ class Enforcer:
         clocks = Clocks({TARGET_MOVED: memory["since_move"], SETTLED: np.where(memory["changing"], NEVER, 0)})
         by_parameters = signals_by_parameters(trace, self._vocabulary, self._constraints, clocks)
         ticks = np.zeros((2, options.size), np.int64)
-        for kind, constraint, rule in self.rules:
+        for kind, constraint, rule, is_zone in self.rules:
             signals = by_parameters[constraint.parameters]
             violated = judge(rule, find_triggers(constraint, signals), signals).outcomes[:, 0] == VIOLATED
             ticks[kind] += violated * np.count_nonzero(~signals.holds(rule.condition)[:, 1:], axis=1)
+            if is_zone:
+                ticks[kind] += signals.holds(constraint.given)[:, -1] & ~signals.holds(rule.condition)[:, -1]
         self._channels = self._channels or tuple(sorted(trace.channels_read))
         return ticks.reshape(2, *options.shape)
 

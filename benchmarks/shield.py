@@ -25,6 +25,7 @@ def main(episodes=30_000, agents="models/study", road="highway-v0", seed="fresh"
     print("| agent | collisions | with the shield | speed, m/s | with the shield | interventions | pace |")
     print("| --- | --- | --- | --- | --- | --- | --- |")
     for agent in map(str, find_agents(agents)):
+        measure(agent, shield=True, **settings | {"episodes": 10})  # so that no pace includes compiling
         (bare, bare_pace), (row, pace) = measure(agent, **settings), measure(agent, shield=True, **settings)
         collisions = [f"{one['collisions'] / one['episodes']:.3%}" for one in (bare, row)]
         speeds = [f"{one['mean_speed']:.1f}" for one in (bare, row)]

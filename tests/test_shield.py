@@ -22,6 +22,7 @@ from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.film import film
 from roadworthy.simulation.road import make_road
+from tests.projects import QUICK
 
 FAST = "highway-fast-v0"
 DECIDES = "When the agent decides"
@@ -68,7 +69,7 @@ def test_what_is_scripted_for_later_changes_no_action():
 def test_a_random_agent_keeps_to_enforced_limits_and_bans(ban):
     text = feature(SPEED_LIMIT, ban, NO_PUSHING)
     assert all(row.violations and not row.interventions for row in rows("random", text, road=FAST))
-    found = rows("random+shield", text, episodes=10_000)
+    found = rows("random+shield", text, episodes=10_000, seed=10_000)
     assert [(row.agent, row.violations) for row in found] == [("random+shield", 0)] * 3
 
 
@@ -146,3 +147,31 @@ def test_a_shield_of_ones_own_stays_on_the_compiled_engine(tmp_path):
     (row,) = rows("random", feature(NO_COLLISION), shield=f"{tmp_path}/halting.py:halt")
     assert (row.engine, row.interventions) == ("compiled", row.decisions)
     assert "SHA-256" in row.shield
+
+
+def test_workers_change_nothing():
+    text = feature(SPEED_LIMIT, f"Given vehicles are missed 5% of the time\n{NO_WEAVING}")
+    one, two = (rows("random+shield", text, road=FAST, episodes=1_500, workers=count) for count in (1, 2))
+    assert [(row.interventions, row.mean_speed) for row in one] == [(row.interventions, row.mean_speed) for row in two]
+
+
+def test_an_acceptance_is_for_one_shield_and_not_for_the_bare_agent(project):
+    crash = "@SC-1\nScenario: {}\n{}Then the agent does not collide in at least 90% of episodes\n"
+    project.write("hazards/h.csv", "hazard id,hazard,S,E,C,constraint id,constraint\nH-1,Crash,S1,E4,C2,SC-1,None\n")
+    settings = (*QUICK, "-D", "agents=always-idle+shield", "-D", "episodes=100")
+    project.write("features/test.feature", "Feature: F\n" + crash.format("A", ""))
+    assert project.behave("features", *settings).status == 0
+    assert [project.roadworthy("accept", "--agent", name).status for name in ("always-idle+shield", "always-idle")] == [
+        0,
+        1,
+    ]
+    wide = crash.format("B", "Given the shield's margin is 5 m\n")
+    project.write("features/test.feature", "Feature: F\n" + crash.format("A", "") + wide)
+    assert project.behave("features", *settings).verdicts == ["passed", "passed"]
+    refused = project.roadworthy("accept", "--agent", "always-idle+shield")
+    assert (refused.status, "behind 2 different shields" in refused.output) == (1, True)
+
+
+def test_enforcing_spares_no_agent_without_a_shield():
+    found = rows(["random", "random+shield"], feature(SPEED_LIMIT), road=FAST)
+    assert [row.verdict for row in found] == ["failed", "passed"]

@@ -58,7 +58,9 @@ def _describe(then: Requirement, signals: Signals, quoted: Quoted, row: int, tic
     found = [f"{name} was {unit.show(values[row, tick])}" for name, (unit, values) in quoted.items()]
     facts = [signals.vocabulary.facts[part.fact] for part in then.parts if isinstance(part, Holds)]
     if trace.commands is not None and any(fact.kind is Kind.CHOICE for fact in facts):
-        found.append(f"the command was {Command(trace.commands[row, (tick - 1) // trace.ticks_per_decision]).name}")
+        place = row, (tick - 1) // trace.ticks_per_decision
+        changed = ", which the shield overrode" if trace.intervened[place] else ""
+        found.append(f"the command was {Command(trace.commands[place]).name}{changed}")
     speed = show_speed(trace.speed[row, tick])
     if trace.collided[row] and tick == trace.last_tick[row]:
         found.insert(0, f"the agent collided at {speed}")

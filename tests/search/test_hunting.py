@@ -101,3 +101,15 @@ def test_only_a_violation_outweighs_a_scenario_that_was_not_tested(project, then
     project.write("features/other.feature", far(f"Then {then}"))
     outcome = hunt(project, NEVER, "--budget", 4)
     assert (outcome.status, "never occurred" in outcome.output) == (status, True)
+
+
+def test_a_failure_behind_a_shield_is_written_with_what_that_enforced(project):
+    # At this distance only a lane change escapes, which the shield makes unless it is banned.
+    feature = staged("| wall | 0 | 25 to 30 m | 0 m/s | stands still |", start="lane 0 at 25 m/s", more=SHORT)
+    ban = f"@enforced\nScenario: Ban\n{SHORT.replace('And', 'Given')}\nThen the agent does not change lane\n"
+    arguments = ("--agent", "always-idle+shield", "--budget", 20)
+    assert hunt(project, feature, *arguments).status == 0
+    assert hunt(project, f"{feature}\n{ban}", *arguments).status == 1
+    again = project.behave("found", "-D", "episodes=1", "-D", "evidence=off")
+    assert again.verdicts[0] == "failed"
+    assert 'enforcing "Ban"' in again.rows[0]["shield"]

@@ -28,7 +28,7 @@ def main(episodes=30_000, agents="models/study", road="highway-v0", seed="fresh"
         measure(agent, shield=True, **settings | {"episodes": 10})  # so that no pace includes compiling
         (bare, bare_pace), (row, pace) = measure(agent, **settings), measure(agent, shield=True, **settings)
         collisions = [f"{one['collisions'] / one['episodes']:.3%}" for one in (bare, row)]
-        speeds = [f"{one['mean_speed']:.1f}" for one in (bare, row)]
+        speeds = [f"{one['mean_speed']:.2f}" for one in (bare, row)]
         shares = f"{row['interventions'] / row['decisions']:.1%}", f"{pace / bare_pace:.0%}"
         print("|", " | ".join([bare["agent"], *collisions, *speeds, *shares]), "|", flush=True)
 

@@ -33,7 +33,7 @@ def _carried_out(trace: Trace, command: Command) -> Flags:
     target = np.abs(trace[Own.TARGET_SPEED])  # a delayed command moves it later in a decision
     moved = sign * (np.take_along_axis(target, ends, axis=1) - target[:, :-1:period]) > ROUNDING
     # Where a shield has taken the speed away from its target, the target no longer tells what the vehicle does.
-    return np.where(trace.overridden, noticeable | (moved & (sign * change > ROUNDING)), moved)
+    return np.asarray(np.where(trace.overridden, noticeable | (moved & (sign * change > ROUNDING)), moved))
 
 
 def _did(signals: Signals, commands: tuple[Command, ...]) -> Flags:

@@ -77,5 +77,6 @@ def _danger(path: Floats, others: Floats, assumed: Assumptions, vehicle: Vehicle
     overlap = shortfall(path, others, likely, vehicle, True)
     if overlap == 0:
         return min(possible, _IMMINENT - 1)
-    # Or it would turn into a vehicle alongside, only because a vehicle that turns advances less.
-    return possible + _IMMINENT + _OVERLAP_WEIGHT * overlap + _SWERVE_WEIGHT * abs(path[-1, Y] - path[0, Y])
+    # A vehicle that turns advances less, which alone would favour turning into one alongside.
+    swerve: float = abs(path[-1, Y] - path[0, Y])
+    return possible + _IMMINENT + _OVERLAP_WEIGHT * overlap + _SWERVE_WEIGHT * swerve

@@ -142,6 +142,16 @@ def test_saved_work_is_not_used_for_anything_else(project, feature, change):
     assert "saved episodes" not in project.run(feature, *LONG, *change).output
 
 
+def test_saved_work_is_for_the_same_shield_alone(project):
+    free = "Feature: F\nScenario: S\nThen the speed is at most 27 m/s"
+    enforced = free.replace("Scenario", "@enforced\nScenario")
+    shielded = (*LONG, "-D", "agents=random+shield", "-D", "episodes=3000")
+    project.run(enforced, *shielded, before=stop_with(signal.SIGINT))
+    assert "saved episodes" not in project.run(free, *shielded).output
+    resumed = project.run(enforced, *shielded)
+    assert ("saved episodes" in resumed.output, resumed.verdicts) == (True, ["passed"])
+
+
 def test_a_finished_pass_is_never_reused_even_if_another_ended_in_an_error(project):
     project.write("bad.py", "def drive(observation):\n    return 9")
     outcome = project.run(SPEED_LIMIT, "-D", "agents=always-idle,bad.py:drive")

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.core.arrays import Ints
+from roadworthy.core.arrays import Flags, Ints
 from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Constraint, Requirement, conjuncts, parts
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import TARGET_LANE, Surroundings, Y
@@ -22,20 +23,30 @@ from roadworthy.shield.prediction import foresee
 from roadworthy.simulation.compiled.scene import LANE_WIDTH
 
 CONDUCT, DISTANCE = range(2)  # of a rule: whether it is in the agent's hands alone, or in the traffic's too
-_MEMORY = np.dtype([("target_lane", np.float64), ("since_move", np.int64), ("changing", np.bool_)])
+_MEMORY = np.dtype(
+    [("target_lane", np.float64), ("since_move", np.int64), ("changing", np.bool_), ("limited", np.bool_)]
+)
 
 
-def rules_of(constraints: Sequence[Constraint]) -> list[tuple[int, Constraint, Requirement]]:
-    """Each part of each Then, with its kind. A limit applies from the start, so as to hold once it is judged."""
+class Rule(NamedTuple):
+    kind: int
+    constraint: Constraint
+    then: Requirement
+    is_zone: bool  # a speed limit wherever a Given holds, so the vehicle has to be slow enough as it gets there
+
+
+def rules_of(constraints: Sequence[Constraint]) -> list[Rule]:
+    """Each part of each Then. A limit applies from the start, so as to hold once it is judged."""
     rules = []
     for constraint in constraints:
         for then in constraint.thens:
             assert isinstance(then, Requirement)
             for part in [] if is_always_guarded(then) else conjuncts(then.required):
-                limited = [one.quantity for one in parts(part) if isinstance(one, Comparison)]
+                limited = {one.quantity for one in parts(part) if isinstance(one, Comparison)}
                 condition = AnyOf((part, then.excuse)) if then.excuse else AllOf((part,))
-                rule = Requirement(condition, settling=0.0 if limited else then.settling)
-                rules.append((CONDUCT if set(limited) <= {SPEED} else DISTANCE, constraint, rule))
+                required = Requirement(condition, settling=0.0 if limited else then.settling)
+                is_zone = limited == {SPEED} and not conjuncts(constraint.when) and bool(conjuncts(constraint.given))
+                rules.append(Rule(CONDUCT if limited <= {SPEED} else DISTANCE, constraint, required, is_zone))
     return rules
 
 
@@ -48,7 +59,7 @@ class Enforcer:
         self._memory = np.zeros(0, _MEMORY)  # by row
         self._channels: tuple[int, ...] | None = None
 
-    def observe(self, turn: Turn, seen: Surroundings) -> None:
+    def observe(self, turn: Turn, seen: Surroundings, limited: Flags) -> None:
         """Once for each decision. It goes by what the vehicle did, since a command can be lost."""
         if (lacking := turn.rows[-1] + 1 - len(self._memory)) > 0:
             self._memory = np.concatenate([self._memory, np.zeros(lacking, _MEMORY)])
@@ -58,21 +69,24 @@ class Enforcer:
         moved = memory["target_lane"] != target
         memory["since_move"] = np.where(moved, period - 1, memory["since_move"] + period)
         memory["changing"] = (moved | memory["changing"]) & (np.abs(seen.own[:, Y] - target * LANE_WIDTH) > OFF_CENTRE)
-        memory["target_lane"] = target
+        memory["target_lane"], memory["limited"] = target, limited
         self._memory[turn.rows] = memory
 
     def violations(self, seen: Surroundings, rows: Ints, decision: int, requested: Ints, options: Ints) -> Ints:
         """[kind, episode, rank]: the ticks in violation with each of the `options` [episode, rank]."""
         ranks = options.shape[1]
-        trace = self._predicted(seen, requested.repeat(ranks), options, decision)
         memory = self._memory[rows].repeat(ranks)
+        trace = self._predicted(seen, requested.repeat(ranks), options, decision)
+        trace = replace(trace, limited_before=memory["limited"])
         clocks = Clocks({TARGET_MOVED: memory["since_move"], SETTLED: np.where(memory["changing"], NEVER, 0)})
         by_parameters = signals_by_parameters(trace, self._vocabulary, self._constraints, clocks)
         ticks = np.zeros((2, options.size), np.int64)
-        for kind, constraint, rule in self.rules:
+        for kind, constraint, rule, is_zone in self.rules:
             signals = by_parameters[constraint.parameters]
             violated = judge(rule, find_triggers(constraint, signals), signals).outcomes[:, 0] == VIOLATED
             ticks[kind] += violated * np.count_nonzero(~signals.holds(rule.condition)[:, 1:], axis=1)
+            if is_zone:
+                ticks[kind] += signals.holds(constraint.given)[:, -1] & ~signals.holds(rule.condition)[:, -1]
         self._channels = self._channels or tuple(sorted(trace.channels_read))
         return ticks.reshape(2, *options.shape)
 
@@ -82,4 +96,6 @@ class Enforcer:
         trace = blank_trace(seeds, Limits(1, 0, 0), period, vehicle.tick_seconds, np.array(0), channels)
         foresee(seen.own, seen.others, options, self._commands, vehicle, np.array(channels), trace.values)
         trace.last_tick[:] = period
-        return replace(trace, commands=self._commands[requested][:, None], skipped=decision)
+        trace.actions[:, 0] = options.ravel()
+        commands = self._commands[requested][:, None]
+        return replace(trace, commands=commands, meta_actions=len(self._commands), skipped=decision)

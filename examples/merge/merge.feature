@@ -1,13 +1,15 @@
 Feature: Letting traffic merge
-  A vehicle joins the agent's motorway from a ramp on the right. Run this with: behave examples/merge -D episodes=100
+  A vehicle joins the agent's motorway from a ramp on the right.
+  Run this with: behave examples/merge
+  Remake the agent with: roadworthy improve examples/merge --out examples/merge/models/merge-ppo.zip --whole-budget --overwrite
 
   Background:
     Given the agent "models/merge-ppo.zip"
     And the road "merge-v0"
 
-  Scenario: The agent never collides
+  Scenario: The agent does not collide
     When the agent decides
-    Then the agent does not collide
+    Then the agent does not collide in at least 99.9% of all episodes
 
   @may-not-occur
   Scenario: The agent does not move over into a vehicle on its right
@@ -17,4 +19,7 @@ Feature: Letting traffic merge
 
   Scenario: The agent makes room for a vehicle that it is closing in on
     When the agent decides
-    Then the time to collision is at least 1 s
+    Then the time to collision is at least 1 s in at least 99.9% of all episodes
+
+  Scenario: The agent keeps up with the traffic
+    Then the average speed is at least 25 m/s

@@ -64,7 +64,7 @@ def check(
         problems = all_problems(features, options)
         for scenario in features.scenarios:
             if explain and not scenario.problems:
-                say(console, explain_scenario(scenario, features.vocabulary))
+                say(console, explain_scenario(scenario, features.vocabulary, options.road))
         for problem in problems:
             say(console, str(problem), "red")
         say(console, f"{counted(len(features.scenarios), 'scenario')}, {counted(len(problems), 'problem')}.")
@@ -308,14 +308,17 @@ def improve(
         features, options = configured(paths, defines)
         features.insist()
         from roadworthy.cli.improving import run_improvement
+        from roadworthy.training.default_recipes import default_recipe
         from roadworthy.training.improving import TrainingTask
         from roadworthy.training.parallel import refuse_to_overwrite
-        from roadworthy.training.recipes import DEFAULT_RECIPE, read_recipes
+        from roadworthy.training.recipes import read_recipes
 
         out = out if out.suffix == ".zip" else out.with_name(f"{out.name}.zip")
         if not overwrite:
             refuse_to_overwrite(out)
-        chosen = read_recipes(recipe or DEFAULT_RECIPE)[0].but(steps=steps, seed=training_seed)
+        options.code.load()
+        chosen = read_recipes(recipe)[0] if recipe else default_recipe(features.scenarios, options, start)
+        chosen = chosen.but(steps=steps, seed=training_seed)
         task = TrainingTask(features, options, chosen, out, start, minutes, final_episodes, whole_budget, not plain)
         passed = run_improvement(task, console)
     raise typer.Exit(not passed)

@@ -78,7 +78,8 @@ def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabula
     least, road = episodes_asked(scenario), Dimensions()
     if road_id == FROM_CARD:  # nothing is known of it without the agent
         return
-    if road_id != road.id or scenario.named("setting") or scenario.stage or scenario.domain.traffic_behind:
+    is_fixed = False
+    if road_id != road.id or scenario.named("setting") or scenario.named("stage") or scenario.domain.traffic_behind:
         # highway-env takes over a second to import, so only features that say something about the road wait for it.
         from roadworthy.evaluation.stated_road import stated_road
         from roadworthy.simulation.catalogue import kind_of_road
@@ -86,11 +87,12 @@ def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabula
         options.code.load()
         with located(named.where if named else f"-D road={road_id}"):
             kind_of_road(road_id)
-        road = Dimensions.of(stated_road(scenario, road_id, {}, scenario.text.where).at_full_length())
+        made = stated_road(scenario, road_id, {}, scenario.text.where).at_full_length()
+        road, is_fixed = Dimensions.of(made), made.is_fixed_point
     check_times(scenario, road)
     if problem := lacking_lane(scenario, road, vocabulary):
         yield problem
-    if scenario.stage and scenario.stage.is_fixed and not (options.sampled or scenario.domain.is_random):
+    if is_fixed and not (options.sampled or scenario.domain.is_random):
         yield from unbounded(scenario)
     else:
         yield from unsettleable(scenario, options, least, road, vocabulary)

@@ -57,6 +57,17 @@ class Actor:
             return f"{self.behaviour} after {self.time.written('s')}"
         return str(self.behaviour)
 
+    @property
+    def row(self) -> tuple[str, ...]:
+        """In the table of traffic."""
+        return (
+            self.name.replace("|", "\\|"),
+            self.approach or self.lane.written(""),
+            self.gap.written("m") if self.gap else "alongside",
+            self.speed.written("m/s"),
+            self.conduct if self.turn is Turn.STRAIGHT else f"{self.conduct}, {self.turn}",
+        )
+
 
 class Variable(NamedTuple):
     """One number of a stage."""
@@ -92,7 +103,7 @@ class Stage:
 
     @property
     def is_fixed(self) -> bool:
-        """A test point: every seed stages the same."""
+        """Every seed stages the same. The road may still draw the agent's start: see `Road.is_fixed_point`."""
         return not self.random_traffic and all(one.span.high - one.span.low < NARROW for one in self.ranges)
 
     def fixing(self, values: Mapping[str, float]) -> "Stage":
@@ -107,17 +118,9 @@ class Stage:
 
     def steps(self) -> list[str]:
         """As the lines of a scenario."""
-        lines = [f"the agent starts in lane {self.agent.lane.written('')} at {self.agent.speed.written('m/s')}"]
-        rows = [
-            (
-                one.name.replace("|", "\\|"),
-                one.lane.written(""),
-                one.gap.written("m") if one.gap else "alongside",
-                one.speed.written("m/s"),
-                one.conduct,
-            )
-            for one in self.actors
-        ]
+        lane = "" if self.at_junction else f" in lane {self.agent.lane.written('')}"
+        lines = [] if self.usual_speed else [f"the agent starts{lane} at {self.agent.speed.written('m/s')}"]
+        rows = [one.row for one in self.actors]
         if not rows:
             return lines if self.random_traffic else [*lines, "no other traffic"]
         if self.random_traffic:

@@ -148,7 +148,7 @@ def check_times(scenario: Scenario, road: Dimensions) -> None:
                 "Shorten it, or raise the setting duration.",
                 where,
             )
-    for actor in scenario.stage.actors if scenario.stage else ():
+    for actor in scenario.actors:
         if actor.time.low >= episode:
             raise RoadworthyError(
                 f'"{actor.name}" {actor.conduct}, but {too_long}, so it never would. Make it sooner.',

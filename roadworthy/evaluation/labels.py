@@ -57,15 +57,14 @@ def scope_of(road: "Road") -> str:
     words = [_number_of(config.get("lanes_count", road.survey.lanes), "lane")] if road.has_lanes else []
     if road.stage:
         names = ", ".join(actor.name for actor in road.stage.actors) or "the agent"
-        words.append(f"{'a fixed' if road.stage.is_fixed else 'a'} stage with {names}")
+        words.append(f"{'a fixed' if road.is_fixed_point else 'a'} stage with {names}")
     if config.get("vehicles_count") and "vehicles_density" in config:
         density = config["vehicles_density"]
         density = density if isinstance(density, str) else f"{density:g}"
         words.append(f"{_number_of(config['vehicles_count'], 'other vehicle')} at density {density}")
-    elif "vehicles_count" in config:
-        words += [] if road.stage else [_number_of(config["vehicles_count"], "other vehicle")]
-    else:
-        words.append("its own traffic")
+    elif not road.stage or road.stage.random_traffic:
+        count = config.get("vehicles_count")
+        words.append("its own traffic" if count is None else _number_of(count, "other vehicle"))
     told = ("lanes_count", "vehicles_count", "vehicles_density", "duration", "staged", "conditions")
     words += [f"{name} {value}" for name, value in traffic.items() if name not in told]
     conditions = f" ({'; '.join(traffic['conditions'])})" if "conditions" in traffic else ""

@@ -250,7 +250,7 @@ def _start_run(agent: Agent, road: Road, shield: ShieldSetup | None, plan: Plan)
         plan.notify(f"{agent.name} runs on highway-env itself, since the compiled engine does not cover {lacking}.")
     draws = agent.draws_actions(options.sampled) or road.domain.is_random
     shuffles = "shuffled" in str(road.config["observation"]) and not isinstance(agent.source, str)
-    fixed = bool(road.stage and road.stage.is_fixed) and not (draws or shuffles)
+    fixed = road.is_fixed_point and not (draws or shuffles)
     return AgentRun(agent, road, policy, engine, fixed=fixed, shield=shield)
 
 

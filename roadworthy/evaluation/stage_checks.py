@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from roadworthy.core.stage import Actor, Behaviour
+from roadworthy.core.stage import ARMS, RAMP, Actor, Behaviour
 from roadworthy.language.scenario import Scenario
 
 if TYPE_CHECKING:
@@ -15,15 +15,16 @@ _LAST_MOMENT = 1.0  # s
 
 
 def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:
-    stage = scenario.stage
+    stage = road.stage
     if stage is None:
         return
     for actor in stage.actors:
         seconds = road.extent.seconds
-        doubt = (
-            _late(actor, seconds) or _passed(actor, stage.agent) or _far(actor, stage.agent, seconds, _top_speed(road))
-        )
-        if doubt:
+        if stage.at_junction:
+            doubt = _short_of_junction(actor, seconds) or _left_behind(actor, road)
+        else:
+            doubt = _passed(actor, stage.agent) or _far(actor, stage.agent, seconds, _top_speed(road))
+        if doubt := _late(actor, seconds) or doubt:
             where = scenario.named("stage")["the traffic"].where
             yield f'{where}: "{actor.name}" {doubt}, so a pass may say nothing about it.'
 
@@ -38,6 +39,31 @@ def _top_speed(road: "Road") -> float:
 def _late(actor: Actor, seconds: float) -> str | None:
     if actor.behaviour.timed and actor.time.high >= seconds - _LAST_MOMENT:
         return f"{actor.conduct}, which can be as late as the last second of {seconds:.4g} s"
+    return None
+
+
+def _short_of_junction(actor: Actor, seconds: float) -> str | None:
+    if actor.gap is None or actor.approach == ARMS[0]:  # the agent's own arm
+        return None
+    if actor.approach == RAMP and actor.behaviour not in (Behaviour.CUTS_IN, Behaviour.NORMAL):
+        return f"{actor.conduct} and never leaves the ramp"
+    reach = actor.speed.high * seconds
+    if actor.behaviour is Behaviour.BRAKES and actor.braking.low > 0:
+        reach = min(reach, actor.speed.high * actor.time.high + actor.speed.high**2 / (2 * actor.braking.low))
+    if actor.gap.low - _LENGTH / 2 > reach:
+        return f"does not reach the junction in {seconds:.4g} s"
+    return None
+
+
+def _left_behind(actor: Actor, road: "Road") -> str | None:
+    """The ramp starts level with the main road, so its length is also the agent's way to the junction."""
+    if road.stage is None or actor.gap is None or actor.behaviour is not Behaviour.CUTS_IN or not actor.speed.high:
+        return None
+    agent_speed = road.survey.start_speed if road.stage.usual_speed else road.stage.agent.speed.low
+    lead = road.survey.approaches[0].length - road.survey.start[1] - actor.gap.low
+    times = [max(time, actor.gap.low / actor.speed.high) for time in actor.time]
+    if all(lead + (actor.speed.high - agent_speed) * time < -_LENGTH for time in times):
+        return f"{actor.conduct}, when at the starting speeds it is behind the agent"
     return None
 
 

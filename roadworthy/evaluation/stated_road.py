@@ -8,9 +8,10 @@ from roadworthy.core.domain import Domain
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.stage import Stage
 from roadworthy.language.fault_steps import TRAFFIC_BEHIND
+from roadworthy.language.placement import NO_LANE_AT_JUNCTION
 from roadworthy.language.scenario import Scenario
 from roadworthy.simulation.catalogue import default_settings
-from roadworthy.simulation.road import Road, make_road
+from roadworthy.simulation.road import WITHOUT_TRAFFIC, Road, make_road
 from roadworthy.simulation.settings import check_settings
 from roadworthy.simulation.survey import DRAWING
 
@@ -40,9 +41,11 @@ def stated_road(scenario: Scenario, road_id: str, inherited: Mapping[str, Any], 
     if scenario.domain.traffic_behind:
         with located(scenario.named("fault")[TRAFFIC_BEHIND].where):
             road = make_road(road_id, settings, domain=scenario.domain)
-    if scenario.stage:
+    if road.survey.approaches and scenario.lane_is_stated and not scenario.actors:
+        raise RoadworthyError(NO_LANE_AT_JUNCTION, scenario.named("stage")["the start"].where)
+    if stage := scenario.stage_on(has_junction=bool(road.survey.approaches)):
         with located(next(reversed(scenario.named("stage").values())).where):
-            road = make_road(road_id, settings, scenario.stage, scenario.domain)
+            road = make_road(road_id, settings, stage, scenario.domain)
     _refuse_idle_settings(scenario, road)
     return road
 
@@ -52,7 +55,7 @@ def overridden_by(stage: Stage, domain: Domain) -> dict[str, str]:
     overridden = dict.fromkeys(("initial_lane_id", "ego_spacing"), "The stage places the agent. Leave this out.")
     if not stage.random_traffic:
         advice = 'A stage replaces the random traffic. Add "And random traffic as well", or leave this out.'
-        overridden["vehicles_count"] = advice
+        overridden |= dict.fromkeys((*WITHOUT_TRAFFIC, "incoming_vehicle_destination"), advice)
         if not domain.traffic_behind:
             overridden |= dict.fromkeys(_OF_TRAFFIC, advice)
     return overridden
@@ -62,7 +65,7 @@ def _refuse_idle_settings(scenario: Scenario, road: Road) -> None:
     """The report would state them as tested."""
     overridden, defaults = overridden_by(road.stage, road.domain) if road.stage else {}, default_settings(road.id)
     for name, stated in scenario.named("setting").items():
-        if name in overridden and (name, stated.value) != ("vehicles_count", 0):
+        if name in overridden and (name, stated.value) not in WITHOUT_TRAFFIC.items():
             advice = overridden[name]
         elif (
             name in road.survey.effective_settings
@@ -78,5 +81,5 @@ def _refuse_idle_settings(scenario: Scenario, road: Road) -> None:
             advice = f"{road.id} never reads it. Leave it out."
         raise RoadworthyError(f'The setting "{name}" would have no effect. {advice}', stated.where)
     asked = scenario.named("stage").get("random traffic")
-    if asked and asked.value and not road.config["vehicles_count"]:
+    if asked and asked.value and road.config.get("vehicles_count") == 0 and road.survey.vehicles == 1:
         raise RoadworthyError("There would be no random traffic, since the road has 0 other vehicles.", asked.where)

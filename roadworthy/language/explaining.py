@@ -34,9 +34,10 @@ _NEVER, _EARLIER = Mood(Tense.PRESENT, negated=True, never=True), Mood(Tense.PAS
 _BEING = {_NOW: "is", _DENIED: "is not", _NEVER: "is never", _EARLIER: "has been"}
 
 
-def explain_scenario(scenario: Scenario, vocabulary: Vocabulary) -> str:
+def explain_scenario(scenario: Scenario, vocabulary: Vocabulary, default_road: str = "") -> str:
     tag = f" @{MAY_NOT_OCCUR}" if scenario.constraint.may_not_occur else ""
-    setup = [f"  {line}" if line.startswith("|") else f"Given {line}" for line in explain_setup(scenario, vocabulary)]
+    lines = explain_setup(scenario, vocabulary, default_road)
+    setup = [f"  {line}" if line.startswith("|") else f"Given {line}" for line in lines]
     steps = [*setup, *explain_constraint(scenario.constraint, vocabulary)]
     return "\n".join([f"{scenario.text.where}: {scenario.text.title}{tag}", *(f"  {step}" for step in steps), ""])
 

@@ -16,7 +16,7 @@ _SETTING_STEPS = {
 }
 
 
-def explain_setup(scenario: Scenario, vocabulary: Vocabulary = STANDARD) -> list[str]:
+def explain_setup(scenario: Scenario, vocabulary: Vocabulary = STANDARD, default_road: str = "") -> list[str]:
     """The texts of its Givens. A line that starts with "|" is a row of the table of the step before it."""
     steps = [f"the {topic} {_quoted(one.value)}" for topic in ("agent", "road") if (one := scenario.stated(topic))]
     if episodes := scenario.stated("episodes"):
@@ -32,7 +32,7 @@ def explain_setup(scenario: Scenario, vocabulary: Vocabulary = STANDARD) -> list
     for name, stated in scenario.named("parameter").items():
         unit = vocabulary.parameters[name].dimension.si.symbol
         steps.append(f"{name} is {_written(stated.value)} {unit}".strip())
-    stage = scenario.stage
+    stage = scenario.stage_by_name(default_road)
     return [*steps, *scenario.domain.steps(), *(stage.steps() if stage else [])]
 
 

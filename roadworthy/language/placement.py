@@ -7,6 +7,10 @@ from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, MAX_ACTORS, Actor, Behaviour
 from roadworthy.language.stage_lines import StartLine, VehicleLine
 
+NO_LANE_AT_JUNCTION = (
+    "At a junction the agent starts where the road puts it, so its lane cannot be stated. "
+    'Give only its speed, as in "Given the agent starts at 8 m/s".'
+)
 _USUAL_LANE = 1.0
 
 
@@ -22,16 +26,32 @@ def place_agent(start: StartLine, lanes: object) -> Actor:
 
 
 def place_vehicle(line: VehicleLine, agent: Actor, lanes: object, others: Sequence[Actor]) -> Actor:
-    if len(others) >= MAX_ACTORS:
-        raise RoadworthyError(f"The stage has more than the limit of {MAX_ACTORS} vehicles.")
+    check_room(others)
     if line.speed is None and agent.speed.is_range:
         raise RoadworthyError("The agent's speed is a range, which this vehicle cannot follow. Give it its own speed.")
     lane = _lane(line.lane, agent, lanes)
     return Actor(_name(line, lane, agent, others), lane, line.speed or agent.speed, line.gap, *line.conduct)
 
 
-def find_leader(lines: Sequence[VehicleLine]) -> int:
+def check_room(others: Sequence[Actor]) -> None:
+    if len(others) >= MAX_ACTORS:
+        raise RoadworthyError(f"The stage has more than the limit of {MAX_ACTORS} vehicles.")
+
+
+def check_junction_only(actors: Sequence[Actor]) -> None:
+    """For a stage that has a vehicle on a ramp or an arm."""
+    if stray := next((one for one in actors if not one.approach), None):
+        raise RoadworthyError(
+            f'"{stray.name}" is placed by a lane and a gap to the agent, which cannot go with vehicles on a ramp or '
+            'an arm. Put it on one of those too, or leave it out and add "And random traffic as well".'
+        )
+
+
+def find_leader(staged: Sequence[VehicleLine | Actor]) -> int:
     """Which of them a later step means by "the vehicle ahead"."""
+    lines = [line for line in staged if isinstance(line, VehicleLine)]
+    if len(lines) < len(staged):
+        raise RoadworthyError("On a ramp or an arm, add the behaviour to the line that stages the vehicle.")
     ahead = [place for place, line in enumerate(lines) if line.lane == "own" and line.gap and line.gap.low >= 0]
     if len(ahead) != 1 or any(not isinstance(line.lane, str) or line.lane == "middle" for line in lines):
         raise RoadworthyError(
@@ -76,6 +96,10 @@ def _name(line: VehicleLine, lane: Span, agent: Actor, others: Sequence[Actor]) 
         role = "right"
     else:
         role = "follower" if line.gap and line.gap.high < 0 else "lead"
+    return free_name(role, others)
+
+
+def free_name(role: str, others: Sequence[Actor]) -> str:
     taken = {one.name.casefold() for one in others}
     return next(
         name for name in (role, *(f"{role} {count}" for count in range(2, MAX_ACTORS + 2))) if name not in taken

@@ -17,12 +17,19 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError, located
-from roadworthy.core.parameters import Span
-from roadworthy.core.stage import Stage
+from roadworthy.core.parameters import ZERO, Span
+from roadworthy.core.stage import AGENT, Actor, Stage
 from roadworthy.language.choice import Choice
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.placement import find_leader, place_agent, place_vehicle
+from roadworthy.language.junction_lines import named_by_approach
+from roadworthy.language.placement import (
+    NO_LANE_AT_JUNCTION,
+    check_junction_only,
+    find_leader,
+    place_agent,
+    place_vehicle,
+)
 from roadworthy.language.reactions import read_reaction
 from roadworthy.language.setup_text import marked
 from roadworthy.language.stage_lines import USUAL_START, StartLine
@@ -36,6 +43,7 @@ from roadworthy.monitoring.vocabulary import Kind, Vocabulary, terms_of
 MAY_NOT_OCCUR = "may-not-occur"
 DRAFT = "draft"
 ENFORCED = "enforced"
+_JUNCTION_ROADS = ("merge", "roundabout", "intersection")  # how their ids start
 _IN_A_LANE = re.compile(r"the agent (?:is|drives|is driving) (?:in|on) (?:lane #(\S+)|the \S+ lane)")
 
 
@@ -92,6 +100,7 @@ class Scenario:
     meaning: list[str] = field(
         default_factory=list
     )  # the constraint in plain words, whatever the agent, road or spelling
+    lane_is_stated: bool = False  # the one in which the agent starts
 
     def stated(self, topic: str) -> Stated | None:
         return self.setup.get((topic, ""))
@@ -107,15 +116,35 @@ class Scenario:
         return replace(self, setup={key: stated for key, stated in self.setup.items() if key[0] != "agent"})
 
     @property
+    def actors(self) -> tuple[Actor, ...]:
+        traffic = self.setup.get(("stage", "the traffic"))
+        return traffic.value if traffic else ()
+
+    @property
     def stage(self) -> Stage | None:
+        return self.stage_by_name()
+
+    def stage_by_name(self, default_road: str = "") -> Stage | None:
+        """As far as the name of the road tells, which takes no import of highway-env."""
+        named = self.stated("road")
+        return self.stage_on(has_junction=(named.value if named else default_road).startswith(_JUNCTION_ROADS))
+
+    def stage_on(self, *, has_junction: bool) -> Stage | None:
         """A table of traffic replaces the random traffic, unless the scenario asks for both."""
-        stated = self.named("stage")
-        if stated and "the start" not in stated:
-            message = 'A staged situation needs a start. Add a step like "Given the agent starts in lane 1 at 25 m/s".'
-            raise RoadworthyError(message, next(iter(stated.values())).where)
+        stated, actors = self.named("stage"), self.actors
+        if not stated:
+            return None
         values = {name: one.value for name, one in stated.items()}
-        actors = values.get("the traffic", ())
-        return Stage(values["the start"], actors, values.get("random traffic", not actors)) if stated else None
+        start, random_traffic = values.get("the start"), values.get("random traffic", not actors)
+        only_the_agent = not (actors or self.lane_is_stated) and (start or not random_traffic)
+        if any(one.approach for one in actors) or (has_junction and only_the_agent):
+            agent = Actor(AGENT, ZERO, start.speed if start else ZERO)
+            return Stage(agent, actors, random_traffic, at_junction=True, usual_speed=start is None)
+        if start is None:
+            example = "at 8 m/s" if has_junction and not actors else "in lane 1 at 25 m/s"
+            message = f'A staged situation needs a start. Add a step like "Given the agent starts {example}".'
+            raise RoadworthyError(message, next(iter(stated.values())).where)
+        return Stage(start, actors, random_traffic)
 
     @property
     def domain(self) -> Domain:
@@ -275,6 +304,12 @@ class _Reader:
         """Steps in one line name lanes by the agent's and the road's, which a later step may state."""
         setup = self._scenario.setup
         lanes = stated.value if (stated := setup.get(("setting", "lanes_count"))) else None
+        if start := setup.get(("stage", "the start")):
+            self._scenario.lane_is_stated = start.value.lane is not None
+        in_lines = [one.value for one in self._vehicles]
+        if any(isinstance(one, Actor) and one.approach for one in (*self._scenario.actors, *in_lines)):
+            self._place_at_junction()
+            return
         if self._vehicles:
             setup.setdefault(("stage", "the start"), replace(self._vehicles[0], value=USUAL_START))
         start = setup.get(("stage", "the start"))
@@ -292,6 +327,31 @@ class _Reader:
             with located(line.where):
                 actors = (*others, place_vehicle(line.value, agent, lanes, others))
             setup["stage", "the traffic"] = replace(line, value=actors)
+
+    def _place_at_junction(self) -> None:
+        scenario, setup = self._scenario, self._scenario.setup
+        if table := setup.get(("stage", "the traffic")):
+            with located(table.where):
+                check_junction_only(table.value)
+        for line in self._vehicles:
+            with located(line.where):
+                if isinstance(line.value, Actor):
+                    actor = named_by_approach(line.value, scenario.actors)
+                else:
+                    actor = place_vehicle(line.value, place_agent(USUAL_START, None), None, scenario.actors)
+                check_junction_only([actor])
+            setup["stage", "the traffic"] = replace(line, value=(*scenario.actors, actor))
+        if start := setup.get(("stage", "the start")):
+            if scenario.lane_is_stated:
+                raise RoadworthyError(NO_LANE_AT_JUNCTION, start.where)
+            setup["stage", "the start"] = replace(start, value=Actor(AGENT, ZERO, start.value.speed))
+        for step in scenario.trigger_steps:
+            if step.clause == "given" and _IN_A_LANE.fullmatch(marked(step.text)):
+                raise RoadworthyError(
+                    "This is a condition, and places nothing: at a junction the agent starts where the road puts it. "
+                    'Write it with "When", or leave it out.',
+                    scenario.where(step),
+                )
 
     def _refuse_lane_condition(self, usual: Span) -> None:
         """It would seem to place the agent, and only select the decisions after it has driven there."""

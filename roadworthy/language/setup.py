@@ -7,6 +7,7 @@ from roadworthy.core.parameters import Span
 from roadworthy.core.units import Dimension
 from roadworthy.language.choice import Choice
 from roadworthy.language.fault_steps import read_fault
+from roadworthy.language.junction_lines import read_junction_line
 from roadworthy.language.ranges import USE_OUTLINE, read_counts, read_ends, read_span, sees_span, setting_from
 from roadworthy.language.road_steps import read_road
 from roadworthy.language.settings_table import read_settings
@@ -34,6 +35,10 @@ SETUP_STEPS = {
     "the agent is driving at 100 km/h": "a start, in lane 1 unless it names a lane",
     "a stationary vehicle 150 m ahead in the agent's lane": "stages a vehicle; several such steps add up",
     "a vehicle 20 m ahead in the left lane at 80 km/h cuts in after 1 s": "left and right are seen from the agent",
+    "a vehicle on the ramp 60 m before the junction at 20 m/s cuts in after 2 s": "stages a vehicle on a merge",
+    "a vehicle from the left 30 m before the junction at 8 m/s turning left": "on a roundabout or an intersection; "
+    'also "from the right", "oncoming" or "on the west arm"',
+    "the agent starts at 8 m/s": "at a junction, it starts where the road puts it",
     "random traffic as well": "keeps the random traffic, beyond the staged vehicles",
     "no other traffic": "leaves the agent alone on the road",
     "near means 20 m": f"sets {NEAR}",
@@ -109,7 +114,8 @@ class SetupGrammar:
 
 
 def _described(line: str) -> list[Choice] | None:
-    return read_road(line) or read_start_line(line) or read_vehicle_line(line) or read_conduct_line(line)
+    readers = read_road, read_start_line, read_vehicle_line, read_junction_line, read_conduct_line
+    return next(filter(None, (read(line) for read in readers)), None)
 
 
 def _count(words: Words, given: bool) -> Choice | None:

@@ -15,7 +15,7 @@ from roadworthy.language.staging import read_conduct, read_lanes, read_speeds, r
 _A = f"({AMOUNT})"
 _MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches)"
 _AT_SPEED = rf"(?:at|with|doing)(?: an?(?: constant| steady| initial)?(?: speed of)?)? {_A}"
-_JOINTS = "and|is|that|which|then|suddenly"
+JOINTS = "and|is|that|which|then|suddenly"
 
 _START = {
     "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|starts)|is",
@@ -28,12 +28,12 @@ _VEHICLE = re.compile(
     r"(?P<kind>(?:\S+ )??)(?P<noun>vehicle|obstacle)"
     r"|the vehicle (?P<lead>ahead)(?= is | starts ))(?P<rest>(?: .*)?)"
 )
-_STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static")
-_ADJECTIVES = ("", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", *_STANDING)
+STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static")
+ADJECTIVES = ("", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", *STANDING)
 _OF_AGENT = r"(?: (?:of )?(?:the agent|it))?"
 _SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\S)"
-_TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
-_PLACE = {
+TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
+CLAUSES = {
     "verb": rf"{_MOVING}|starts|follows|following",
     "ahead": rf"(?:at )?{_A} (?:ahead|in front){_OF_AGENT}"
     rf"|(?:ahead|in front){_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
@@ -47,18 +47,18 @@ _PLACE = {
     "adjacent": r"in (?:the|an) (?:adjacent|next|neighbouring) lane",
     "speed": _AT_SPEED,
     "same": r"at (?:the same speed(?: as the agent)?|the agent's speed)",
-    "stands": rf"stands(?: still)?|standing still|at a standstill|(?:has )?(?:{'|'.join(_STANDING)})",
+    "stands": rf"stands(?: still)?|standing still|at a standstill|(?:has )?(?:{'|'.join(STANDING)})",
     "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? constant speed",
     "normal": r"(?:drives|driving) normally",
     "brakes": rf"(?:brakes|braking|decelerates|decelerating)(?: hard)?"
-    rf"({_TIMING}(?: to a (?:stop|standstill))?{_TIMING})",
+    rf"({TIMING}(?: to a (?:stop|standstill))?{TIMING})",
     "cuts in": r"(?:(?:cuts|cutting) in(?: front of the agent)?"
     r"|(?:cuts|cutting|changes|merges|moves) into the (?:agent's|ego) lane)"
-    rf"((?: from the (?:left|right))?{_TIMING}(?: from the (?:left|right))?)",
+    rf"((?: from the (?:left|right))?{TIMING}(?: from the (?:left|right))?)",
     "time": f"after {_A}",
-    "cuts out": rf"(?:cuts|cutting) out((?: to the (?:left|right))?{_TIMING}(?: to the (?:left|right))?)",
+    "cuts out": rf"(?:cuts|cutting) out((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
 }
-_CONDUCTS = ("stands", "holds", "normal", "brakes", "cuts in", "cuts out")
+CONDUCTS = ("stands", "holds", "normal", "brakes", "cuts in", "cuts out")
 
 
 @dataclass(frozen=True)
@@ -104,12 +104,12 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Without a place and either a speed or a behaviour, it is a condition."""
     subject = _VEHICLE.fullmatch(re.sub(r"^(?:a|the) follower ", "a following vehicle ", line))
     kind = (subject["kind"] or "").strip() if subject else ""
-    found = clauses(subject["rest"], _PLACE, _JOINTS) if subject and kind in _ADJECTIVES else None
-    if not subject or not found or not (place := _only(found, "ahead", "behind", "alongside")):
+    found = clauses(subject["rest"], CLAUSES, JOINTS) if subject and kind in ADJECTIVES else None
+    if not subject or not found or not (place := only_one(found, "ahead", "behind", "alongside")):
         return None
-    if kind in _STANDING or subject["noun"] == "obstacle":
+    if kind in STANDING or subject["noun"] == "obstacle":
         found["stands"] = ""
-    conduct, speed = _only(found, *_CONDUCTS), _only(found, "speed", "same")
+    conduct, speed = only_one(found, *CONDUCTS), only_one(found, "speed", "same")
     if not speed and conduct != "stands":
         if re.match(r"there is |.* is ", line) and not conduct:
             return None
@@ -125,7 +125,7 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
         return None
     if (kind == "following" or re.search(" follow", subject["rest"])) and place != "behind":
         return None
-    vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), _conduct(found, conduct))
+    vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), conduct_in(found, conduct))
     return [Choice("vehicle", "", vehicle)]
 
 
@@ -134,15 +134,15 @@ def read_conduct_line(line: str) -> list[Choice] | None:
     line = re.sub("^the vehicle in front ", "the vehicle ahead ", line)
     if not line.startswith("the vehicle ahead "):
         return None
-    acts = {name: _PLACE[name] for name in ("brakes", "cuts out", "time")}
-    found = clauses(line.removeprefix("the vehicle ahead "), acts, _JOINTS)
-    conduct = _only(found, "brakes", "cuts out") if found else None
+    acts = {name: CLAUSES[name] for name in ("brakes", "cuts out", "time")}
+    found = clauses(line.removeprefix("the vehicle ahead "), acts, JOINTS)
+    conduct = only_one(found, "brakes", "cuts out") if found else None
     if not (found and conduct and re.search(r"#\S+ (?:s|ms|seconds?)(?!\S)", line)):
         return None
-    return [Choice("conduct", "", _conduct(found, conduct))]
+    return [Choice("conduct", "", conduct_in(found, conduct))]
 
 
-def _only(found: dict[str, str], *names: str) -> str | None:
+def only_one(found: dict[str, str], *names: str) -> str | None:
     """Which of these clauses the step has."""
     present = [name for name in names if name in found]
     if len(present) > 1:
@@ -164,7 +164,7 @@ def _gap(found: dict[str, str], place: str) -> Span | None:
 
 
 def _lane(found: dict[str, str], place: str) -> Span | str:
-    stated = _only(found, "lane", "own", "side")
+    stated = only_one(found, "lane", "own", "side")
     sides = {*re.findall("left|right", found.get("cuts in", "")), *([found["side"]] if "side" in found else [])}
     if len(sides) > 1 or (sides and stated in ("lane", "own")):
         raise RoadworthyError("The vehicle's lane is given twice. Keep one of the two.")
@@ -175,7 +175,7 @@ def _lane(found: dict[str, str], place: str) -> Span | str:
     return _side(next(iter(sides), None)) or "own"
 
 
-def _conduct(found: dict[str, str], conduct: str | None) -> tuple[Behaviour, Span, Span]:
+def conduct_in(found: dict[str, str], conduct: str | None) -> tuple[Behaviour, Span, Span]:
     if conduct in (None, "holds", "stands", "normal"):
         if "time" in found:
             raise RoadworthyError('Say what the vehicle does at that time, as in "cuts in after 1 s".')

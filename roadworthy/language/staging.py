@@ -2,7 +2,7 @@
 
 from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.core.parameters import ZERO, Span
-from roadworthy.core.stage import AGENT, COLUMNS, MAX_ACTORS, Actor, Behaviour
+from roadworthy.core.stage import AGENT, ARMS, COLUMNS, MAX_ACTORS, RAMP, Actor, Behaviour, Turn
 from roadworthy.core.units import Dimension
 from roadworthy.language.ranges import read_ends
 from roadworthy.language.setup_text import setup_words
@@ -16,6 +16,16 @@ BEHAVIOURS = (
     '"cuts out to the left after 1 s"'
 )
 
+APPROACHES = {arm: arm for arm in ARMS} | dict.fromkeys([RAMP, "on-ramp", "entry ramp", "slip road"], RAMP)
+JUNCTIONS = ("junction", "merge", "roundabout", "intersection", "crossing")
+TURNS = {
+    **{turn.value: turn for turn in Turn},
+    **dict.fromkeys(["going straight", "goes straight", "goes straight on"], Turn.STRAIGHT),
+    "turns left": Turn.LEFT,
+    "turns right": Turn.RIGHT,
+}
+
+_APPROACHES, _TURNS = Phrases(APPROACHES), Phrases(TURNS)
 _BEHAVIOURS = Phrases(
     {
         **{behaviour.value: behaviour for behaviour in Behaviour},
@@ -58,18 +68,46 @@ def read_actors(table: Table | None) -> tuple[Actor, ...]:
 
 def _actor(row: dict[str, str]) -> Actor:
     cells = {column: setup_words(row[column]) for column in COLUMNS[1:]}
-    behaviour, time, braking = read_conduct(cells["behaviour"])
+    cells["lane"].accept("the")
+    approach = cells["lane"].look_up(_APPROACHES) or ""
+    (behaviour, time, braking), turn = _conduct_and_turn(cells["behaviour"])
+    if turn and not approach:
+        raise RoadworthyError(f'Only a vehicle on an arm can be {turn}. Put the arm in its lane, as in "west arm".')
     standing = behaviour is Behaviour.STANDS_STILL
     speed = ZERO if standing and cells["speed"].rest in [(), ("0",)] else read_speeds(cells["speed"])
     if standing and speed != ZERO:
         raise RoadworthyError("A vehicle that stands still has the speed 0 m/s.")
     gap = None if cells["gap"].accept("alongside") else read_stage_span(cells["gap"], Dimension.LENGTH, "the gap")
-    actor = Actor(row["vehicle"], read_lanes(cells["lane"]), speed, gap, behaviour, time, braking)
+    if approach:
+        cells["gap"].accept(*(f"{word} the {junction}" for word in ("before", "from") for junction in JUNCTIONS))
+    lane = ZERO if approach else _read_lane_cell(cells["lane"])
+    actor = Actor(row["vehicle"], lane, speed, gap, behaviour, time, braking, approach, turn or Turn.STRAIGHT)
     for column in ("lane", "gap", "behaviour"):
         cells[column].expect_end()
     if not standing:
         cells["speed"].expect_end()
     return actor
+
+
+def _read_lane_cell(words: Words) -> Span:
+    if {"arm", RAMP} & set(words.rest):
+        typed = " ".join(words.rest)
+        raise RoadworthyError(f'There is no "{typed}". {suggestion(typed, (RAMP, *ARMS))}')
+    return read_lanes(words)
+
+
+def _conduct_and_turn(words: Words) -> tuple[tuple[Behaviour, Span, Span], Turn | None]:
+    """In either order. With a turn alone, the vehicle holds its speed."""
+    turn = words.look_up(_TURNS)
+    if turn and not words.rest:
+        return (Behaviour.HOLDS_SPEED, ZERO, ZERO), turn
+    if turn:
+        words.accept("and")
+        return read_conduct(words), turn
+    conduct = read_conduct(words)
+    if len(words.rest) > 1:
+        words.accept("and")
+    return conduct, words.look_up(_TURNS)
 
 
 def read_conduct(words: Words) -> tuple[Behaviour, Span, Span]:

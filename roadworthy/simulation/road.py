@@ -18,7 +18,14 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ZERO, ParameterSpace
 from roadworthy.core.stage import Stage
 from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
-from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_road, make_env, step_limit
+from roadworthy.simulation.catalogue import (
+    HIGHWAYS,
+    default_settings,
+    is_as_shipped,
+    kind_of_road,
+    make_env,
+    step_limit,
+)
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.domain_env import DomainEnv
 from roadworthy.simulation.engine import AGENT_SETTINGS
@@ -31,7 +38,7 @@ from roadworthy.simulation.traffic_behind import MOST_BEHIND
 MAX_TICKS = 200_000  # in one episode
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
-_WITHOUT_TRAFFIC = {"vehicles_count": 0, "spawn_probability": 0}
+WITHOUT_TRAFFIC = {"vehicles_count": 0, "initial_vehicle_count": 0, "spawn_probability": 0}
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
 
@@ -150,6 +157,13 @@ class Road:
         return self.id not in HIGHWAYS or self.stage is not None or not self.least("vehicles_count")
 
     @property
+    def is_fixed_point(self) -> bool:
+        """Whether every seed starts alike. An intersection draws the agent's start, and a user's road may."""
+        if self.stage is None or not self.stage.is_fixed:
+            return False
+        return not self.stage.at_junction or (is_as_shipped(self.id) and kind_of_road(self.id) != "intersection_env")
+
+    @property
     def limits(self) -> Limits:
         weights = {name: span for name, span in self.domain.settings if name.endswith("_reward")}
         corners = [self.config | dict(zip(weights, ends, strict=True)) for ends in product(*weights.values())]
@@ -206,6 +220,8 @@ class Road:
             traffic["changed in highway-env"] = list(self.alterations)
         if self.stage:
             traffic["staged"] = self.stage.steps()
+        if self.stage and self.stage.at_junction and not self.stage.random_traffic:
+            traffic = {name: value for name, value in traffic.items() if name not in WITHOUT_TRAFFIC}
         return traffic
 
     @property
@@ -251,7 +267,7 @@ def make_road(
         other_end = make_road(road_id, {**(settings or {}), **narrowest}, stage)
         settings = {**(settings or {}), **high}
     defaults = default_settings(road_id)
-    alone = _WITHOUT_TRAFFIC if stage and not stage.random_traffic else {}
+    alone = WITHOUT_TRAFFIC if stage and not stage.random_traffic else {}
     settings = {**(settings or {}), **{name: value for name, value in alone.items() if name in defaults}}
     changes = {name: value for name, value in settings.items() if value != defaults.get(name)}
     road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str), describe_changes())

@@ -44,6 +44,12 @@ def _is_plain(model: Model) -> bool:
     return found.algorithm in ("PPO", "A2C") and not (wrapped or extracted or found.squashed)
 
 
+def road_of_start(start: Path) -> str | None:
+    """The one that its card names."""
+    card = _load(start)[0].card
+    return card.env if card else None
+
+
 def recipe_from(start: Path, recipe: Recipe) -> Recipe:
     """With the observation, actions and network of the agent, which its weights only make sense with."""
     agent, found = _load(start)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from roadworthy.agents.pickles import as_array, read_inertly
 from roadworthy.core.arrays import Floats
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.files import read_bytes
 
 MAX_BYTES = 100_000_000
 
@@ -29,12 +30,7 @@ class Scaling:
 
 def read_statistics(path: Path) -> dict[str | None, Scaling]:
     """By the key of the observation, or None for one that has no keys. Empty if only rewards were scaled."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise RoadworthyError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.", str(path))
-        content = path.read_bytes()
-    except OSError as error:
-        raise RoadworthyError(f"The statistics cannot be read: {error.strerror}.", str(path)) from None
+    content = read_bytes(path, MAX_BYTES, "The statistics")
     try:
         fields = read_inertly(content).state
         if not fields["norm_obs"]:

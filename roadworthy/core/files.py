@@ -24,15 +24,20 @@ def cache_folder() -> Path:
     return Path(os.environ.get("ROADWORTHY_CACHE") or platformdirs.user_cache_dir("roadworthy"))
 
 
+def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES, what: str = "The file") -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise RoadworthyError(f"The file is larger than the limit of {limit:,} bytes.", str(path))
+        return path.read_bytes()
+    except OSError as error:
+        raise RoadworthyError(f"{what} cannot be read: {error.strerror}.", str(path)) from None
+
+
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise RoadworthyError(f"The file is larger than the limit of {MAX_TEXT_BYTES:,} bytes.", str(path))
-        return path.read_text(encoding="utf-8-sig")
+        return io.StringIO(read_bytes(path).decode("utf-8-sig"), newline=None).read()
     except UnicodeDecodeError:
         raise RoadworthyError("The file is not UTF-8 text. Save it again as UTF-8.", str(path)) from None
-    except OSError as error:
-        raise RoadworthyError(f"The file cannot be read: {error.strerror}.", str(path)) from None
 
 
 class _PlainLoader(yaml.SafeLoader):

@@ -13,7 +13,7 @@ from roadworthy.assurance.tables.identifiers import LIKE_AN_ID
 from roadworthy.assurance.tables.ratings import LIKE_A_RATING
 from roadworthy.assurance.tables.sheets import Row, Sheet, filled_cells, filled_rows
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.files import MAX_TEXT_BYTES
+from roadworthy.core.files import read_bytes
 
 SEPARATORS = ",;\t|"
 # EUC-KR is the part of cp949 that everyday Korean uses. The rest of cp949 would also match Windows-1252's "Ä" or
@@ -25,12 +25,7 @@ _UNCLOSED = 'A quote (") opens in this row and does not close where its cell end
 
 
 def decoded(path: Path) -> str:
-    try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise RoadworthyError(f"The file is larger than the limit of {MAX_TEXT_BYTES:,} bytes.", str(path))
-        content = path.read_bytes()
-    except OSError as error:
-        raise RoadworthyError(f"The file cannot be read: {error.strerror}.", str(path)) from None
+    content = read_bytes(path)
     # A table is too little prose for letter statistics, which take some valid UTF-8 for Windows-1252. With a sample
     # of one byte, the choice rests on which encodings can decode the whole file.
     match = charset_normalizer.from_bytes(

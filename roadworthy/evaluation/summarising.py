@@ -30,6 +30,7 @@ from roadworthy.evaluation.summary import (
     ThenRow,
     WorstMargin,
 )
+from roadworthy.language.scenario import ScenarioText
 from roadworthy.monitoring.bounds import Interval, Ratio
 from roadworthy.monitoring.tally import IMPACT_STEP, Counterexample, Counts
 from roadworthy.monitoring.verdict import is_statistical, rate_of_episodes, rate_of_exposure
@@ -56,6 +57,18 @@ def summarise(results: Sequence[Result], options: Options, provenance: Provenanc
     )
 
 
+def as_written(text: ScenarioText) -> dict[str, Any]:
+    """The keys that name a scenario, whether or not it ran."""
+    return {
+        "feature": text.feature,
+        "scenario": text.title,
+        "file": text.file,
+        "line": text.line,
+        "tags": list(text.tags),
+        "steps": text.wording,
+    }
+
+
 def _digest(identity: list[str]) -> str:
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
@@ -66,12 +79,7 @@ def _row(identifier: str, result: Result) -> Row:
     lower, upper = _rate_bounds(result, analyses=1)
     return Row(
         id=identifier,
-        feature=text.feature,
-        scenario=text.title,
-        file=text.file,
-        line=text.line,
-        tags=list(text.tags),
-        steps=text.wording,
+        **as_written(text),
         constraint=result.scenario.meaning,
         statistical=any(map(is_statistical, result.scenario.constraint.thens)),
         agent=result.agent,

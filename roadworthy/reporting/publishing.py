@@ -18,7 +18,7 @@ from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.provenance import provenance
 from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, PREVIOUS_SUMMARY, RESULTS, SUMMARY, read_summary
-from roadworthy.evaluation.summarising import summarise
+from roadworthy.evaluation.summarising import as_written, summarise
 from roadworthy.evaluation.summary import Copies, Deselected, NotRun, Places, Row, Summary
 from roadworthy.language.scenario import Scenario, ScenarioText
 from roadworthy.reporting.allure_results import AllureFiles, is_ours, our_files
@@ -98,7 +98,7 @@ def summary_of(run: Run) -> Summary:
     summary = summary.model_copy(
         update={
             "deselected": [Deselected(feature=text.feature, scenario=text.title) for text in run.deselected],
-            "not_run": [_not_run(text, agents) for text, agents in run.not_run],
+            "not_run": [NotRun(**as_written(text), agents=agents) for text, agents in run.not_run],
             "hazards": run.analysis.hazards,
             "skipped_in_hazard_tables": run.analysis.skipped,
             "copies": Copies(junit=junit, allure=sorted(set(map(str, run.allure_folders)))),
@@ -120,18 +120,6 @@ def _way_back(out: Path) -> str:
     with suppress(ValueError):  # on another drive
         return os.path.relpath(Path.cwd(), out.resolve())
     return str(Path.cwd())
-
-
-def _not_run(text: ScenarioText, agents: list[str]) -> NotRun:
-    return NotRun(
-        feature=text.feature,
-        scenario=text.title,
-        file=text.file,
-        line=text.line,
-        tags=list(text.tags),
-        steps=text.wording,
-        agents=agents,
-    )
 
 
 def _figures(rows: list[Row]) -> dict[str, bytes]:

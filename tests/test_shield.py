@@ -13,6 +13,7 @@ from roadworthy.cli.replaying import read_actions
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
+from roadworthy.core.trace import ActionLog
 from roadworthy.evaluation.shielding import ShieldSetup
 from roadworthy.language.project import read_features
 from roadworthy.monitoring.terms import STANDARD
@@ -136,7 +137,7 @@ def test_interventions_are_judged_and_replayed(tmp_path):
     assert list(tmp_path.rglob("*.gif"))
     assert "random+shield" in json.loads((tmp_path / "summary.json").read_text())["provenance"]["shields"]
     road = make_road(FAST)
-    shot = film(road, "highway-env", 0, read_actions("26", road))
+    shot = film(road, "highway-env", 0, ActionLog(tuple(read_actions("26", road))))
     assert shot.trace.intervened[0, 0]
     assert meta_action_in_words(shot.commands, int(shot.trace.actions[0, 0])) == "keep going, at most -3 m/s/s"
 

@@ -19,6 +19,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_atomically
 from roadworthy.core.stage import Stage
 from roadworthy.core.surroundings import ACCELERATION_LIMITS
+from roadworthy.core.trace import ActionLog
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import ScenarioText, StepText, understand
 from roadworthy.monitoring.terms import STANDARD
@@ -69,7 +70,7 @@ def show_replay(road: Road, seed: int, actions: list[Any], violation_at: float |
     """Shows or saves it, and says how it ended."""
     if gif is None and sys.platform == "linux" and not os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         raise RoadworthyError("There is no screen to open a window on. Save the replay with --gif FILE.")
-    shot = film(road, HIGHWAY_ENV, seed, actions)
+    shot = film(road, HIGHWAY_ENV, seed, ActionLog(tuple(actions)))
     trace, end = shot.trace, len(shot.frames) - 1
     last = end if violation_at is None else min(round(violation_at / trace.tick_seconds), end)
     marks = Marks(0, last, violation_at is not None, other_vehicle(shot, last))

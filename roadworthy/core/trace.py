@@ -130,6 +130,14 @@ class Extent(NamedTuple):
         return self.seconds * self.limits.top_speed
 
 
+class ActionLog(NamedTuple):
+    """One episode's actions by decision, which with its seed are all that a replay needs."""
+
+    applied: tuple[Any, ...]
+    requested: tuple[Any, ...] = ()  # what the agent gave, if that was ever something else
+    intervened: tuple[int, ...] = ()  # the decisions at which a shield made the difference
+
+
 @dataclass(frozen=True)
 class Trace:
     """Episodes side by side, padded to the longest.
@@ -216,6 +224,13 @@ class Trace:
     def judged(self) -> Flags:
         """[episode, tick]: the ticks that belong to some decision."""
         return self.reached & (np.arange(self.values.shape[-1]) > 0)
+
+    def action_log(self, row: int, tick: int) -> ActionLog:
+        """Up to the decision that covers this tick."""
+        place = row, slice(-(-tick // self.ticks_per_decision))
+        applied, requested = self.actions[place].tolist(), self.requested[place].tolist()
+        intervened = self.intervened[place].nonzero()[0].tolist()
+        return ActionLog(tuple(applied), () if requested == applied else tuple(requested), tuple(intervened))
 
     def note(self, rows: Any, decisions: Any, requested: Any, applied: Any, rewards: Any) -> None:
         """One decision of each row."""

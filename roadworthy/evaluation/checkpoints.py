@@ -30,6 +30,7 @@ _PLAIN_DATA = (
     "monitoring.failure_kinds",
     "monitoring.repeats",
     "core.constraint",
+    "core.trace",
     "core.units",
 )
 _CONTAINERS = {("collections", "Counter"), ("numpy", "dtype"), ("numpy._core.numeric", "_frombuffer")}

@@ -18,7 +18,7 @@ from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.workers import Workers
 from roadworthy.monitoring.tally import RunTally
 from roadworthy.monitoring.verdict import find, is_statistical
-from roadworthy.simulation.crosscheck import Sample, check_engine, confirm, is_confirmed
+from roadworthy.simulation.crosscheck import Sample, check_engine, confirm_once, is_confirmed
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
@@ -179,9 +179,9 @@ class Evaluation:
         """One replay for each seed, as far as the latest violation shown from it."""
         examples = [then.counterexample for one in tally.tallies for then in one.thens if then.counterexample]
         latest = {example.seed: example for example in sorted(examples)}
-        replays = [Sample(road, seed, example.actions) for seed, example in latest.items()]
+        replays = [Sample(road, seed, example.actions.applied) for seed, example in latest.items()]
         longest_first = sorted(replays, key=lambda replay: -len(replay.actions))
-        list(self.workers.map(confirm, [replay for replay in longest_first if not is_confirmed(*replay)]))
+        list(self.workers.map(confirm_once, [replay for replay in longest_first if not is_confirmed(*replay)]))
 
 
 def unjudged(check: Check) -> Result:

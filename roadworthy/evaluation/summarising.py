@@ -196,6 +196,7 @@ def _then(result: Result, place: int) -> ThenRow:
 
 def _example(found: Counterexample) -> Example:
     more: dict[str, Any] = {"values": dict(found.values)} if found.values else {}
-    if found.requested:
-        more["requested_actions"] = list(found.requested)
-    return Example(seed=found.seed, time=found.seconds, measured=found.measured, actions=list(found.actions), **more)
+    applied, requested, _ = found.actions
+    if requested:
+        more["requested_actions"] = list(requested)
+    return Example(seed=found.seed, time=found.seconds, measured=found.measured, actions=list(applied), **more)

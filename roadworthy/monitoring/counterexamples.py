@@ -38,18 +38,14 @@ def counterexample_at(
     then: Requirement, signals: Signals, quoted: Quoted, row: int, decision: int, tick: int
 ) -> Counterexample:
     trace = signals.trace
-    actions = trace.actions[row, : -(-tick // trace.ticks_per_decision)]
-    requested = trace.requested[row, : len(actions)]
     return Counterexample(
         tick=tick,
         seed=int(trace.seeds[row]),
         triggered_at=decision * trace.ticks_per_decision * trace.tick_seconds,
         seconds=tick * trace.tick_seconds,
         measured=_describe(then, signals, quoted, row, tick),
-        actions=tuple(actions.tolist()),
-        requested=() if np.array_equal(requested, actions) else tuple(requested.tolist()),
+        actions=trace.action_log(row, tick),
         values=tuple(trace.space.by_name(trace.parameters[row]).items()),
-        intervened=tuple(np.flatnonzero(trace.intervened[row, : len(actions)]).tolist()),
     )
 
 

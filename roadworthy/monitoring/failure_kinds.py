@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Ints
-from roadworthy.core.trace import Own, Trace
+from roadworthy.core.trace import ActionLog, Own, Trace
 from roadworthy.monitoring.cells import BANDS, Axis
 from roadworthy.monitoring.situations import HALF_LENGTH
 
@@ -41,9 +41,7 @@ class Representative(NamedTuple):
     seed: int
     tick: int  # of the violation
     decision: int  # that triggered it
-    actions: tuple[Any, ...]  # applied, up to that tick
-    requested: tuple[Any, ...]  # what the agent gave, if that was something else
-    intervened: tuple[int, ...] = ()  # the decisions at which a shield made the difference
+    actions: ActionLog  # up to that tick
 
 
 class FailureKind(NamedTuple):
@@ -170,13 +168,9 @@ class Classifier:
         return np.column_stack([np.full(len(trace.seeds), _ANYWHERE), *bands])
 
     def _examples(self, rows: Ints, ranks: Ints, ticks: Ints, decisions: Ints) -> list[Representative]:
-        trace, examples = self._trace, []
-        lengths = (-(-ticks // trace.ticks_per_decision)).tolist()
-        heads = np.array([ranks, trace.seeds[rows], ticks, decisions], np.int64).T.tolist()
-        both = (actions[rows, : max(lengths)].tolist() for actions in (trace.actions, trace.requested))
-        for row, head, length, applied, asked in zip(rows, heads, lengths, *both, strict=True):
-            rank, seed, tick, decision = head
-            requested = () if asked[:length] == applied[:length] else tuple(asked[:length])
-            intervened = tuple(np.flatnonzero(trace.intervened[row, :length]).tolist())
-            examples.append(Representative(rank, seed, tick, decision, tuple(applied[:length]), requested, intervened))
-        return examples
+        trace = self._trace
+        columns = (column.tolist() for column in (rows, ranks, trace.seeds[rows], ticks, decisions))
+        return [
+            Representative(rank, seed, tick, decision, trace.action_log(row, tick))
+            for row, rank, seed, tick, decision in zip(*columns, strict=True)
+        ]

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from roadworthy.core.arrays import Ints
 from roadworthy.core.constraint import Comparison
+from roadworthy.core.trace import ActionLog
 from roadworthy.monitoring.bounds import Ratio
 from roadworthy.monitoring.cells import Cells
 from roadworthy.monitoring.failure_kinds import FailureKinds
@@ -53,10 +54,8 @@ class Counterexample:
     triggered_at: float = field(compare=False)  # s
     seconds: float = field(compare=False)
     measured: str = field(compare=False)  # what was so on that tick
-    actions: tuple[Any, ...] = field(compare=False)  # applied, up to that tick
-    requested: tuple[Any, ...] = field(compare=False, default=())  # what the agent gave, if that was something else
+    actions: ActionLog = field(compare=False)  # up to that tick
     values: tuple[tuple[str, float], ...] = field(compare=False, default=())  # of the ranges, by name
-    intervened: tuple[int, ...] = field(compare=False, default=())  # the decisions at which a shield did
 
 
 @dataclass(frozen=True, order=True)

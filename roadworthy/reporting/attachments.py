@@ -4,13 +4,13 @@ import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import cloudpickle
 from pydantic import TypeAdapter
 
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.stage import Stage
+from roadworthy.core.trace import ActionLog
 from roadworthy.core.wording import percent
 from roadworthy.evaluation.evaluation import Watcher
 from roadworthy.evaluation.options import Options
@@ -25,9 +25,7 @@ from roadworthy.reporting.player import REPLAYS
 from roadworthy.reporting.plots import margin_distribution, timeline
 from roadworthy.reporting.replay_data import Data, FilmedFailure, replay_data
 from roadworthy.search.escapes import can_search, describe, find_escape, is_about_shield
-from roadworthy.simulation.crosscheck import confirm, is_confirmed
-from roadworthy.simulation.engine import COMPILED
-from roadworthy.simulation.film import Film, film
+from roadworthy.simulation.film import film
 from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
@@ -115,30 +113,21 @@ def _listed(kinds: list[FailureKind]) -> list[Data]:
 def _filmed(result: Result, then: Requirement, kind: FailureKind, vocabulary: Vocabulary) -> FilmedFailure | None:
     assert result.road
     one = kind.representative
-    shot = _confirmed_film(result, one.seed, one.actions, one.requested, one.intervened)
+    shot = film(result.road, result.engine, one.seed, one.actions)
     return FilmedFailure.find(result.road, shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
-
-
-def _confirmed_film(
-    result: Result, seed: int, actions: Sequence[Any], requested: Sequence[Any] = (), intervened: Sequence[int] = ()
-) -> Film:
-    assert result.road
-    if result.engine == COMPILED and not is_confirmed(result.road, seed, actions):
-        confirm(result.road, seed, actions)
-    return film(result.road, result.engine, seed, actions, requested, intervened)
 
 
 def _with_escape(result: Result, failure: FilmedFailure, played: bool) -> tuple[str, Data]:
     """Whether it was avoidable, and the player's data. The escape is shown to a decision past the violation."""
-    road, example = failure.road, failure.example
+    road, example, applied = failure.road, failure.example, failure.example.actions.applied
     if not can_search(road):
         return _NOT_SOUGHT, replay_data(failure)
     if is_about_shield(failure.constraint):
         return "No escape was sought, since the scenario is about the shield.", replay_data(failure)
-    escape = find_escape(road, example.seed, example.actions, failure.constraint, failure.signals.vocabulary)
+    escape = find_escape(road, example.seed, applied, failure.constraint, failure.signals.vocabulary)
     if not (escape and played):
         return describe(escape), replay_data(failure)
-    shot = _confirmed_film(result, example.seed, escape.actions[: len(example.actions) + 1])
+    shot = film(road, result.engine, example.seed, ActionLog(escape.actions[: len(applied) + 1]))
     return describe(escape), replay_data(failure, shot, escape.seconds)
 
 
@@ -161,7 +150,7 @@ def _distributions(result: Result) -> list[Attachment]:
 def replay_command(road: Road, example: Counterexample, options: Options) -> str:
     """It needs neither the agent nor this run's files."""
     actions = ",".join(
-        ":".join(map(repr, action)) if isinstance(action, list) else str(action) for action in example.actions
+        ":".join(map(repr, action)) if isinstance(action, list) else str(action) for action in example.actions.applied
     )
     words = ["roadworthy", "replay", "--road", road.id, "--seed", str(example.seed), f"--actions={actions}"]
     words += ["--violation-at", f"{example.seconds:.4f}"]

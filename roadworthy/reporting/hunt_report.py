@@ -8,6 +8,7 @@ from rich.console import Console
 
 from roadworthy.agents.agent import Agent
 from roadworthy.core.files import write_together
+from roadworthy.core.trace import ActionLog
 from roadworthy.core.wording import counted
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.animation import Marks, as_gif, other_vehicle
@@ -70,7 +71,8 @@ def _player(shown: DistinctFailure, problem: Problem) -> Markup:
     if not filmed:
         return players_html({"replays": [{"title": "", "caption": f"It has no replay. {shown.verdict}", "data": None}]})
     if escape:
-        data = replay_data(filmed, film(failure.road, COMPILED, failure.seed, escape.actions), escape.seconds)
+        shot = film(failure.road, COMPILED, failure.seed, ActionLog(escape.actions))
+        data = replay_data(filmed, shot, escape.seconds)
     else:
         data = replay_data(filmed)
     caption = f"At {filmed.example.seconds:.2f} s, {filmed.example.measured}. {shown.verdict}"

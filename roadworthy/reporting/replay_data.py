@@ -19,7 +19,7 @@ from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
-from roadworthy.simulation.film import Film, agent_place, perceived
+from roadworthy.simulation.film import Film, agent_place
 from roadworthy.simulation.road import Road
 
 MOST_FRAMES = 200
@@ -107,8 +107,8 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
         "objects": [{"outline": _polyline(one.polygon()), "solid": bool(one.solid)} for one in film.scenery.objects],
         "failure": _clip(failure, film, first),
     }
-    if looks := perceived(failure.road, example.seed, example.actions):
-        data["perceived"] = _perceived(looks, film, first)
+    if film.looks:
+        data["perceived"] = _perceived(film, first)
     if escape:
         data["escape"] = _clip(failure, escape, first)
     return data
@@ -188,9 +188,9 @@ def _rounded(values: Floats) -> list[float | None]:
     return rounded
 
 
-def _perceived(looks: dict[int, Floats], film: Film, first: int) -> list[Data]:
+def _perceived(film: Film, first: int) -> list[Data]:
     """What each decision was taken on, with where the agent was when it was sensed."""
-    trace, found = film.trace, []
+    trace, looks, found = film.trace, film.looks, []
     for tick in range(first - first % trace.ticks_per_decision, int(trace.last_tick[0]), trace.ticks_per_decision):
         poses = looks[max(arrival for arrival in looks if arrival <= tick)]
         own, others = poses[0, :2], poses[1:]

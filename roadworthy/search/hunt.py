@@ -27,7 +27,7 @@ from roadworthy.search.optimising import SearchResult, search
 from roadworthy.search.problem import Failure, Problem
 from roadworthy.search.shrinking import distinct
 from roadworthy.simulation.compiled.engine import uncovered
-from roadworthy.simulation.crosscheck import check_engine, confirm
+from roadworthy.simulation.crosscheck import check_engine, confirm_once
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.film import Film, film
 from roadworthy.simulation.road import Road, make_road
@@ -197,13 +197,12 @@ def _map(outcome: Outcome, axes: list[int], names: Sequence[str]) -> tuple[int |
 
 def _written(check: Check, problem: Problem, failure: Failure, alike: int) -> DistinctFailure:
     """Both the failure and its escape are confirmed on highway-env."""
-    confirm(failure.road, failure.seed, failure.actions)
+    shot = film(failure.road, COMPILED, failure.seed, failure.actions)
     if failure.escape:
-        confirm(failure.road, failure.seed, failure.escape.actions)
+        confirm_once(failure.road, failure.seed, failure.escape.actions)
     text = feature_text(
         failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary), problem.varies_with_seed
     )
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"
-    shot = film(failure.road, COMPILED, failure.seed, failure.actions, failure.requested, failure.intervened)
     return DistinctFailure(title_of(failure), alike, describe(failure.escape), text, name, shot, failure)

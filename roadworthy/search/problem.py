@@ -9,6 +9,7 @@ from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.parameters import ParameterSpace
 from roadworthy.core.policy import Policy
+from roadworthy.core.trace import ActionLog
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.escapes import Escape, find_escape
 from roadworthy.search.scoring import Scores, score
@@ -25,11 +26,9 @@ class Failure:
     values: dict[str, float]  # of those
     seed: int
     tick: int
-    actions: tuple[int, ...]
+    actions: ActionLog
     collided: bool
     escape: Escape | None
-    requested: tuple[int, ...] = ()
-    intervened: tuple[int, ...] = ()  # the decisions at which a shield did
 
     @property
     def road(self) -> Road:
@@ -79,14 +78,10 @@ class Problem:
         violated, ticks, *_ = score(trace, self.constraint, self.vocabulary)
         if not violated[0]:
             return None
-        actions = tuple(trace.actions[0, : -(-ticks[0] // trace.ticks_per_decision)].tolist())
-        escape = find_escape(road, seed, actions, self.constraint, self.vocabulary)
+        actions = trace.action_log(0, int(ticks[0]))
+        escape = find_escape(road, seed, actions.applied, self.constraint, self.vocabulary)
         collided = bool(trace.collided[0] and trace.last_tick[0] == ticks[0])
-        requested = tuple(trace.requested[0, : len(actions)].tolist())
-        intervened = tuple(np.flatnonzero(trace.intervened[0, : len(actions)]).tolist())
-        return Failure(
-            searched or self.road, values, seed, int(ticks[0]), actions, collided, escape, requested, intervened
-        )
+        return Failure(searched or self.road, values, seed, int(ticks[0]), actions, collided, escape)
 
     @cached_property
     def _recorder(self) -> Recorder[Scores]:

@@ -1,20 +1,21 @@
 """The compiled engine is never taken on trust: episodes of it are stepped on highway-env too."""
 
 import hashlib
+import json
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.files import cache_folder, write_atomically
+from roadworthy.core.checksums import read_checked, write_checked
+from roadworthy.core.files import cache_folder
 from roadworthy.core.streams import ACTION_NOISE
 from roadworthy.core.versions import fingerprint
 from roadworthy.simulation.class_constants import describe_changes
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import Replay, drive
+from roadworthy.simulation.engine import Looks
 from roadworthy.simulation.lockstep import run_in_lockstep
 from roadworthy.simulation.road import Road
 
@@ -30,9 +31,7 @@ class Sample(NamedTuple):
 
 
 def check_engine(road: Road) -> None:
-    sample = _probe(road)
-    if not is_confirmed(*sample):
-        confirm(*sample)
+    confirm_once(*_probe(road))
 
 
 def _probe(road: Road) -> Sample:
@@ -49,15 +48,18 @@ def _probe(road: Road) -> Sample:
     return Sample(road, int(trace.seeds[row]), actions[row])
 
 
-def confirm(road: Road, seed: int, actions: Sequence[int]) -> None:
-    """Raises Disagreement unless highway-env gives the same episode. A pass is remembered."""
-    run_in_lockstep(road, seed, actions)
-    with suppress(RoadworthyError):  # without a cache, the next run only checks again
-        write_atomically(_receipt(road, seed, actions), "")
+def confirm_once(road: Road, seed: int, actions: Sequence[int]) -> Looks:
+    """Raises Disagreement unless highway-env gives the same episode. A pass is remembered, with what was perceived."""
+    receipt = _receipt(road, seed, actions)
+    if (stored := read_checked(receipt)) is not None:
+        return {int(tick): np.array(poses) for tick, poses in json.loads(stored).items()}
+    looks = run_in_lockstep(road, seed, actions).looks
+    write_checked(receipt, json.dumps({tick: poses.tolist() for tick, poses in looks.items()}).encode())
+    return looks
 
 
 def is_confirmed(road: Road, seed: int, actions: Sequence[int]) -> bool:
-    return _receipt(road, seed, actions).exists()
+    return read_checked(_receipt(road, seed, actions)) is not None
 
 
 def _receipt(road: Road, seed: int, actions: Sequence[int]) -> Path:

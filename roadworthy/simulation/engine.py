@@ -17,6 +17,8 @@ HIGHWAY_ENV = "highway-env"
 AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 
 AfterTick = Callable[[], None]
+# What the agent perceived, by the tick of arrival: x, y and heading, its own first. Empty without a fault of sensing.
+Looks = dict[int, Floats]
 
 
 class Transition(NamedTuple):

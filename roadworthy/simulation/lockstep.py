@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from roadworthy.core.arrays import Flags
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Own
 from roadworthy.simulation.compiled.engine import CompiledEngine
-from roadworthy.simulation.engine import Poses
+from roadworthy.simulation.engine import Looks, Poses
 from roadworthy.simulation.initial_state import ROAD_LENGTH
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import Road
@@ -42,6 +42,7 @@ class Agreement:
     crawled: bool = False
     passed_road_end: bool = False
     tied_pushes: int = 0
+    looks: Looks = field(default_factory=dict)
 
 
 def run_in_lockstep(road: Road, seed: int, actions: Iterable[int]) -> Agreement:
@@ -80,6 +81,7 @@ class _Lockstep:
         for name in ("values", "actions", "last_tick", "collided", "contact", "closed", "accompanied"):
             self._compare(f'the recording "{name}"', getattr(ours, name), getattr(theirs, name))
         self._agreement.agent_crashed = bool(theirs.collided[0])
+        self._agreement.looks = reference.looks()
         return self._agreement
 
     def _follow_tick(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from highway_env.vehicle.behavior import IDMVehicle
 
-from roadworthy.core.arrays import Floats, Ints
+from roadworthy.core.arrays import Ints
 from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Masked, Observations, map_parts
@@ -14,7 +14,7 @@ from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held
 from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace
 from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.crossing import Crossings
-from roadworthy.simulation.engine import AfterTick, Poses, Transition
+from roadworthy.simulation.engine import AfterTick, Looks, Poses, Transition
 from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.geometry import LaneMap, Sighting, Way
@@ -60,8 +60,8 @@ class ReferenceEngine:
         world, sensed = self._episode.world, getattr(self._env, "other_vehicles", None)
         return Surroundings(own_state(world)[None], (other_vehicles(world) if sensed is None else sensed)[None])
 
-    def looks(self) -> dict[int, Floats]:
-        """What the agent has perceived under a fault in this episode; see DomainEnv."""
+    def looks(self) -> Looks:
+        """Of this episode."""
         return getattr(self._env, "looks", {})
 
     def take_pushes(self, poses: Poses, places: Ints) -> None:

@@ -7,8 +7,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from roadworthy.reporting import attachments
 from roadworthy.reporting.player import REPLAYS, asset, player_assets, players_html, replays_html
+from roadworthy.simulation import film
 from roadworthy.simulation.lockstep import Disagreement
 from tests.projects import NO_COLLISION
 from tests.reports.test_report import HOSTILE
@@ -111,7 +111,7 @@ def test_a_replay_that_highway_env_does_not_confirm_is_an_error(project):
         raise Disagreement("The engines differ.")
 
     def before():
-        attachments.is_confirmed = disagree
+        film.confirm_once = disagree
 
     tolerant = NO_COLLISION.replace("does not collide", "does not collide in at least 1% of episodes")
     outcome = project.run(tolerant, "-D", "evidence=on", "-D", "episodes=200", before=before)

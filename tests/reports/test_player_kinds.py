@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from roadworthy.agents.baselines import Random
+from roadworthy.core.trace import ActionLog
 from roadworthy.monitoring.cells import Axis
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.failure_kinds import FailureKinds, Representative
@@ -52,7 +53,7 @@ def test_an_episode_counts_once_by_its_first_violation_after_the_lead_in(too_fas
     [([90, 10, 0, 0, 0], ["0 to 10 m", "10 to 20 m"]), ([20] * 5, ["going"]), ([30, 20, 20, 20, 10], ["going"])],
 )
 def test_only_a_range_that_tells_something_splits_a_kind(counts, names):
-    one = Representative(0, 0, 1, 0, (), ())
+    one = Representative(0, 0, 1, 0, ActionLog(()))
     groups = {(2, -1): (100, one)} | {(2, band): (20, one) for band in range(5)}
     groups |= {(2, 5 + band): (count, one) for band, count in enumerate(counts) if count}
     found = FailureKinds((Axis("speed", "m/s", 0, 5, False), Axis("gap", "m", 0, 50, False)), groups).largest_first()

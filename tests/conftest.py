@@ -1,8 +1,6 @@
-import shutil
-
 import pytest
 
-from tests.projects import ROOT, Project, warm_up
+from tests.projects import Project, warm_up
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +11,12 @@ def _warm():
 @pytest.fixture
 def project(tmp_path, _warm):
     """A project like this one, without features or models."""
-    for name in ("behave.ini", "environment.py"):
-        shutil.copy(ROOT / name, tmp_path)
-    shutil.copytree(ROOT / "steps", tmp_path / "steps", ignore=shutil.ignore_patterns("__pycache__"))
-    return Project(tmp_path)
+    return Project.like_ours(tmp_path)
+
+
+@pytest.fixture
+def browser():
+    from tests.browser import Browser  # Playwright is slow to import
+
+    yield (browser := Browser())
+    browser.close()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import textwrap
 import traceback
@@ -87,6 +88,13 @@ class Outcome:
 @dataclass
 class Project:
     folder: Path
+
+    @classmethod
+    def like_ours(cls, folder):
+        for name in ("behave.ini", "environment.py"):
+            shutil.copy(ROOT / name, folder)
+        shutil.copytree(ROOT / "steps", folder / "steps", ignore=shutil.ignore_patterns("__pycache__"))
+        return cls(folder)
 
     def write(self, name, text):
         path = self.folder / name

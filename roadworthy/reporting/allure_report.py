@@ -14,7 +14,7 @@ from roadworthy.core.files import file_digest, write_together
 from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, RESULTS, SUMMARY, read_summary
 from roadworthy.reporting import pages
 from roadworthy.reporting.allure_results import CATEGORY_RULES, GLOBALS, SIGN_OFF, address_of, our_files
-from roadworthy.reporting.player import replays_html
+from roadworthy.reporting.player import REPLAYS, replays_of
 from roadworthy.reporting.sign_off import FIGURES_SHOWN, sign_off
 
 ALLURE = "allure@3.18.0"
@@ -80,21 +80,19 @@ def _sign_off_as_it_stands(out: Path) -> str:
     pictures = [out / COMPARISON / f"{name}.png" for name in FIGURES]
     figures = {path.name: path.read_bytes() for path in pictures} if all(map(Path.exists, pictures)) else {}
     day = date.fromtimestamp(min(one["start"] for one in tests) / 1000) if tests else None
-    replays = {row.id: shown for row in summary.results if (shown := replays_html(out / RESULTS, row.id))}
+    replays = {row.id: shown for row in summary.results if (shown := replays_of(out / RESULTS, row.id))}
     return sign_off(summary, changes_since(summary, out), figures, links, day, replays)
 
 
-def _drop_what_the_page_shows(overview: Path) -> None:
-    """Allure would embed a second copy of the sign-off page and of its figures."""
-    if not overview.exists():
-        return
-    content, kept = json.loads(overview.read_bytes()), []
-    for attachment in content["attachments"]:
-        if attachment["source"] == SIGN_OFF or attachment["name"] in FIGURES_SHOWN:
-            (overview.parent / Path(attachment["source"]).name).unlink(missing_ok=True)
+def _drop_what_the_page_shows(file: Path) -> None:
+    """Allure would embed a second copy of the sign-off page, of its figures and of its replays."""
+    content, kept = json.loads(file.read_bytes()), []
+    for attachment in content.get("attachments", ()):
+        if attachment["source"] == SIGN_OFF or attachment["name"] in (*FIGURES_SHOWN, REPLAYS):
+            (file.parent / Path(attachment["source"]).name).unlink(missing_ok=True)
         else:
             kept.append(attachment)
-    overview.write_text(json.dumps(content | {"attachments": kept}))
+    file.write_text(json.dumps(content | {"attachments": kept}))
 
 
 def _without_repeats(page: str) -> str:
@@ -113,7 +111,9 @@ def _generate(npx: str, results: list[Path], history: bytes, scratch: Path) -> t
     (scratch / RESULTS).mkdir()
     for path in results:
         shutil.copy(path, scratch / RESULTS)
-    _drop_what_the_page_shows(scratch / RESULTS / GLOBALS)
+    for path in results:
+        if path.name == GLOBALS or path.name.endswith("-result.json"):
+            _drop_what_the_page_shows(scratch / RESULTS / path.name)
     (scratch / "allurerc.json").write_text(json.dumps(_CONFIG))
     (scratch / HISTORY).write_bytes(history)
     command = [

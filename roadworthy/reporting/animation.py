@@ -57,7 +57,7 @@ def other_vehicle(film: Film, tick: int) -> int | None:
 def meta_action_in_words(commands: Sequence[Command], action: int) -> str:
     """With a shield's limit on the acceleration, if it has one."""
     level, command = divmod(action, len(commands))
-    limit = f", at most {ACCELERATION_LIMITS[level]:g} m/s/s" if level else ""
+    limit = f", at most {ACCELERATION_LIMITS[level]:g} m/s²" if level else ""
     return COMMAND_WORDS[commands[command]] + limit
 
 
@@ -128,7 +128,8 @@ class _Painter:
             decision = (tick - 1) // trace.ticks_per_decision
             words.append(COMMAND_WORDS[trace.commands[0, decision]])
             if trace.intervened[0, decision]:
-                words[-1] = f"SHIELD: {meta_action_in_words(self._film.commands, int(trace.actions[0, decision]))}"
+                applied = meta_action_in_words(self._film.commands, int(trace.actions[0, decision]))
+                words[-1] = f"SHIELD: {applied.replace('²', '/s')}"  # the font has no ²
         if violating:
             words.append("VIOLATION")
         if trace.collided[0] and tick == trace.last_tick[0]:

@@ -11,7 +11,8 @@ from pydantic import TypeAdapter
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.stage import Stage
 from roadworthy.core.trace import ActionLog
-from roadworthy.core.wording import percent
+from roadworthy.core.wording import figure, percent
+from roadworthy.evaluation.by_cell import range_in_words
 from roadworthy.evaluation.evaluation import Watcher
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import AVOIDABILITY, Attachment, Result
@@ -30,9 +31,7 @@ from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
 KINDS_LISTED = 6
-MOST_AGENTS_IN_FULL = 3  # with more, each test has one replay, since each takes highway-env a second or more
 
-_ONLY_ONE = "Run this agent alone to replay any other kinds and the escape."
 _NOT_SOUGHT = "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
 
 
@@ -41,8 +40,7 @@ def with_evidence(
 ) -> list[Result]:
     """If highway-env does not confirm an episode, no verdict of that agent on that road stands."""
     judged = [result for result in results if result.findings]
-    in_full = len({result.agent for result in judged}) <= MOST_AGENTS_IN_FULL
-    calls = ((cloudpickle.dumps((result, vocabulary)), options, in_full) for result in judged)
+    calls = ((cloudpickle.dumps((result, vocabulary)), options) for result in judged)
     found: dict[int, tuple[Attachment, ...]] = {}
     disagreements: dict[tuple[Road | None, str], str] = {}
     with watch("evidence") as report_progress:
@@ -60,44 +58,47 @@ def with_evidence(
     ]
 
 
-def _attachments(packed: bytes, options: Options, in_full: bool) -> tuple[Attachment, ...] | str:
+def _attachments(packed: bytes, options: Options) -> tuple[Attachment, ...] | str:
     """Or else how the engines disagreed."""
     result, vocabulary = cloudpickle.loads(packed)
     try:
-        return (*_replays(result, vocabulary, options, in_full), *_distributions(result))
+        return (*_replays(result, vocabulary, options), *_distributions(result))
     except Disagreement as error:
         return str(error)
     except Exception as error:  # a picture that cannot be drawn must not cost a run its verdicts
         return (Attachment("No pictures", "txt", f"{type(error).__name__}: {error}".encode()),)
 
 
-def _replays(result: Result, vocabulary: Vocabulary, options: Options, in_full: bool) -> list[Attachment]:
-    """The largest kind of failure gets the pictures and the escape. A scenario that passed shows no other."""
+def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[Attachment]:
+    """The largest kind of failure gets the pictures. A scenario that passed shows no other."""
     if not (shown := result.shown_failures):
         return []
     then, kinds = shown
     attachments: list[Attachment] = []
     replays: list[Data] = []
-    for kind in kinds[: KINDS_SHOWN if in_full and result.verdict is not Verdict.PASSED else 1]:
+    for kind in kinds[: KINDS_SHOWN if result.verdict is not Verdict.PASSED else 1]:
         title, seed = f"{kind.name} ({percent(kind.share)})", kind.representative.seed
         if not (failure := _filmed(result, then, kind, vocabulary)):
             text = f"Seed {seed} did not violate again with the same actions: this road is not decided by its seed."
             attachments.append(Attachment(f"No replay of seed {seed}", "txt", text.encode()))
             replays.append({"title": title, "caption": text, "data": None})
             continue
-        caption = f"Seed {seed} at {failure.example.seconds:.2f} s: {failure.example.measured}."
+        avoidability, data = _with_escape(result, failure)
         if kind is kinds[0]:
-            avoidability, data = _with_escape(result, failure, in_full)
             attachments += [Attachment(AVOIDABILITY, "txt", avoidability.encode()), *_pictures(failure, options)]
-            caption += f" {avoidability}" if in_full else f" {avoidability} {_ONLY_ONE}"
-        else:
-            data = replay_data(failure)
-        replays.append({"title": title, "caption": caption, "data": data})
+        replays.append({"title": title, "caption": f"{_moment(failure)} {avoidability}", "data": data})
     step = result.scenario.then_steps[result.scenario.constraint.thens.index(then)].text
     stored = json.dumps(
         {"step": step, "kinds": _listed(kinds), "replays": replays}, separators=(",", ":"), allow_nan=False
     )
     return [*attachments, Attachment(REPLAYS, "json", stored.encode())]
+
+
+def _moment(failure: FilmedFailure) -> str:
+    example, units = failure.example, {one.name: one.unit for one in failure.road.space.ranges}
+    values = ", ".join(f"{range_in_words(name)} {figure(at)} {units[name]}".strip() for name, at in example.values)
+    episode = f"Seed {example.seed} ({values})" if values else f"Seed {example.seed}"
+    return f"{episode} at {example.seconds:.2f} s: {example.measured}."
 
 
 def _listed(kinds: list[FailureKind]) -> list[Data]:
@@ -117,7 +118,7 @@ def _filmed(result: Result, then: Requirement, kind: FailureKind, vocabulary: Vo
     return FilmedFailure.find(result.road, shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
 
 
-def _with_escape(result: Result, failure: FilmedFailure, played: bool) -> tuple[str, Data]:
+def _with_escape(result: Result, failure: FilmedFailure) -> tuple[str, Data]:
     """Whether it was avoidable, and the player's data. The escape is shown to a decision past the violation."""
     road, example, applied = failure.road, failure.example, failure.example.actions.applied
     if not can_search(road):
@@ -125,7 +126,7 @@ def _with_escape(result: Result, failure: FilmedFailure, played: bool) -> tuple[
     if is_about_shield(failure.constraint):
         return "No escape was sought, since the scenario is about the shield.", replay_data(failure)
     escape = find_escape(road, example.seed, applied, failure.constraint, failure.signals.vocabulary)
-    if not (escape and played):
+    if not escape:
         return describe(escape), replay_data(failure)
     shot = film(road, result.engine, example.seed, ActionLog(escape.actions[: len(applied) + 1]))
     return describe(escape), replay_data(failure, shot, escape.seconds)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from roadworthy.assurance.traceability import Coverage, Traceability, without_scenario
+from roadworthy.assurance.traceability import Traceability, without_scenario
 from roadworthy.core.hazards import Hazard
 from roadworthy.core.wording import figure
 from roadworthy.evaluation.summary import Limit, Row, ThenRow
@@ -12,11 +12,10 @@ from roadworthy.monitoring.verdict import Verdict
 
 @dataclass(frozen=True)
 class Entry:
-    """A scenario, all the rows of an Outline, or the gap where one is missing."""
+    """A scenario, all the rows of an Outline, or one without rows, which was not run."""
 
     title: str
     rows: Sequence[Row] = ()
-    gap: str = ""
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Branch:
     wording: str
     entries: Sequence[Entry]
     lack: str | None = None  # of evidence, though all passed
+    gap: str = ""  # what stands in the place of entries, if there are none
 
 
 def evidence_of(traced: Traceability, agent: str) -> list[tuple[Hazard | None, list[Branch]]]:
@@ -42,12 +42,13 @@ def evidence_of(traced: Traceability, agent: str) -> list[tuple[Hazard | None, l
 def _branch(traced: Traceability, hazard: Hazard, constraint: str, agent: str) -> Branch:
     scenarios = traced.scenarios_of(constraint, agent) if constraint else []
     entries = list(_entries([row for one in scenarios for row in traced.rows_of(one, agent)]))
-    entries += [Entry(one.title, gap=Coverage.NOT_RUN) for one in scenarios if not traced.rows_of(one, agent)]
+    entries += [Entry(one.title) for one in scenarios if not traced.rows_of(one, agent)]
     return Branch(
         constraint,
         hazard.constraints.get(constraint, ""),
-        entries or [Entry("", gap=without_scenario(hazard))],
+        entries,
         traced.lack_of_evidence(hazard, constraint, agent),
+        without_scenario(hazard),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from roadworthy.core.hazards import Hazard
-from roadworthy.core.wording import figure, percent
+from roadworthy.core.wording import counted, figure, percent
 from roadworthy.evaluation.explanations import plain_verdict, where_violations_are
 from roadworthy.evaluation.result import AVOIDABILITY, Result
 from roadworthy.evaluation.summary import Rate, Row
@@ -35,7 +35,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {"figure": figure, "percent": percent, "count": "{:,}".format, "with_bounds": _with_bounds}
-    templates.filters |= {kind: partial(_inline, kind) for kind in ("png", "gif")}
+    templates.filters |= {kind: partial(_inline, kind) for kind in ("png", "gif")} | {"counted": counted}
     return templates
 
 

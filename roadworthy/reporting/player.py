@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, Template
 from jinja2.utils import htmlsafe_json_dumps
@@ -14,6 +14,11 @@ from markupsafe import Markup
 from roadworthy.core.wording import percent
 
 REPLAYS = "Data of the replays"  # the attachment's name
+
+
+class Replays(NamedTuple):
+    step: str  # the Then that they violate
+    html: Markup
 
 
 def asset(name: str) -> Markup:
@@ -26,15 +31,15 @@ def player_assets() -> Markup:
     return Markup("<style>{}</style><script>{}</script>").format(asset("player.css"), asset("player.js"))
 
 
-def replays_html(folder: Path, row_id: str) -> Markup:
-    """The players of one row, from the Allure results in `folder`. Empty if it has none."""
+def replays_of(folder: Path, row_id: str) -> Replays | None:
+    """Of one row, from the Allure results in `folder`."""
     try:
         test = json.loads((folder / f"roadworthy-{row_id}-result.json").read_bytes())
         sources = [one["source"] for one in test.get("attachments", ()) if one["name"] == REPLAYS]
         stored = json.loads((folder / Path(sources[0]).name).read_bytes()) if sources else None
     except (OSError, ValueError):
-        return Markup()
-    return players_html(stored) if stored else Markup()
+        return None
+    return Replays(stored["step"], players_html(stored)) if stored else None
 
 
 def players_html(stored: Mapping[str, Any]) -> Markup:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
-from roadworthy.core.trace import Neighbour
+from roadworthy.core.trace import Neighbour, Trace
 from roadworthy.monitoring.counterexamples import counterexample_at, quoted_quantities
 from roadworthy.monitoring.failure_kinds import LEAD_IN
 from roadworthy.monitoring.judging import find_triggers, judge
@@ -19,6 +20,7 @@ from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
+from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.film import Film, agent_place
 from roadworthy.simulation.road import Road
 
@@ -94,7 +96,7 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
     films = [film, escape] if escape else [film]
     path = np.vstack([one.agent_path()[first:] for one in films])
     strips = [strip for lane in film.scenery.network.lanes_list() if len((strip := Strip(lane, path)).along) > 1]
-    data = {
+    data: Data = {
         "seed": example.seed,
         "measured": example.measured,
         "trigger": round(example.triggered_at, 4),
@@ -109,8 +111,14 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
     }
     if film.looks:
         data["perceived"] = _perceived(film, first)
+    if delay := int(_faults(failure.road, film.trace)["actuator_ticks"][0]):
+        data["actuatorDelay"] = round(delay * film.trace.tick_seconds, 2)
     if escape:
-        data["escape"] = _clip(failure, escape, first)
+        clip = data["escape"] = _clip(failure, escape, first)
+        # Until it departs, it replays what was applied, which may not be what the agent asked for.
+        shared = round(branch / clip["period"]) - clip["firstDecision"]
+        for key in ("asked", "causes"):
+            clip[key][:shared] = data["failure"][key][:shared]
     return data
 
 
@@ -131,7 +139,21 @@ def _clip(failure: FilmedFailure, film: Film, first: int) -> Data:
         "firstDecision": decisions.start,
         "asked": [action_in_words(road, trace.requested[0, decision]) for decision in decisions],
         "applied": [action_in_words(road, trace.actions[0, decision]) for decision in decisions],
+        "causes": _causes(road, trace, decisions),
     }
+
+
+def _faults(road: Road, trace: Trace) -> NDArray[Any]:
+    return fault_table(road.domain, trace.space.columns(trace.parameters), trace.seeds, trace.tick_seconds)
+
+
+def _causes(road: Road, trace: Trace, decisions: range) -> list[str]:
+    """Why what was applied at each decision may not be what was asked for."""
+    lost = are_lost(_faults(road, trace)["lost_share"], trace.seeds.repeat(len(decisions)), np.array(decisions))
+    return [
+        "the command was lost" if is_lost else "by the shield" if trace.intervened[0, decision] else ""
+        for decision, is_lost in zip(decisions, lost, strict=True)
+    ]
 
 
 def _vehicles(film: Film, ticks: Ints, other: int | None) -> list[Data]:

@@ -33,6 +33,10 @@ class Driving:
         return sum(row.collisions for row in self.roads)
 
     @property
+    def share_intervened(self) -> float:
+        return sum(row.interventions for row in self.roads) / max(sum(row.decisions for row in self.roads), 1)
+
+    @property
     def impact_speeds(self) -> str:
         spreads = [row.impact_speeds for row in self.roads if row.impact_speeds]
         if not self.collisions:

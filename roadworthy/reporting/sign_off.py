@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from markupsafe import Markup
-
 from roadworthy.agents.names import BASELINES
 from roadworthy.assurance.acceptance import scope, standing
 from roadworthy.assurance.ranking import Ranking, rankings
@@ -16,7 +14,7 @@ from roadworthy.evaluation.summary import Summary
 from roadworthy.reporting import evidence_table
 from roadworthy.reporting.domain_pictures import pictures_of
 from roadworthy.reporting.pages import render
-from roadworthy.reporting.player import player_assets
+from roadworthy.reporting.player import Replays, player_assets
 from roadworthy.reporting.scope import Scope
 
 FIGURES_SHOWN = {
@@ -32,7 +30,7 @@ def sign_off(
     figures: Mapping[str, bytes],
     links: Mapping[str, str],
     day: date | None = None,
-    replays: Mapping[str, Markup] | None = None,
+    replays: Mapping[str, Replays] | None = None,
 ) -> str:
     """`changes` are those on disk since the run, by agent. `links` to tests and `replays` go by the row's id."""
     traced, decisions = Traceability.of_summary(summary, changes), standing(summary, changes)

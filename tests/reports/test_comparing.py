@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 from io import StringIO
 
@@ -30,6 +31,19 @@ def test_the_gate_passes_only_what_is_shown_to_be_no_worse(project):
     assert project.roadworthy("compare", "careless", "careful").status == 0
     assert project.roadworthy("compare", "careful", "careful").status == 0
     assert project.roadworthy("compare", "careful", "careful", "--margin", "0.1%").status == 3
+
+
+def test_each_row_names_its_road(project):
+    two_roads = NO_COLLISION + "  Scenario: Narrow\n    Given 2 lanes\n    Then the speed is at most 30 m/s"
+    project.run(two_roads, "-D", "agents=always-idle,always-brake")
+    said = " ".join(project.roadworthy("compare", "reports").output.split())
+    rows = re.findall(r"(collisions|No collision|Narrow): .*?, on (highway-fast-v0(?: \(2 lanes\))?)", said, re.I)
+    assert sorted((name.lower(), road.removeprefix("highway-fast-v0")) for name, road in rows) == [
+        ("collisions", ""),
+        ("collisions", " (2 lanes)"),
+        ("narrow", " (2 lanes)"),
+        ("no collision", ""),
+    ]
 
 
 def test_an_agent_cannot_pass_the_gate_by_crawling(project):

@@ -4,16 +4,15 @@ import hashlib
 import io
 import json
 import shlex
-import shutil
 from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser import HOSTILE
 from tests.projects import NO_COLLISION, SPEED_LIMIT
 
-HOSTILE = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
 MIXED = f"""
 Feature: Mixed
   Rule: All
@@ -80,33 +79,24 @@ def test_provenance_is_in_the_summary_and_in_allures_environment(project):
     assert digest in environment
 
 
-@pytest.mark.skipif(not (shutil.which("chromium") and shutil.which("npx")), reason="needs Chromium and Node.js")
-def test_the_built_report_in_a_browser(project):
+def test_the_built_report_in_a_browser(project, browser):
     project.write("hazards/hara.csv", f"hazard,S,E,C,constraint id\nH-1 {HOSTILE},3,4,3,SC-1")
     project.run(MIXED, "-D", "episodes=19")
-    assert project.roadworthy("report").status == 0
+    project.roadworthy("report")
     project.run(MIXED, "-D", "evidence=on")
-    for _ in range(2):  # the second time adds nothing to the history
-        assert project.roadworthy("report").status == 0
+    project.roadworthy("report")
+    page = browser.open_report(project)  # building it again adds nothing to the history
     assert len((project.folder / "reports/history.jsonl").read_text().splitlines()) == 2
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((project.folder / "reports/report/index.html").as_uri())
-        expect(page.get_by_text("always-idle is not accepted.")).to_be_in_viewport()
-        expect(page.locator("#sign-off")).to_contain_text(HOSTILE)
-        app = page.locator("#app")
-        app.get_by_text("Categories").first.click()
-        expect(app.get_by_text("Inconclusive", exact=True)).to_be_visible()
-        for title in ("Same crash", "Crash <script>"):
-            page.locator("#sign-off .evidence").get_by_role("link", name=title).click()
-            for name in ("Replay of seed", "Timeline"):
-                app.get_by_text(name).first.click()
-            page.wait_for_function(
-                "[...document.querySelectorAll('#app img')].filter(i => i.naturalWidth >= 500).length == 2"
-            )
-        expect(app.get_by_text("Blocker").first).to_be_visible()
-        assert page.evaluate("window.ran") is None
-    assert [url for url in requests if not url.startswith(("file:", "data:", "blob:"))] == []
+    expect(page.get_by_text("always-idle is not accepted.")).to_be_in_viewport()
+    expect(page.locator("#sign-off")).to_contain_text(HOSTILE)
+    app = page.locator("#app")
+    app.get_by_text("Categories").first.click()
+    expect(app.get_by_text("Inconclusive", exact=True)).to_be_visible()
+    for title in ("Same crash", "Crash <script>"):
+        page.locator("#sign-off .evidence").get_by_role("link", name=title).click()
+        for name in ("Replay of seed", "Timeline"):
+            app.get_by_text(name).first.click()
+        page.wait_for_function(
+            "[...document.querySelectorAll('#app img')].filter(i => i.naturalWidth >= 500).length == 2"
+        )
+    expect(app.get_by_text("Blocker").first).to_be_visible()

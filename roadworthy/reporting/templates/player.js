@@ -39,7 +39,8 @@
   function acts(clip, frame) {
     const decision = Math.ceil(timeOf(clip, frame) / clip.period - SOON) - 1 - clip.firstDecision;
     const place = clamp(decision, 0, clip.asked.length - 1);
-    return [clip.asked[place], clip.applied[place]];
+    const asked = clip.asked[place], applied = clip.applied[place], cause = clip.causes?.[place];
+    return [asked, cause && asked !== applied ? `${applied} (${cause})` : applied];
   }
 
   // Returns the function that shows a frame. A narrow road stays in place, and the view follows the agent along it.
@@ -64,7 +65,7 @@
       // What the latest decision was taken on keeps its place relative to the agent, until the next.
       const look = data.perceived?.findLast((one) => one.time <= time + SOON);
       for (const [u, v, heading] of look?.poses ?? []) body("seen", [u + x - look.agent[0], v + (narrow ? 0 : y - look.agent[1]), heading]);
-      if (frame === frameAt(clip, data.violation)) add(moving, "circle", { class: "ring", cx: x, cy: y, r: 5 });
+      if (frame === frameAt(clip, data.violation)) add(moving, "circle", { class: "ring", cx: x, cy: y, r: 3.8 });
     };
   }
 
@@ -117,14 +118,19 @@
 
   function key(parent, data, more = "") {
     const seen = data.perceived ? " Dashed outlines: what the agent perceived at its latest decision, relative to itself." : "";
-    add(parent, "div", { class: "key" }, `Blue: the agent. Orange: the other vehicle.${seen}${more}`);
+    const other = data.failure.vehicles.some(({ role }) => role === "other") ? " Orange: the other vehicle." : "";
+    const late = data.actuatorDelay ? ` What is applied takes effect ${data.actuatorDelay} s later.` : "";
+    add(parent, "div", { class: "key" }, `Blue: the agent.${other}${seen}${late}${more}`);
   }
 
   function player(figure, data) {
     const box = add(figure, "div", { class: "player", tabindex: 0, role: "group", "aria-label": `Replay of seed ${data.seed}` });
     const view = add(box, "div"), controls = add(box, "div", { class: "controls" });
     const slider = add(box, "input", { type: "range", min: 0, "aria-label": "Time" }), lines = add(box, "div", { class: "timeline" });
-    key(box, data, " Shaded: from the trigger to the violation, in red. Dashed line: the limit.");
+    const changed = data.failure.asked.some((word, n) => word !== data.failure.applied[n]);
+    const limited = data.failure.quantities.some(({ limits }) => limits.length);
+    key(box, data, " Shaded: from the trigger to the violation, which is the red line."
+      + (limited ? " Dashed line: the limit." : "") + (changed ? " Red actions: something else was applied than was asked for." : ""));
     let clip, frame, parts, timer = null;
 
     function show(wanted) {

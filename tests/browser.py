@@ -57,8 +57,8 @@ def cut_off(page, width):
 
 
 def squeezed(text):
-    """A PDF keeps the letters of a text, but not its spaces or line breaks."""
-    return "".join(unicodedata.normalize("NFKC", text).split())
+    """A PDF keeps the letters of a text, but not its spaces or line breaks. Styles change their case."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def printed(page, paper):

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -20,8 +21,10 @@ from roadworthy.reporting.sign_off import FIGURES_SHOWN, sign_off
 ALLURE = "allure@3.18.0"
 HISTORY = "history.jsonl"
 RUNS_REMEMBERED = 30
+RUNS_WITH_MESSAGES = 3
 
 _LAST_BUILT = ".history-ends-with"  # which run, so that building a report twice does not count it twice
+_REMEMBERED = ("id", "status", "start", "stop", "duration", "environment")  # of a test in an earlier run
 _CONFIG = {
     "name": "Roadworthy",
     "hideLabels": ["parentSuite", "suite", "epic", "story", "framework"],
@@ -63,7 +66,7 @@ def build_report(out: Path) -> Path:
         earlier = earlier[:-1]
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            page, history = _generate(npx, our_files(out / RESULTS), b"".join(earlier), Path(scratch))
+            page, history = _generate(npx, our_files(out / RESULTS), _shortened(earlier), Path(scratch))
     except OSError as error:
         raise RoadworthyError(f"The report could not be built: {error.strerror}. The last one is untouched.") from None
     page = _without_repeats(_TRACKER.sub("", page)).replace(_APP, front + pages.render("above_allure.html"), 1)
@@ -82,6 +85,17 @@ def _sign_off_as_it_stands(out: Path) -> str:
     day = date.fromtimestamp(min(one["start"] for one in tests) / 1000) if tests else None
     replays = {row.id: shown for row in summary.results if (shown := replays_of(out / RESULTS, row.id))}
     return sign_off(summary, changes_since(summary, out), figures, links, day, replays)
+
+
+def _shortened(history: list[bytes]) -> bytes:
+    """Allure embeds each test's whole history, with which a study's page would grow by 130 kB with every run."""
+    lines = []
+    for age, line in enumerate(reversed(history)):
+        with suppress(ValueError, LookupError, TypeError, AttributeError):  # a damaged run is forgotten
+            run, kept = json.loads(line), (*_REMEMBERED, "message") if age < RUNS_WITH_MESSAGES else _REMEMBERED
+            tests = {name: {key: test[key] for key in kept if key in test} for name, test in run["testResults"].items()}
+            lines.append(json.dumps(run | {"testResults": tests}) + "\n")
+    return "".join(reversed(lines)).encode()
 
 
 def _drop_what_the_page_shows(file: Path) -> None:

@@ -3,15 +3,18 @@
 import io
 import math
 from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import matplotlib
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.surroundings import ACCELERATION_LIMITS
 from roadworthy.core.trace import COMMAND_WORDS, Command
-from roadworthy.reporting.style import AGENT, INK, OTHER, TRAFFIC, VIOLATION
+from roadworthy.reporting.colours import AGENT, INK, OTHER, TRAFFIC, VIOLATION
 from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.film import Film, agent_place
 
@@ -78,11 +81,17 @@ def as_gif(film: Film, marks: Marks, detail: Detail = FULL) -> bytes:
     return buffer.getvalue()
 
 
+@cache
+def _font() -> ImageFont.FreeTypeFont:
+    """Pillow's own has no ², and is ragged in a picture with a palette."""
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"), 12)
+
+
 class _Painter:
     def __init__(self, film: Film, marks: Marks, scale: float) -> None:
         self._scale, self._width = scale, round(PICTURE_WIDTH * scale / PIXELS_PER_METRE)
         tallest = round(_TALLEST * scale / PIXELS_PER_METRE)
-        self._film, self._marks, self._font = film, marks, ImageFont.load_default(14)
+        self._film, self._marks, self._font = film, marks, _font()
         self._path = film.agent_path()
         shown = self._path[marks.first : marks.last + 1]
         lanes = [Strip(lane, shown) for lane in film.scenery.network.lanes_list()]
@@ -128,20 +137,19 @@ class _Painter:
             decision = (tick - 1) // trace.ticks_per_decision
             words.append(COMMAND_WORDS[trace.commands[0, decision]])
             if trace.intervened[0, decision]:
-                applied = meta_action_in_words(self._film.commands, int(trace.actions[0, decision]))
-                words[-1] = f"SHIELD: {applied.replace('²', '/s')}"  # the font has no ²
+                words[-1] = f"SHIELD: {meta_action_in_words(self._film.commands, int(trace.actions[0, decision]))}"
         if violating:
             words.append("VIOLATION")
         if trace.collided[0] and tick == trace.last_tick[0]:
             words.append("collision")
         draw.rectangle((0, 0, PICTURE_WIDTH, _CAPTION), _PALETTE.index(VIOLATION if violating else INK))
-        draw.text((8, 5), "    ".join(words), _PALETTE.index(_WHITE), self._font)
+        draw.text((8, 6), "   ".join(words), _PALETTE.index(_WHITE), self._font)
         draw.rectangle((0, bottom, PICTURE_WIDTH, bottom + _CAPTION), _PALETTE.index(_WHITE))
         for left, (name, colour) in zip(
             (8, 110, 270), (("agent", AGENT), ("other vehicle", OTHER), ("traffic", TRAFFIC)), strict=True
         ):
             draw.rectangle((left, bottom + 8, left + 22, bottom + 18), _PALETTE.index(colour))
-            draw.text((left + 28, bottom + 4), name, _PALETTE.index(INK), self._font)
+            draw.text((left + 28, bottom + 6), name, _PALETTE.index(INK), self._font)
 
 
 class Strip:

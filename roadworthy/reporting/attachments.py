@@ -138,14 +138,14 @@ def _pictures(failure: FilmedFailure, options: Options) -> list[Attachment]:
     plot = timeline(failure.constraint, failure.then, example, failure.signals, failure.first)
     return [
         Attachment(f"Replay of seed {example.seed}", "gif", animation),
-        Attachment("Timeline", "png", plot),
+        Attachment("Timeline", "svg", plot),
         Attachment("Command that reproduces it", "txt", replay_command(failure.road, example, options).encode()),
     ]
 
 
 def _distributions(result: Result) -> list[Attachment]:
     margins = [one for then in result.tally.thens for one in then.margins if one.bins]
-    return [Attachment("Distribution of the margin", "png", margin_distribution(margins))] if margins else []
+    return [Attachment("Distribution of the margin", "svg", margin_distribution(margins))] if margins else []
 
 
 def replay_command(road: Road, example: Counterexample, options: Options) -> str:

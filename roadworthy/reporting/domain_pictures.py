@@ -1,6 +1,5 @@
 """A Then across its ranges, laid out for the page: a map over two of them, and a curve for each fault's size."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from roadworthy.core.domain import Size
 from roadworthy.core.wording import figure
 from roadworthy.evaluation.by_cell import range_in_words
 from roadworthy.evaluation.summary import Band, Limit, Row, ThenRow
+from roadworthy.reporting.charts import round_ticks
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 308, 12, 140  # of a curve's plot, in the units of its SVG
 
@@ -93,21 +93,12 @@ def _map(row: Row, then: ThenRow, limit: Limit) -> Map | None:
     )
 
 
-def _round_ticks(values: Sequence[float]) -> list[float]:
-    """At most six, which enclose the values."""
-    low = min(values)
-    high = max(values) if max(values) > low else low + 1
-    decade = 10.0 ** math.floor(math.log10((high - low) / 4))
-    step = next(decade * factor for factor in (1, 2, 5, 10, 20) if 4 * decade * factor >= high - low)
-    return [step * count for count in range(math.floor(low / step), math.ceil(high / step) + 1)]
-
-
 def _curve(axis: str, bands: Sequence[Band], limit: Limit) -> Curve | None:
     values = [value for band in bands for value in (band.estimate, band.lower, band.upper) if value is not None]
     if not values or bands[0].low == bands[-1].high:
         return None
     first, last = bands[0].low, bands[-1].high
-    ticks = [tick / limit.scale for tick in _round_ticks([value * limit.scale for value in (*values, limit.value)])]
+    ticks = [tick / limit.scale for tick in round_ticks([value * limit.scale for value in (*values, limit.value)])]
     lowest, highest = ticks[0], ticks[-1]
 
     def x(value: float) -> float:

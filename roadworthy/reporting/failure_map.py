@@ -7,7 +7,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from roadworthy.reporting.style import INK, VIOLATION, as_png, plotting
+from roadworthy.reporting.colours import INK, VIOLATION
+from roadworthy.reporting.style import as_png, plotting
 from roadworthy.search.mapping import FailureMap
 
 _SAFE = "#bfe3cb"

@@ -15,7 +15,8 @@ from roadworthy.core.wording import figure as number
 from roadworthy.evaluation.stored import FIGURES
 from roadworthy.evaluation.summary import Row
 from roadworthy.monitoring.bounds import clopper_pearson
-from roadworthy.reporting.style import AGENT, INK, OTHER, SERIES, TRAFFIC, VIOLATION, as_png, plotting
+from roadworthy.reporting.colours import AGENT, INK, OTHER, SERIES, TRAFFIC, VIOLATION
+from roadworthy.reporting.style import as_png, plotting
 
 CHOSEN = 3  # the agents with the best reward, as in the paper
 MOST_DRAWN = 8  # constraints; the CSV files have them all

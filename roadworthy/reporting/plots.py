@@ -1,23 +1,17 @@
 """The plots of one test: a counterexample's timeline, and the distribution of the margins."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from PIL import Image
 
 from roadworthy.core.constraint import Comparison, Constraint, Requirement
 from roadworthy.monitoring.profile import CIRCUMSTANCES, bin_centres, circumstances
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.tally import Counterexample, Margins
-from roadworthy.reporting.style import AGENT, FINE, INK, OTHER, VIOLATION, as_png, plotting
+from roadworthy.reporting.charts import Panel, as_svg
 
-_WIDTH = 8.0  # inches
 _MOST_PANELS = 4
 _MARGIN_BARS = 30
-_COLOURS = 16
 
 
 def quantities_shown(
@@ -36,94 +30,78 @@ def quantities_shown(
 
 def timeline(constraint: Constraint, then: Requirement, example: Counterexample, signals: Signals, first: int) -> bytes:
     """The quantities against their thresholds from tick `first` to the violation, and the actions below them."""
-    trace, shown = signals.trace, np.s_[first : example.tick + 1]
-    bounds = quantities_shown(constraint, then, signals, first, example.tick)
-    names = list(bounds)[:_MOST_PANELS]
-    times = np.arange(trace.speed.shape[1])[shown] * trace.tick_seconds
-    with plotting():
-        figure = Figure((_WIDTH, 1.15 * (len(names) + 1) + 0.7))
-        figure.subplots_adjust(0.11, 0.45 / figure.get_figheight(), 0.97, 1 - 0.3 / figure.get_figheight(), hspace=0.45)
-        *panels, actions = figure.subplots(len(names) + 1, sharex=True)
-        for axes, name in zip(panels, names, strict=True):
-            _quantity(axes, name, bounds.get(name, []), signals, shown)
-        _actions(actions, signals, first, example.tick)
-        for axes in figure.axes:
-            axes.axvspan(example.triggered_at, example.seconds, color=OTHER, alpha=0.12, linewidth=0)
-            axes.axvline(example.seconds, color=VIOLATION)
-        actions.set_xlim(times[0], times[-1] + 0.02 * (times[-1] - times[0]) + 0.01)
-        actions.set_xlabel("time (s); shaded from the decision that triggered the scenario to the violation, in red")
-        return _small_png(figure)
+    bounds, tick_seconds = quantities_shown(constraint, then, signals, first, example.tick), signals.trace.tick_seconds
+    start = first * tick_seconds
+    across, shown = (start, example.seconds + 0.02 * (example.seconds - start) + 0.01), np.s_[first : example.tick + 1]
+    panels = [_quantity(name, bounds[name], signals, shown, across) for name in list(bounds)[:_MOST_PANELS]]
+    panels.append(_actions(signals, first, example.tick, across))
+    for panel in panels:
+        panel.box("window", example.triggered_at, example.seconds)
+        panel.mark("moment", example.seconds)
+    panels[-1].x_label = "time (s); shaded from the decision that triggered the scenario to the violation, in red"
+    return as_svg(panels)
 
 
-def _quantity(axes: Axes, name: str, bounds: Sequence[Comparison], signals: Signals, shown: slice) -> None:
+def _quantity(
+    name: str, bounds: Sequence[Comparison], signals: Signals, shown: slice, across: tuple[float, float]
+) -> Panel:
     trace = signals.trace
     unit = bounds[0].unit if bounds else signals.vocabulary.quantities[name].dimension.si
-    times, values = np.arange(trace.speed.shape[1])[shown] * trace.tick_seconds, signals[name][0, shown] / unit.size
-    axes.plot(times, values, color=AGENT)
+    times = np.arange(trace.speed.shape[1], dtype=np.float64)[shown] * trace.tick_seconds
+    values = signals[name][0, shown] / unit.size
     limits = [np.broadcast_to(signals.bound(bound), trace.speed.shape)[0, shown] / unit.size for bound in bounds]
-    for limit in limits:
-        axes.plot(times, limit, color=INK, linestyle="--", linewidth=1)
+    drawn = np.concatenate([values, *limits])
+    drawn = drawn[np.isfinite(drawn)]
     highest = max((limit[np.isfinite(limit)].max(initial=0) for limit in limits), default=0)
-    if highest > 0 and axes.get_ylim()[1] > 8 * highest > 2 * abs(values[-1]):  # a time to collision can be enormous
-        axes.set_ylim(max(axes.get_ylim()[0], -0.4 * highest), 4 * highest)
-    dashed = ", ".join(dict.fromkeys(bound.other or unit.show(bound.value) for bound in bounds))
+    if highest > 0 and drawn.max() > 8 * highest > 2 * abs(values[-1]):  # a time to collision can be enormous
+        drawn = np.minimum(drawn, 4 * highest)
     title = _with_unit(name, unit.symbol)
     if bounds:
-        title += f"; dashed: {dashed}"
-    axes.set_title(title, loc="left", fontsize=9, y=1)
-    axes.locator_params(axis="y", nbins=3)
+        title += f"; dashed: {', '.join(dict.fromkeys(bound.other or unit.show(bound.value) for bound in bounds))}"
+    panel = Panel.around(title, across, drawn.round(3).tolist())
+    for limit in limits:
+        panel.plot("limit", times, limit)
+    panel.plot("value", times, values)
+    return panel
 
 
-def _actions(axes: Axes, signals: Signals, first: int, last: int) -> None:
-    trace, labels = signals.trace, CIRCUMSTANCES[-1].labels
+def _actions(signals: Signals, first: int, last: int, across: tuple[float, float]) -> Panel:
+    trace, labels, chosen = signals.trace, CIRCUMSTANCES[-1].labels, circumstances(signals)[-1, 0]
     decisions = np.flatnonzero((trace.first_ticks + trace.ticks_per_decision > first) & (trace.first_ticks <= last))
-    starts, length = (
-        (trace.first_ticks[decisions] - 1) * trace.tick_seconds,
-        trace.ticks_per_decision * trace.tick_seconds,
-    )
-    axes.hlines(circumstances(signals)[-1, 0, decisions], starts, starts + 0.94 * length, color=AGENT, linewidth=5)
-    axes.set_yticks(range(len(labels)), labels, fontsize=8)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
-    title, shielded = "what the agent did at each decision", starts[trace.intervened[0, decisions]]
-    if len(shielded):
-        title += "; hatched: the shield intervened"
-    for start in shielded:
-        axes.axvspan(start, start + 0.94 * length, fill=False, hatch="//", edgecolor=INK, linewidth=0)
-    axes.set_title(title, loc="left", fontsize=9, y=1)
+    period = trace.ticks_per_decision * trace.tick_seconds
+    panel = Panel("what the agent chose at each decision", across, (len(labels) - 1, 0), dict(enumerate(labels)))
+    if trace.intervened[0, decisions].any():
+        panel.title += "; grey: the shield intervened"
+    for decision in decisions.tolist():
+        start, end, row = decision * period, (decision + 0.94) * period, int(chosen[decision])
+        if trace.intervened[0, decision]:
+            panel.box("shield", start, end)
+        panel.box("action", start, end, (row - 0.2, row + 0.2))
+    return panel
 
 
 def margin_distribution(margins: Sequence[Margins]) -> bytes:
-    with plotting():
-        figure = Figure((_WIDTH, 2.2 * len(margins)))
-        figure.subplots_adjust(0.09, 0.45 / figure.get_figheight(), 0.97, 1 - 0.3 / figure.get_figheight(), hspace=0.6)
-        for axes, one in zip(figure.subplots(len(margins), squeeze=False)[:, 0], margins, strict=True):
-            _histogram(axes, one)
-        return _small_png(figure)
+    return as_svg([_histogram(one) for one in margins])
 
 
-def _histogram(axes: Axes, margins: Margins) -> None:
+def _histogram(margins: Margins) -> Panel:
     comparison, counts = margins.worst.comparison, np.array(list(margins.bins.values()))
     centres = bin_centres(margins.bins) / comparison.unit.size
     order = np.argsort(centres)
     top = centres[order][np.searchsorted(counts[order].cumsum(), 0.99 * counts.sum())]  # the last bar takes the rest
-    low, high = min(centres.min(), 0), max(top, 0)
+    low, high = float(min(centres.min(), 0)), float(max(top, 0))
     width = max(high - low, 1e-3) / _MARGIN_BARS
     bars, place = np.unique(np.floor(np.minimum(centres, top) / width), return_inverse=True)
-    heights = np.bincount(place, counts)
-    axes.bar(bars * width, heights, width * 0.92, align="edge", color=[VIOLATION if bar < 0 else FINE for bar in bars])
-    axes.axvline(0, color=INK, linewidth=1)
+    heights = np.bincount(place, counts).tolist()
     bound = comparison.other or comparison.unit.show(comparison.value)
-    axes.set_title(
-        f"The worst margin of each episode: {comparison.quantity} against {bound}", loc="left", fontsize=9, y=1
-    )
-    axes.set(xlabel=f"{_with_unit('margin', comparison.unit.symbol)}; red is past the bound", ylabel="episodes")
-
-
-def _small_png(figure: Figure) -> bytes:
-    """With a palette, since a report holds one or two for each test."""
-    picture, buffer = Image.open(io.BytesIO(as_png(figure))).convert("RGB"), io.BytesIO()
-    picture.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE).save(buffer, "PNG")
-    return buffer.getvalue()
+    title = f"Episodes by their worst margin: {comparison.quantity} against {bound}"
+    panel = Panel.around(title, (low - 1.5 * width, high + 1.5 * width), [0, 3, *heights], height=150)
+    panel.x_label = f"{_with_unit('margin', comparison.unit.symbol)}; red is past the bound"
+    for bar, height in zip(bars.tolist(), heights, strict=True):
+        visible = max(height, panel.up[1] / 100)  # or a rare violation would be thinner than a pixel
+        panel.box("past" if bar < 0 else "within", bar * width, (bar + 0.92) * width, (0, visible))
+    panel.mark("zero", 0)
+    return panel
 
 
 def _with_unit(name: str, symbol: str) -> str:

@@ -28,6 +28,7 @@ MOST_FRAMES = 200
 MOST_QUANTITIES = 3
 REACH = 70.0  # m from the agent, past which nothing is in view
 
+_ESCAPE_LEAD_IN = 1.0  # s before it departs from the failure
 _PER_METRE, _PER_RADIAN = 20, 100  # poses are whole numbers of these
 _STRAIGHT = 0.01  # m by which a point may lie off the line between its neighbours, and be left out
 
@@ -91,11 +92,12 @@ def action_in_words(road: Road, action: Any) -> str:
 
 def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: float = math.inf) -> Data:
     """`branch` is the time at which the escape departs from the failure."""
-    example, film = failure.example, failure.film
-    first = max(min(failure.first, round(min(branch, example.seconds) / film.trace.tick_seconds)), 0)
+    example, film, tick_seconds = failure.example, failure.film, failure.film.trace.tick_seconds
+    first = max(min(failure.first, round(min(branch, example.seconds) / tick_seconds)), 0)
     films = [film, escape] if escape else [film]
     path = np.vstack([one.agent_path()[first:] for one in films])
     strips = [strip for lane in film.scenery.network.lanes_list() if len((strip := Strip(lane, path)).along) > 1]
+    failed = _clip(failure, film, first)
     data: Data = {
         "seed": example.seed,
         "measured": example.measured,
@@ -107,18 +109,18 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
             if _comes_into_view(strip.edges[0], path)
         ],
         "objects": [{"outline": _polyline(one.polygon()), "solid": bool(one.solid)} for one in film.scenery.objects],
-        "failure": _clip(failure, film, first),
+        "failure": failed,
     }
     if film.looks:
         data["perceived"] = _perceived(film, first)
     if delay := int(_faults(failure.road, film.trace)["actuator_ticks"][0]):
-        data["actuatorDelay"] = round(delay * film.trace.tick_seconds, 2)
+        data["actuatorDelay"] = round(delay * tick_seconds, 2)
     if escape:
-        clip = data["escape"] = _clip(failure, escape, first)
+        clip = data["escape"] = _clip(failure, escape, max(first, ticks_in(branch - _ESCAPE_LEAD_IN, tick_seconds)))
         # Until it departs, it replays what was applied, which may not be what the agent asked for.
-        shared = round(branch / clip["period"]) - clip["firstDecision"]
-        for key in ("asked", "causes"):
-            clip[key][:shared] = data["failure"][key][:shared]
+        for decision in range(clip["firstDecision"], round(branch / clip["period"])):
+            for key in ("asked", "causes"):
+                clip[key][decision - clip["firstDecision"]] = failed[key][decision - failed["firstDecision"]]
     return data
 
 

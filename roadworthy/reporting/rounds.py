@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from roadworthy.core.files import as_csv
 from roadworthy.core.wording import percent
-from roadworthy.reporting.style import INK, as_png, plotting
+from roadworthy.reporting.colours import INK
+from roadworthy.reporting.style import as_png, plotting
 from roadworthy.training.rounds import Round
 
 

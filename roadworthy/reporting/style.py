@@ -1,4 +1,4 @@
-"""The look that all plots share."""
+"""The look that matplotlib's figures share."""
 
 import io
 import warnings
@@ -7,10 +7,6 @@ from contextlib import contextmanager
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-
-AGENT, OTHER, TRAFFIC = "#1f6fd0", "#f08c00", "#9aa3ad"
-VIOLATION, FINE, INK = "#d62f2f", "#2e9e5b", "#22272e"
-SERIES = (AGENT, OTHER, FINE, "#8250df", TRAFFIC)
 
 
 @contextmanager

@@ -28,6 +28,7 @@ MOST_BRANCHES = 12  # decisions at which a departure is tried: the last ones, an
 MOST_TICKS, MOST_VEHICLE_TICKS = 5_000, 500_000  # of an episode, past which a search would take minutes
 
 _PHASE_SECONDS = (1, 2)
+_SIMPLEST = 32  # manoeuvres, which are tried before the rest
 
 
 @dataclass(frozen=True)
@@ -61,12 +62,14 @@ def find_escape(
     recorder = Recorder(make_engine(road), partial(_are_safe, constraint=constraint, vocabulary=vocabulary))
     for branch in _branches(len(actions)):
         manoeuvres = _manoeuvres(road, road.max_decisions - branch, period)
-        plans = np.hstack([np.tile(np.array(actions[:branch], np.int64), (len(manoeuvres), 1)), manoeuvres])
-        safe = np.flatnonzero(recorder.run(Replay(plans), np.full(len(plans), seed)))
-        if len(safe):
-            words = [COMMAND_WORDS[road.commands[action]] for action, _ in groupby(manoeuvres[safe[0]].tolist())]
-            steers = any("steer" in word for word in words) and not road.domain.has(Size.FRICTION)
-            return Escape(branch * period, ", then ".join(words), tuple(plans[safe[0]].tolist()), steers)
+        # The first that is safe is taken, and is mostly among the simplest.
+        for some in filter(len, np.split(manoeuvres, [_SIMPLEST])):
+            plans = np.hstack([np.tile(np.array(actions[:branch], np.int64), (len(some), 1)), some])
+            safe = np.flatnonzero(recorder.run(Replay(plans), np.full(len(plans), seed)))
+            if len(safe):
+                words = [COMMAND_WORDS[road.commands[action]] for action, _ in groupby(some[safe[0]].tolist())]
+                steers = any("steer" in word for word in words) and not road.domain.has(Size.FRICTION)
+                return Escape(branch * period, ", then ".join(words), tuple(plans[safe[0]].tolist()), steers)
     return None
 
 

@@ -1,11 +1,13 @@
 """What the sign-off page says."""
 
+import json
+
 import pytest
 
 from roadworthy.assurance.ranking import rankings
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.evaluation.summary import Limit
-from roadworthy.reporting.allure_report import _without_repeats
+from roadworthy.reporting.allure_report import RUNS_WITH_MESSAGES, _shortened, _without_repeats
 from roadworthy.reporting.evidence_table import leaning
 from roadworthy.reporting.scope import Scope
 from tests.browser import HOSTILE
@@ -81,3 +83,11 @@ def test_a_picture_is_embedded_once():
     page = _without_repeats('d("data/attachments/a.gif","QUJD"),d("data/attachments/b.gif","QUJD")')
     assert page.count("QUJD") == 1
     assert page.endswith('window.allureReportData["data/attachments/a.gif"])')
+
+
+def test_the_history_keeps_every_status_and_the_latest_messages():
+    test = {"id": "a", "status": "failed", "message": "Why", "labels": [{"name": "tag", "value": "SC-1"}]}
+    runs = [json.dumps({"uuid": age, "testResults": {"t": test}}).encode() for age in range(RUNS_WITH_MESSAGES, -1, -1)]
+    oldest, *latest = map(json.loads, _shortened([b"damaged", *runs]).splitlines())
+    assert oldest == {"uuid": RUNS_WITH_MESSAGES, "testResults": {"t": {"id": "a", "status": "failed"}}}
+    assert [run["testResults"]["t"]["message"] for run in latest] == ["Why"] * RUNS_WITH_MESSAGES

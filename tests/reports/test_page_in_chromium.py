@@ -23,21 +23,23 @@ CONTRAST = """(text) => {
 
 
 @pytest.fixture(scope="module")
-def several_roads(tmp_path_factory, _warm):
-    """The project and the summary of a run of two agents, whose report is built."""
-    project = Project.like_ours(tmp_path_factory.mktemp("several_roads"))
+def report(tmp_path_factory, _warm):
+    """The page and the summary of two agents on several roads. Opening it takes seconds, so the tests share it."""
+    project, browser = Project.like_ours(tmp_path_factory.mktemp("several_roads")), Browser()
     project.write("hazards/hara.csv", f"hazard,S,E,C,constraint id,status\nH-1 Crash,3,4,3,SC-1,waived: {HOSTILE}")
     agents = f"agents={STUDY / 'ppo-06.zip'},always-idle"
-    summary = project.run(SEVERAL_ROADS, "-D", agents, "-D", "evidence=on", "-D", "episodes=6").summary
-    browser = Browser()
-    browser.open_report(project)
+    summary = project.run(SEVERAL_ROADS, "-D", agents, "-D", "evidence=on", "-D", "episodes=4").summary
+    yield browser.open_report(project), summary
     browser.close()
-    return project, summary
 
 
 @pytest.fixture
-def page(several_roads, browser):
-    return browser.open(several_roads[0].folder / "reports/report/index.html")
+def page(report):
+    page = report[0]
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.emulate_media(color_scheme="light")
+    page.evaluate("document.getElementById('agent-2').open = false; document.activeElement.blur(); scrollTo(0, 0)")
+    return page
 
 
 def test_the_first_screen_an_outline_and_the_ranges(page):
@@ -58,7 +60,7 @@ def test_enter_space_and_end_work_also_after_a_visit_to_allure(page):
     page.wait_for_function("scrollY > 500")
     link.press("Enter")
     expect(page.locator("#app")).to_be_in_viewport(ratio=0.9)
-    expect(page.locator("#app").get_by_text("Violated at 6 of 6 decisions").first).to_be_visible()
+    expect(page.locator("#app").get_by_text("Violated at 4 of 4 decisions").first).to_be_visible()
     page.go_back()
     expect(link).to_be_in_viewport()
 
@@ -71,31 +73,30 @@ def test_enter_space_and_end_work_also_after_a_visit_to_allure(page):
     expect(player.get_by_role("button", name="Play")).to_be_visible()
     assert player.get_by_role("slider").evaluate("slider => slider.value === slider.max")
 
+    link.press("End")
+    expect(page.locator("#app")).to_be_in_viewport(ratio=0.9)
     for key, is_open in (("Enter", True), ("Space", False)):
         page.locator("#agent-2 > summary").press(key)
         expect(page.locator("#agent-2")).to_have_js_property("open", is_open)
-    page.keyboard.press("End")
-    expect(page.locator("#app")).to_be_in_viewport(ratio=0.9)
 
 
-def test_every_link_leads_to_its_test(page, several_roads):
+def test_every_link_leads_to_its_test(page, report):
     front, app = page.locator("#sign-off"), page.locator("#app")
     own = front.locator("[id]").evaluate_all("all => all.map(one => one.id)")
     tests = {*front.locator("a").evaluate_all("all => all.map(one => one.hash.slice(1))")} - {*own, "app"}
-    assert len(tests) == len(several_roads[1]["results"])
-    page.locator("#agent-2 > summary").click()
+    assert len(tests) == len(report[1]["results"])
     for section in front.locator("details.agent").all():
-        agent = section.locator("summary").inner_text().split()[0]
+        agent = section.locator("summary").text_content().split()[0]
         for link in section.locator("td.scenario > a, td[data-label=note] > a").all():
             link.dispatch_event("click")
-            title = re.compile(rf"{re.escape(link.inner_text())}\)? \[{agent}\]$")
+            title = re.compile(rf"{re.escape(link.text_content())}\)? \[{agent}\]$")
             expect(app.get_by_test_id("test-result-info-title")).to_have_text(title)
             tests.remove(link.get_attribute("href")[1:])
     assert not tests
 
 
 def test_a_verdict_in_the_ranking_opens_the_player_of_a_folded_agent(page):
-    page.locator(".ranking tr:last-child a[href^='#replays']").first.click()
+    page.locator(".ranking tr", has_text="always-idle").locator("a[href^='#replays']").first.click()
     expect(page.locator("#agent-2 :focus .scene").first).to_be_in_viewport(ratio=1)
 
 
@@ -117,8 +118,8 @@ def test_the_replays_are_embedded_once(page):
 
 
 @pytest.mark.parametrize("paper", PAPER)
-def test_on_paper_nothing_is_cut_and_allure_is_left_out(page, several_roads, paper):
-    provenance = several_roads[1]["provenance"]
+def test_on_paper_nothing_is_cut_and_allure_is_left_out(page, report, paper):
+    provenance = report[1]["provenance"]
     page.emulate_media(color_scheme="dark")
     page.locator("#agent-1 .evidence").get_by_role("link", name="Wall").click()
     expect(page.locator("#app").get_by_text("History").first).to_be_visible()
@@ -129,29 +130,11 @@ def test_on_paper_nothing_is_cut_and_allure_is_left_out(page, several_roads, pap
     cells = page.locator("#sign-off :is(td, th, li, dd):not(.outline > td), .still > *").all_text_contents()
     assert [one for one in (*hashes, *cells) if squeezed(one) not in text] == []
     assert all(squeezed(f"{agent} not accepted") in text for agent in AGENTS)
-    assert text.count("Violationat") == page.locator("figure.replay").count() > 3
+    assert text.count("violationat") == page.locator("figure.replay").count() > 3
     assert page.locator(".strip").evaluate_all("all => all.every(strip => strip.querySelectorAll('.scene').length > 2)")
-    assert not any(control in text for control in ("History", "Overview", "Categories", "Play"))
-    assert all(f"Page{number}of{len(sheets)}" in sheet for number, sheet in enumerate(sheets, 1))
-    assert "NameandroleDateSignature" in sheets[-1]
-
-
-def test_a_refused_run(project, browser):
-    project.run(f"Feature: F\n Scenario: S\n  Then the agent {HOSTILE}")
-    page = browser.open_report(project)
-    expect(page.locator("#first-screen .lead")).to_be_in_viewport()
-    expect(page.locator("#sign-off")).to_contain_text(HOSTILE)
-    expect(page.locator("#sign-off")).to_contain_text("This run accepts no agent")
-    expect(page.locator("#sign-off .passed")).to_have_count(0)
-
-
-def test_an_agent_that_ends_in_an_error(project, browser):
-    project.write("mine.py", f"def drive(observation):\n    raise ValueError({HOSTILE!r})")
-    project.run("Feature: F\n Scenario: S\n  Then the agent does not collide", "-D", "agents=mine:drive")
-    page = browser.open_report(project)
-    expect(page.locator("#first-screen")).to_contain_text("ended in an error")
-    expect(page.locator(".evidence")).to_contain_text(HOSTILE)
-    expect(page.locator("#sign-off .passed")).to_have_count(0)
+    assert not any(control in text for control in ("history", "overview", "retries", "poweredby", "play"))
+    assert all(f"page{number}of{len(sheets)}" in sheet for number, sheet in enumerate(sheets, 1))
+    assert squeezed("Name and role Date Signature") in sheets[-1]
 
 
 def test_an_unavoidable_failure_is_one_click_from_its_verdict(page):
@@ -161,4 +144,5 @@ def test_an_unavoidable_failure_is_one_click_from_its_verdict(page):
     expect(page.locator(":focus figcaption").first).to_contain_text("No escape was found")
     expect(page.locator(":focus").get_by_role("button", name="Escape")).to_have_count(0)
     wall.get_by_role("link", name="Wall").click()
+    page.locator("#app").get_by_text("Whether").first.click()
     expect(page.locator("#app").get_by_text("No escape was found").first).to_be_visible()

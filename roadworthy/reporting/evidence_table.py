@@ -9,6 +9,8 @@ from roadworthy.core.wording import figure
 from roadworthy.evaluation.summary import Limit, Row, ThenRow
 from roadworthy.monitoring.verdict import Verdict
 
+_NEGLIGIBLE = 1e-4  # of the upper bound
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -70,6 +72,27 @@ def amount(value: float | None, limit: Limit) -> str:
         return "unknown"
     number = figure(value * limit.scale) if limit.unit == "%" else f"{float(f'{value * limit.scale:.4g}'):,.10g}"
     return f"{number}%" if limit.unit == "%" else f"{number} {limit.unit}".strip()
+
+
+def bounds_in_words(then: ThenRow) -> str:
+    """A lower bound that is all but 0 is rounded down to it."""
+    assert then.limit is not None
+    is_negligible = then.lower is not None and 0 < then.lower < _NEGLIGIBLE * (then.upper or 0)
+    return f"{amount(0 if is_negligible else then.lower, then.limit)} to {amount(then.upper, then.limit)}"
+
+
+def uneven_average(then: ThenRow) -> str:
+    """An average is judged over all the ranges together, so it can pass while parts of them miss the limit."""
+    if then.shortfall is None or then.map is None or then.limit is None:
+        return ""
+    sign = 1 if then.limit.is_upper else -1
+    known = [value for line in then.map.estimates for value in line if value is not None]
+    beyond = [value for value in known if sign * (value - then.limit.value) > 0]
+    if not beyond:
+        return ""
+    worst = amount(max(beyond, key=lambda value: sign * value), then.limit)
+    cells = f"{len(beyond)} of its map's {len(known)} cells"
+    return f"That is over all the ranges together. It misses the limit in {cells}, at worst with {worst}."
 
 
 def limit_in_words(then: ThenRow) -> str:

@@ -65,7 +65,8 @@ class Scope:
 
     @property
     def each_road(self) -> list[Driving]:
-        return [Driving(road_in_words(row), [row]) for row in self.total.roads]
+        lines = [Driving(road_in_words(row), [row]) for row in self._traffic]
+        return lines + [Driving(f"{row.title}: {road_in_words(row)}", [row]) for row in self.stages]
 
     @property
     def in_brief(self) -> list[Driving]:

@@ -6,9 +6,9 @@ import pytest
 
 from roadworthy.assurance.ranking import rankings
 from roadworthy.evaluation.stored import read_summary
-from roadworthy.evaluation.summary import Limit
+from roadworthy.evaluation.summary import Limit, RateMap
 from roadworthy.reporting.allure_report import RUNS_WITH_MESSAGES, _shortened, _without_repeats
-from roadworthy.reporting.evidence_table import leaning
+from roadworthy.reporting.evidence_table import bounds_in_words, leaning, uneven_average
 from roadworthy.reporting.scope import Scope
 from tests.browser import HOSTILE
 from tests.projects import ROOT
@@ -70,6 +70,25 @@ def test_an_open_verdict_leans_to_the_side_of_its_estimate(estimate, is_upper, s
     changes = {"verdict": verdict, "statistical": True, "estimate": estimate, "limit": limit, "violations": 0}
     assert said in leaning(then.model_copy(update=changes | {"distinct_measured_episodes": 9}))
     assert leaning(then.model_copy(update=changes | {"distinct_measured_episodes": 0, "shortfall": None})) == ""
+
+
+@pytest.mark.parametrize(
+    ("is_upper", "value", "said"),
+    [(False, 21, "2 of its map's 3 cells, at worst with 17 m/s"), (True, 21, "1 of its map's 3"), (False, 17, "")],
+)
+def test_an_average_names_the_cells_that_miss_its_limit(is_upper, value, said):
+    bands = [(0, 1), (1, 2)]
+    cells = RateMap(rows="a", columns="b", row_bands=bands, column_bands=bands, estimates=[[17, 20], [30, None]])
+    limit = Limit(value=value, is_upper=is_upper, scale=1, unit="m/s", of="")
+    then = read_summary(FROZEN).results[0].thens[0].model_copy(update={"shortfall": -1, "map": cells, "limit": limit})
+    assert said in uneven_average(then) if said else uneven_average(then) == ""
+
+
+@pytest.mark.parametrize(("lower", "said"), [(2e-15, "0% to 0.2%"), (1e-5, "0.001% to 0.2%")])
+def test_a_vanishing_lower_bound_is_rounded_down(lower, said):
+    limit = Limit(value=0.01, is_upper=True, scale=100, unit="%", of="episodes")
+    then = read_summary(FROZEN).results[0].thens[0]
+    assert bounds_in_words(then.model_copy(update={"lower": lower, "upper": 0.002, "limit": limit})) == said
 
 
 def test_time_in_violation_is_that_of_the_worst_constraint():

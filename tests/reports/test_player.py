@@ -11,7 +11,7 @@ from roadworthy.reporting.player import REPLAYS, asset, player_assets, players_h
 from roadworthy.simulation import film
 from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.reference import ReferenceEngine
-from tests.browser import HOSTILE, printed
+from tests.browser import HOSTILE, printed, squeezed
 from tests.projects import NO_COLLISION, STUDY
 from tests.search.test_hunting import CORNER, hunt
 from tests.search.test_staging import staged
@@ -137,7 +137,9 @@ def test_the_hunts_page_opens_with_the_models_hash_and_prints_it_whole(project, 
     page, digest = browser.open(project.folder / "found" / "hunt.html"), hashlib.sha256(model.read_bytes()).hexdigest()
     expect(page.get_by_text(f"SHA-256 of ppo-01.zip: {digest}")).to_be_in_viewport()
     expect(page.get_by_role("link", name=HOSTILE)).to_be_visible()
-    assert digest in printed(page, "A4")[0]
+    sheets = printed(page, "A4")
+    assert digest in sheets[0]
+    assert squeezed("| bystander |") in "".join(sheets)  # of the space, which is folded on screen
 
 
 def test_the_largest_three_kinds_are_replayed_however_many_agents_there_are(project):

@@ -88,7 +88,7 @@
     }
     for (const { values } of quantity.limits) add(svg, "path", { class: "limit", d: line(values) });
     add(svg, "path", { d: line(quantity.values) });
-    for (const value of [high, low]) add(box, "span", {}, short(value));
+    for (const value of high > low ? [high, low] : [high]) add(box, "span", high > low ? {} : { class: "level" }, short(value));
   }
 
   // Returns the function that moves it to a frame.

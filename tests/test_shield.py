@@ -139,7 +139,7 @@ def test_interventions_are_judged_and_replayed(tmp_path):
     road = make_road(FAST)
     shot = film(road, "highway-env", 0, ActionLog(tuple(read_actions("26", road))))
     assert shot.trace.intervened[0, 0]
-    assert meta_action_in_words(shot.commands, int(shot.trace.actions[0, 0])) == "keep going, at most -3 m/s²"
+    assert meta_action_in_words(road.commands, int(shot.trace.actions[0, 0])) == "keep going, at most -3 m/s²"
 
 
 def test_a_shield_of_ones_own_stays_on_the_compiled_engine(tmp_path):

@@ -14,10 +14,10 @@ from roadworthy.monitoring.accidents import Judged, count_accidents
 from roadworthy.monitoring.averages import metres, seconds
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.cells import Cells, Placement
+from roadworthy.monitoring.classifying import Classifier
 from roadworthy.monitoring.counterexamples import quoted_quantities, soonest
 from roadworthy.monitoring.episodes import EpisodeRecords
 from roadworthy.monitoring.exposure import check_within, driven, occurrences, ranges_of, ticks_in_violation
-from roadworthy.monitoring.failure_kinds import Classifier
 from roadworthy.monitoring.judging import Judgement, episode_margins, find_triggers, judge, judged_together
 from roadworthy.monitoring.profile import BINS, circumstances, margin_bins
 from roadworthy.monitoring.repeats import Episodes, fingerprints

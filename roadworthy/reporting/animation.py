@@ -136,8 +136,11 @@ class _Painter:
         if trace.commands is not None and tick:
             decision = (tick - 1) // trace.ticks_per_decision
             words.append(COMMAND_WORDS[trace.commands[0, decision]])
-            if trace.intervened[0, decision]:
-                words[-1] = f"SHIELD: {meta_action_in_words(self._film.commands, int(trace.actions[0, decision]))}"
+            if self._film.lost[decision]:
+                words[-1] = f"LOST: {words[-1]}"
+            elif trace.intervened[0, decision]:
+                applied = int(trace.actions[0, decision])
+                words[-1] = f"SHIELD: {meta_action_in_words(self._film.road.commands, applied)}"
         if violating:
             words.append("VIOLATION")
         if trace.collided[0] and tick == trace.last_tick[0]:

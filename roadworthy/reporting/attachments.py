@@ -95,7 +95,7 @@ def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[A
 
 
 def _moment(failure: FilmedFailure) -> str:
-    example, units = failure.example, {one.name: one.unit for one in failure.road.space.ranges}
+    example, units = failure.example, {one.name: one.unit for one in failure.film.road.space.ranges}
     values = ", ".join(f"{range_in_words(name)} {figure(at)} {units[name]}".strip() for name, at in example.values)
     episode = f"Seed {example.seed} ({values})" if values else f"Seed {example.seed}"
     return f"{episode} at {example.seconds:.2f} s: {example.measured}."
@@ -115,12 +115,12 @@ def _filmed(result: Result, then: Requirement, kind: FailureKind, vocabulary: Vo
     assert result.road
     one = kind.representative
     shot = film(result.road, result.engine, one.seed, one.actions)
-    return FilmedFailure.find(result.road, shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
+    return FilmedFailure.find(shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
 
 
 def _with_escape(result: Result, failure: FilmedFailure) -> tuple[str, Data]:
     """Whether it was avoidable, and the player's data. The escape is shown to a decision past the violation."""
-    road, example, applied = failure.road, failure.example, failure.example.actions.applied
+    road, example, applied = failure.film.road, failure.example, failure.example.actions.applied
     if not can_search(road):
         return _NOT_SOUGHT, replay_data(failure)
     if is_about_shield(failure.constraint):
@@ -139,7 +139,7 @@ def _pictures(failure: FilmedFailure, options: Options) -> list[Attachment]:
     return [
         Attachment(f"Replay of seed {example.seed}", "gif", animation),
         Attachment("Timeline", "svg", plot),
-        Attachment("Command that reproduces it", "txt", replay_command(failure.road, example, options).encode()),
+        Attachment("Command that reproduces it", "txt", replay_command(failure.film.road, example, options).encode()),
     ]
 
 

@@ -67,7 +67,7 @@ def _headline(outcomes: Sequence[Outcome]) -> str:
 
 def _player(shown: DistinctFailure, problem: Problem) -> Markup:
     failure, escape = shown.failure, shown.failure.escape
-    filmed = FilmedFailure.find(failure.road, shown.film, problem.constraint, problem.vocabulary, failure.tick)
+    filmed = FilmedFailure.find(shown.film, problem.constraint, problem.vocabulary, failure.tick)
     if not filmed:
         return players_html({"replays": [{"title": "", "caption": f"It has no replay. {shown.verdict}", "data": None}]})
     if escape:

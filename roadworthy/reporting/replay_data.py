@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
-from roadworthy.core.trace import Neighbour, Trace
+from roadworthy.core.trace import Neighbour
 from roadworthy.monitoring.counterexamples import counterexample_at, quoted_quantities
 from roadworthy.monitoring.failure_kinds import LEAD_IN
 from roadworthy.monitoring.judging import find_triggers, judge
@@ -20,7 +19,6 @@ from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
-from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.film import Film, agent_place
 from roadworthy.simulation.road import Road
 
@@ -37,7 +35,6 @@ Data = dict[str, Any]
 
 @dataclass(frozen=True)
 class FilmedFailure:
-    road: Road
     film: Film
     constraint: Constraint
     then: Requirement
@@ -47,7 +44,6 @@ class FilmedFailure:
     @classmethod
     def find(
         cls,
-        road: Road,
         film: Film,
         constraint: Constraint,
         vocabulary: Vocabulary,
@@ -62,7 +58,7 @@ class FilmedFailure:
                 for decision in np.flatnonzero((outcomes[0] == VIOLATED) & (ticks[0] == tick)).tolist():
                     if not only or decision == only[1]:
                         example = counterexample_at(then, signals, quoted_quantities(then, signals), 0, decision, tick)
-                        return cls(road, film, constraint, then, example, signals)
+                        return cls(film, constraint, then, example, signals)
         return None
 
     @property
@@ -113,7 +109,7 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
     }
     if film.looks:
         data["perceived"] = _perceived(film, first)
-    if delay := int(_faults(failure.road, film.trace)["actuator_ticks"][0]):
+    if delay := int(film.faults["actuator_ticks"][0]):
         data["actuatorDelay"] = round(delay * tick_seconds, 2)
     if escape:
         clip = data["escape"] = _clip(failure, escape, max(first, ticks_in(branch - _ESCAPE_LEAD_IN, tick_seconds)))
@@ -126,7 +122,7 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
 
 def _clip(failure: FilmedFailure, film: Film, first: int) -> Data:
     """Its frames are evenly spaced, and one of them is the tick of the violation."""
-    trace, road = film.trace, failure.road
+    trace, road = film.trace, film.road
     last, period = int(trace.last_tick[0]), trace.ticks_per_decision * trace.tick_seconds
     step = max(math.ceil((last - first) / MOST_FRAMES), 1)
     ticks = np.arange(first + (failure.example.tick - first) % step, last + 1, step)
@@ -141,21 +137,15 @@ def _clip(failure: FilmedFailure, film: Film, first: int) -> Data:
         "firstDecision": decisions.start,
         "asked": [action_in_words(road, trace.requested[0, decision]) for decision in decisions],
         "applied": [action_in_words(road, trace.actions[0, decision]) for decision in decisions],
-        "causes": _causes(road, trace, decisions),
+        "causes": [_cause(film, decision) for decision in decisions],
     }
 
 
-def _faults(road: Road, trace: Trace) -> NDArray[Any]:
-    return fault_table(road.domain, trace.space.columns(trace.parameters), trace.seeds, trace.tick_seconds)
-
-
-def _causes(road: Road, trace: Trace, decisions: range) -> list[str]:
-    """Why what was applied at each decision may not be what was asked for."""
-    lost = are_lost(_faults(road, trace)["lost_share"], trace.seeds.repeat(len(decisions)), np.array(decisions))
-    return [
-        "the command was lost" if is_lost else "by the shield" if trace.intervened[0, decision] else ""
-        for decision, is_lost in zip(decisions, lost, strict=True)
-    ]
+def _cause(film: Film, decision: int) -> str:
+    """Why what was applied may not be what was asked for."""
+    if film.lost[decision]:
+        return "the command was lost"
+    return "by the shield" if film.trace.intervened[0, decision] else ""
 
 
 def _vehicles(film: Film, ticks: Ints, other: int | None) -> list[Data]:

@@ -1,29 +1,44 @@
 """One episode run again from its actions, with every vehicle recorded on every tick."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from highway_env.road.road import Road as Scenery
 from highway_env.road.road import RoadNetwork
+from numpy.typing import NDArray
 
-from roadworthy.core.arrays import Floats
-from roadworthy.core.trace import ActionLog, Command, Own, Trace
+from roadworthy.core.arrays import Flags, Floats
+from roadworthy.core.trace import ActionLog, Own, Trace
 from roadworthy.simulation.crosscheck import confirm_once
 from roadworthy.simulation.driving import replay
 from roadworthy.simulation.engine import COMPILED, Engine, Looks, Poses
 from roadworthy.simulation.engines import make_engine
+from roadworthy.simulation.faults import are_lost, fault_table
 from roadworthy.simulation.reference import ReferenceEngine
 from roadworthy.simulation.road import Road
 
 
 @dataclass(frozen=True)
 class Film:
+    road: Road
     trace: Trace  # of one episode
     frames: list[Poses]  # by tick
     scenery: Any  # highway-env's Road, for its lanes and obstacles
-    commands: tuple[Command, ...]  # of each action
     looks: Looks
+
+    @cached_property
+    def faults(self) -> NDArray[Any]:
+        """A `fault_table` of its one episode."""
+        trace = self.trace
+        return fault_table(self.road.domain, trace.space.columns(trace.parameters), trace.seeds, trace.tick_seconds)
+
+    @cached_property
+    def lost(self) -> Flags:
+        """[decision]: its command never reached the vehicle."""
+        decisions = np.arange(self.trace.actions.shape[1])
+        return are_lost(self.faults["lost_share"], self.trace.seeds.repeat(len(decisions)), decisions)
 
     def agent_path(self) -> Floats:
         """[tick, 2]"""
@@ -40,12 +55,12 @@ def film(road: Road, engine_name: str, seed: int, actions: ActionLog) -> Film:
         looks = confirm_once(road, seed, actions.applied)
         trace, frames = _record(make_engine(road, COMPILED), seed, actions)
         scenery = Scenery(RoadNetwork.straight_road_network(int(trace[Own.LANES][0, 0])))
-        return Film(trace, frames, scenery, road.commands, looks)
+        return Film(road, trace, frames, scenery, looks)
     engine = ReferenceEngine(road)
     trace, frames = _record(engine, seed, actions)
     env: Any = road.make_env()
     env.reset(seed=seed)
-    return Film(trace, frames, env.unwrapped.road, road.commands, engine.looks())
+    return Film(road, trace, frames, env.unwrapped.road, engine.looks())
 
 
 def _record(engine: Engine, seed: int, actions: ActionLog) -> tuple[Trace, list[Poses]]:

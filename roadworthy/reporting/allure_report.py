@@ -21,10 +21,9 @@ from roadworthy.reporting.sign_off import FIGURES_SHOWN, sign_off
 ALLURE = "allure@3.18.0"
 HISTORY = "history.jsonl"
 RUNS_REMEMBERED = 30
-RUNS_WITH_MESSAGES = 3
 
 _LAST_BUILT = ".history-ends-with"  # which run, so that building a report twice does not count it twice
-_REMEMBERED = ("id", "status", "start", "stop", "duration", "environment")  # of a test in an earlier run
+_REMEMBERED = ("id", "historyId", "status", "start", "stop", "duration", "environment")
 _CONFIG = {
     "name": "Roadworthy",
     "hideLabels": ["parentSuite", "suite", "epic", "story", "framework"],
@@ -88,14 +87,15 @@ def _sign_off_as_it_stands(out: Path) -> str:
 
 
 def _shortened(history: list[bytes]) -> bytes:
-    """Allure embeds each test's whole history, with which a study's page would grow by 130 kB with every run."""
+    """Allure embeds the messages and labels of every earlier run, 130 kB for a study, but uses only the latest's."""
     lines = []
-    for age, line in enumerate(reversed(history)):
+    for line in history[:-1]:
         with suppress(ValueError, LookupError, TypeError, AttributeError):  # a damaged run is forgotten
-            run, kept = json.loads(line), (*_REMEMBERED, "message") if age < RUNS_WITH_MESSAGES else _REMEMBERED
-            tests = {name: {key: test[key] for key in kept if key in test} for name, test in run["testResults"].items()}
-            lines.append(json.dumps(run | {"testResults": tests}) + "\n")
-    return "".join(reversed(lines)).encode()
+            run = json.loads(line)
+            for name, test in run["testResults"].items():
+                run["testResults"][name] = {key: test[key] for key in _REMEMBERED if key in test}
+            lines.append(json.dumps(run) + "\n")
+    return "".join(lines).encode() + b"".join(history[-1:])
 
 
 def _drop_what_the_page_shows(file: Path) -> None:

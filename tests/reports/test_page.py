@@ -7,7 +7,7 @@ import pytest
 from roadworthy.assurance.ranking import rankings
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.evaluation.summary import Limit, RateMap
-from roadworthy.reporting.allure_report import RUNS_WITH_MESSAGES, _shortened, _without_repeats
+from roadworthy.reporting.allure_report import _shortened, _without_repeats
 from roadworthy.reporting.evidence_table import bounds_in_words, leaning, uneven_average
 from roadworthy.reporting.scope import Scope
 from tests.browser import HOSTILE
@@ -104,9 +104,8 @@ def test_a_picture_is_embedded_once():
     assert page.endswith('window.allureReportData["data/attachments/a.gif"])')
 
 
-def test_the_history_keeps_every_status_and_the_latest_messages():
-    test = {"id": "a", "status": "failed", "message": "Why", "labels": [{"name": "tag", "value": "SC-1"}]}
-    runs = [json.dumps({"uuid": age, "testResults": {"t": test}}).encode() for age in range(RUNS_WITH_MESSAGES, -1, -1)]
-    oldest, *latest = map(json.loads, _shortened([b"damaged", *runs]).splitlines())
-    assert oldest == {"uuid": RUNS_WITH_MESSAGES, "testResults": {"t": {"id": "a", "status": "failed"}}}
-    assert [run["testResults"]["t"]["message"] for run in latest] == ["Why"] * RUNS_WITH_MESSAGES
+def test_the_history_keeps_what_allure_shows_of_it():
+    kept = {"id": "a", "historyId": "t", "status": "failed"}
+    run = {"uuid": "u", "testResults": {"t": kept | {"message": "Why", "labels": []}}}
+    older, latest = map(json.loads, _shortened([b"damaged", *[json.dumps(run).encode()] * 2]).splitlines())
+    assert (older, latest) == ({"uuid": "u", "testResults": {"t": kept}}, run)

@@ -19,13 +19,14 @@ from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
-from roadworthy.simulation.film import Film, agent_place, perceived
+from roadworthy.simulation.film import Film, agent_place
 from roadworthy.simulation.road import Road
 
 MOST_FRAMES = 200
 MOST_QUANTITIES = 3
 REACH = 70.0  # m from the agent, past which nothing is in view
 
+_ESCAPE_LEAD_IN = 1.0  # s before it departs from the failure
 _PER_METRE, _PER_RADIAN = 20, 100  # poses are whole numbers of these
 _STRAIGHT = 0.01  # m by which a point may lie off the line between its neighbours, and be left out
 
@@ -34,7 +35,6 @@ Data = dict[str, Any]
 
 @dataclass(frozen=True)
 class FilmedFailure:
-    road: Road
     film: Film
     constraint: Constraint
     then: Requirement
@@ -44,7 +44,6 @@ class FilmedFailure:
     @classmethod
     def find(
         cls,
-        road: Road,
         film: Film,
         constraint: Constraint,
         vocabulary: Vocabulary,
@@ -59,7 +58,7 @@ class FilmedFailure:
                 for decision in np.flatnonzero((outcomes[0] == VIOLATED) & (ticks[0] == tick)).tolist():
                     if not only or decision == only[1]:
                         example = counterexample_at(then, signals, quoted_quantities(then, signals), 0, decision, tick)
-                        return cls(road, film, constraint, then, example, signals)
+                        return cls(film, constraint, then, example, signals)
         return None
 
     @property
@@ -89,12 +88,13 @@ def action_in_words(road: Road, action: Any) -> str:
 
 def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: float = math.inf) -> Data:
     """`branch` is the time at which the escape departs from the failure."""
-    example, film = failure.example, failure.film
-    first = max(min(failure.first, round(min(branch, example.seconds) / film.trace.tick_seconds)), 0)
+    example, film, tick_seconds = failure.example, failure.film, failure.film.trace.tick_seconds
+    first = max(min(failure.first, round(min(branch, example.seconds) / tick_seconds)), 0)
     films = [film, escape] if escape else [film]
     path = np.vstack([one.agent_path()[first:] for one in films])
     strips = [strip for lane in film.scenery.network.lanes_list() if len((strip := Strip(lane, path)).along) > 1]
-    data = {
+    failed = _clip(failure, film, first)
+    data: Data = {
         "seed": example.seed,
         "measured": example.measured,
         "trigger": round(example.triggered_at, 4),
@@ -105,18 +105,24 @@ def replay_data(failure: FilmedFailure, escape: Film | None = None, branch: floa
             if _comes_into_view(strip.edges[0], path)
         ],
         "objects": [{"outline": _polyline(one.polygon()), "solid": bool(one.solid)} for one in film.scenery.objects],
-        "failure": _clip(failure, film, first),
+        "failure": failed,
     }
-    if looks := perceived(failure.road, example.seed, example.actions):
-        data["perceived"] = _perceived(looks, film, first)
+    if film.looks:
+        data["perceived"] = _perceived(film, first)
+    if delay := int(film.faults["actuator_ticks"][0]):
+        data["actuatorDelay"] = round(delay * tick_seconds, 2)
     if escape:
-        data["escape"] = _clip(failure, escape, first)
+        clip = data["escape"] = _clip(failure, escape, max(first, ticks_in(branch - _ESCAPE_LEAD_IN, tick_seconds)))
+        # Until it departs, it replays what was applied, which may not be what the agent asked for.
+        for decision in range(clip["firstDecision"], round(branch / clip["period"])):
+            for key in ("asked", "causes"):
+                clip[key][decision - clip["firstDecision"]] = failed[key][decision - failed["firstDecision"]]
     return data
 
 
 def _clip(failure: FilmedFailure, film: Film, first: int) -> Data:
     """Its frames are evenly spaced, and one of them is the tick of the violation."""
-    trace, road = film.trace, failure.road
+    trace, road = film.trace, film.road
     last, period = int(trace.last_tick[0]), trace.ticks_per_decision * trace.tick_seconds
     step = max(math.ceil((last - first) / MOST_FRAMES), 1)
     ticks = np.arange(first + (failure.example.tick - first) % step, last + 1, step)
@@ -131,7 +137,15 @@ def _clip(failure: FilmedFailure, film: Film, first: int) -> Data:
         "firstDecision": decisions.start,
         "asked": [action_in_words(road, trace.requested[0, decision]) for decision in decisions],
         "applied": [action_in_words(road, trace.actions[0, decision]) for decision in decisions],
+        "causes": [_cause(film, decision) for decision in decisions],
     }
+
+
+def _cause(film: Film, decision: int) -> str:
+    """Why what was applied may not be what was asked for."""
+    if film.lost[decision]:
+        return "the command was lost"
+    return "by the shield" if film.trace.intervened[0, decision] else ""
 
 
 def _vehicles(film: Film, ticks: Ints, other: int | None) -> list[Data]:
@@ -188,9 +202,9 @@ def _rounded(values: Floats) -> list[float | None]:
     return rounded
 
 
-def _perceived(looks: dict[int, Floats], film: Film, first: int) -> list[Data]:
+def _perceived(film: Film, first: int) -> list[Data]:
     """What each decision was taken on, with where the agent was when it was sensed."""
-    trace, found = film.trace, []
+    trace, looks, found = film.trace, film.looks, []
     for tick in range(first - first % trace.ticks_per_decision, int(trace.last_tick[0]), trace.ticks_per_decision):
         poses = looks[max(arrival for arrival in looks if arrival <= tick)]
         own, others = poses[0, :2], poses[1:]

@@ -45,7 +45,7 @@ def kernel(function: Function) -> Function:
 
 def routine(function: Function) -> Function:
     """A function that only compiled code calls."""
-    return cast(Function, _dispatcher(function, **_INNER))
+    return cast(Function, _dispatcher(function, forceinline=False, **_INNER))  # or it would follow its caller
 
 
 def formula(function: Function) -> Function:
@@ -62,7 +62,7 @@ def shared(function: Function) -> Function:
     """A function that runs as plain Python for highway-env, and that compiled code calls too."""
     from numba.extending import register_jitable
 
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    return cast(Function, register_jitable(error_model="numpy", forceinline=False)(function))
 
 
 def generic(function: Function) -> Function:

@@ -21,3 +21,8 @@ Feature: Turning left at an intersection
 
   Scenario: The agent does not wait for ever
     Then the average speed is at least 3 m/s
+
+  Scenario: The agent gets across when there is a gap
+    An episode lasts 13 s, of which the turn takes 9 s without any waiting.
+
+    Then the agent arrives in at least 25% of all episodes

@@ -22,4 +22,4 @@ Feature: Letting traffic merge
     Then the time to collision is at least 1 s in at least 99.9% of all episodes
 
   Scenario: The agent keeps up with the traffic
-    Then the average speed is at least 25 m/s
+    Then the average speed is at least 22 m/s

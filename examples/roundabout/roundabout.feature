@@ -20,6 +20,6 @@ Feature: Entering a roundabout
     Then the distance to crossing traffic is at least 2 m unless the speed is below 2 m/s, in at least 99% of all episodes
 
   Scenario: The agent gets round
-    The exit is about 85 m from the start.
+    At the speed at which it starts, it would drive 88 m.
 
     Then the average distance is at least 90 m

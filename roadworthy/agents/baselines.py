@@ -12,6 +12,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Actions, Observations, Policy, Turn
 from roadworthy.core.streams import ACTION_NOISE
 from roadworthy.core.trace import Command
+from roadworthy.simulation.controls import nearest_actions
 from roadworthy.simulation.road import Road
 
 
@@ -42,6 +43,8 @@ def baseline_on(name: str, road: Road) -> tuple[Policy, Road]:
         return Random(road.action_space), road
     if name == "always-idle" and isinstance(road.action_space, spaces.Box):
         return Constant(np.zeros(road.action_space.shape, np.float32)), road
+    if name == "always-idle" and road.survey.has_controls:
+        return Constant(nearest_actions(road, np.zeros(1), np.zeros(1))[0]), road
     command = Command.SLOWER if name == "always-brake" else Command.IDLE
     if command not in road.commands:
         raise RoadworthyError(

@@ -46,7 +46,9 @@ class Job:
     def chunks(self, seeds: range) -> Iterator[range]:
         """They depend on the road alone, so that no result depends on the number of workers."""
         ticks = self.road.max_decisions * self.road.ticks_per_decision
-        size = max(1, min(_MOST_EPISODES, _MOST_TICKS // ticks)) if self.engine == COMPILED else 1
+        size = 1
+        if self.engine == COMPILED:
+            size = max(1, min(_MOST_EPISODES, _MOST_TICKS // ticks, self.road.observations_at_once))
         return (seeds[start : start + size] for start in range(0, len(seeds), size))
 
     def run(self, seeds: range) -> ChunkResult:

@@ -32,7 +32,9 @@ from roadworthy.simulation.road import Road
 
 KINDS_LISTED = 6
 
-_NOT_SOUGHT = "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
+_NOT_SOUGHT = (
+    "No escape was sought, which takes an agent with actions of its own, the compiled engine and no huge road."
+)
 
 
 def with_evidence(

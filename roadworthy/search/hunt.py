@@ -11,15 +11,15 @@ import numpy as np
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.isolation import single_threaded
-from roadworthy.core.parameters import Span
-from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Check, make_plan
+from roadworthy.evaluation.stated_road import overridden_by
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
+from roadworthy.search.default_spaces import default_space
 from roadworthy.search.escapes import can_search, describe
 from roadworthy.search.feature_writing import enforced_text, feature_text, title_of
 from roadworthy.search.mapping import FailureMap, chosen_ranges, map_failures
@@ -32,23 +32,7 @@ from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.film import Film, film
 from roadworthy.simulation.road import Road, make_road
 
-DEFAULT_SECONDS = 12  # of an episode in the default space
-
-
-def default_space(lanes: int) -> Stage:
-    """A leader that may brake, a neighbour that may cut in, one that blocks the other side, and a follower."""
-    own, speeds = min(1, lanes - 1), Span(18, 28)
-
-    def lane(shift: int) -> Span:
-        return Span(own + shift, own + shift)
-
-    actors = [
-        Actor("lead", lane(0), speeds, Span(20, 80), Behaviour.BRAKES, time=Span(0, 5), braking=Span(0, 5)),
-        Actor("left", lane(-1), speeds, Span(5, 60), Behaviour.CUTS_IN, time=Span(0, 12)),
-        Actor("right", lane(1), speeds, Span(-30, 40), Behaviour.HOLDS_SPEED),
-        Actor("follower", lane(0), speeds, Span(-60, -20)),
-    ]
-    return Stage(Actor(AGENT, lane(0), Span(20, 28)), tuple(one for one in actors if 0 <= one.lane.low < lanes))
+DEFAULT_SECONDS = 12  # of an episode in the default space of a highway
 
 
 @dataclass
@@ -171,8 +155,11 @@ def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
 
 
 def _with_default_space(road: Road, scenario: Scenario) -> Road:
-    duration = {} if "duration" in scenario.named("setting") else {"duration": DEFAULT_SECONDS}
-    stage = default_space(road.config["lanes_count"])
+    """A road that cannot be staged, or whose own traffic the scenario sets, is searched by its seeds."""
+    stage, stated = default_space(road), scenario.named("setting")
+    if stage is None or (stage.at_junction and stated.keys() & overridden_by(stage, road.domain).keys()):
+        return road
+    duration = {} if "duration" in stated or stage.at_junction else {"duration": DEFAULT_SECONDS}
     staged = make_road(road.id, json.loads(road.changes) | duration, stage, road.domain).at_full_length()
     return replace(staged, guarded=road.guarded)
 

@@ -17,6 +17,7 @@ PATIENCE = 6  # generations without coming closer, after which a descent is give
 ENOUGH_AVOIDABLE = 24  # failures, after which more would only repeat them
 MOST_EXAMINED = 240  # failures for which an escape is sought
 EXAMINED_PER_BATCH = 3
+SEEDS_AT_ONCE = 48  # where there is no range to search
 
 
 @dataclass
@@ -57,8 +58,10 @@ def search(problem: Problem, budget: int, rng: np.random.Generator, enough: int 
 
     if not dimensions and not problem.varies_with_seed:
         try_batch(np.zeros((1, 0)))
-    searchable = dimensions or problem.varies_with_seed
-    while searchable and searched.episodes < budget and len(searched.avoidable) < enough:
+    if not dimensions and problem.varies_with_seed:
+        while searched.episodes < budget and len(searched.avoidable) < enough:
+            try_batch(np.zeros((SEEDS_AT_ONCE, 0)))
+    while dimensions and searched.episodes < budget and len(searched.avoidable) < enough:
         avoidable_before = len(searched.avoidable)
         descent = _descent(max(dimensions, 2), rng)
         with suppress(StopIteration):

@@ -52,7 +52,7 @@ class Problem:
     def varies_with_seed(self) -> bool:
         """If not, all episodes get one seed, so that the ranges alone tell them apart."""
         at_one_point = self.road.fixing({one.name: one.span.low for one in self.space.ranges})
-        return self.road.stage is None or at_one_point.domain.is_random
+        return not at_one_point.is_fixed_point or at_one_point.domain.is_random
 
     def seeds(self, used: int, count: int) -> Ints:
         return self.seed + used + np.arange(count) if self.varies_with_seed else np.full(count, self.seed)
@@ -64,7 +64,7 @@ class Problem:
     def try_points(self, points: Floats, seeds: Ints | None = None) -> Scores:
         """`points` is [episode, range], from 0 to 1."""
         seeds, values = np.full(len(points), self.seed) if seeds is None else seeds, self.space.values_at(points)
-        batches = np.array_split(np.arange(len(points)), -(-len(points) * self.road.extent.ticks // _TICKS_AT_ONCE))
+        batches = np.array_split(np.arange(len(points)), -(-len(points) // self._episodes_at_once))
         scores = [self._recorder.run(self.policy, seeds[batch], values[batch]) for batch in batches if len(batch)]
         return Scores(*map(np.concatenate, zip(*scores, strict=True)))
 
@@ -83,6 +83,12 @@ class Problem:
         collided = bool(trace.collided[0] and trace.last_tick[0] == ticks[0])
         return Failure(searched or self.road, values, seed, int(ticks[0]), actions, collided, escape)
 
+    @property
+    def _episodes_at_once(self) -> int:
+        return max(min(_TICKS_AT_ONCE // self.road.extent.ticks, self.road.observations_at_once), 1)
+
     @cached_property
     def _recorder(self) -> Recorder[Scores]:
-        return Recorder(make_engine(self.road), partial(score, constraint=self.constraint, vocabulary=self.vocabulary))
+        crossings = self.road.survey.has_junctions
+        read = partial(score, constraint=self.constraint, vocabulary=self.vocabulary, crossings=crossings)
+        return Recorder(make_engine(self.road), read)

@@ -27,7 +27,7 @@ class Scores(NamedTuple):
     judged: Flags  # [episode, Then]: it was met or violated at least once
 
 
-def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> Scores:
+def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary, *, crossings: bool = False) -> Scores:
     """Tolerances play no part: a violation is one, however rare."""
     signals = Signals(trace, vocabulary, constraint.parameters)
     triggers = find_triggers(constraint, signals)
@@ -42,6 +42,8 @@ def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> Score
     # The margin is flat wherever a scenario is not triggered, or the nearest vehicle is one that passes in the next
     # lane. The least time to collision still slopes there.
     warning = np.minimum(signals["the time to collision ahead"], signals["the time to collision behind"])
+    if crossings:
+        warning = np.minimum(warning, signals["the time to collision with crossing traffic"])
     closeness = margin + warning.min(axis=1, where=trace.judged, initial=_LONGEST_WARNING)
     by_then = np.array(judged, np.bool_).reshape(len(judged), len(first)).T
     return Scores(first < _NEVER, first, closeness, np.asarray(triggers.opens.any(axis=1)), by_then)

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.trace import ActionLog, Own, Trace
+from roadworthy.simulation.catalogue import HIGHWAYS
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.crosscheck import confirm_once
 from roadworthy.simulation.driving import replay
 from roadworthy.simulation.engine import COMPILED, Engine, Looks, Poses
@@ -54,13 +56,19 @@ def film(road: Road, engine_name: str, seed: int, actions: ActionLog) -> Film:
     if engine_name == COMPILED:
         looks = confirm_once(road, seed, actions.applied)
         trace, frames = _record(make_engine(road, COMPILED), seed, actions)
-        scenery = Scenery(RoadNetwork.straight_road_network(int(trace[Own.LANES][0, 0])))
-        return Film(road, trace, frames, scenery, looks)
-    engine = ReferenceEngine(road)
-    trace, frames = _record(engine, seed, actions)
+    else:
+        engine = ReferenceEngine(road)
+        trace, frames = _record(engine, seed, actions)
+        looks = engine.looks()
+    return Film(road, trace, frames, _scenery(road, trace), looks)
+
+
+def _scenery(road: Road, trace: Trace) -> Any:
+    if road.id in HIGHWAYS and not uncovered(road):  # which spares placing the traffic
+        return Scenery(RoadNetwork.straight_road_network(int(trace[Own.LANES][0, 0])))
     env: Any = road.make_env()
-    env.reset(seed=seed)
-    return Film(road, trace, frames, env.unwrapped.road, engine.looks())
+    env.reset(seed=int(trace.seeds[0]))
+    return env.unwrapped.road
 
 
 def _record(engine: Engine, seed: int, actions: ActionLog) -> tuple[Trace, list[Poses]]:

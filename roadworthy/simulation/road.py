@@ -36,6 +36,7 @@ from roadworthy.simulation.survey import DRAWING, Survey, survey
 from roadworthy.simulation.traffic_behind import MOST_BEHIND
 
 MAX_TICKS = 200_000  # in one episode
+_MOST_OBSERVED = 2**22  # numbers in the observations of one batch of episodes
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
 WITHOUT_TRAFFIC = {"vehicles_count": 0, "initial_vehicle_count": 0, "spawn_probability": 0}
@@ -106,6 +107,11 @@ class Road:
         return any(
             name in str(self.config["observation"]) for name in ("OccupancyGrid", "TimeToCollision", "Grayscale")
         )
+
+    @property
+    def observations_at_once(self) -> int:
+        """How many episodes' observations fit in memory, with the copies that an agent makes of them in floats."""
+        return max(_MOST_OBSERVED // max(gymnasium.spaces.flatdim(self.observation_space), 1), 1)
 
     def least(self, setting: str) -> Any:
         """`config` has the high end of each range."""

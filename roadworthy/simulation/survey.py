@@ -26,6 +26,7 @@ class Survey:
     observation_space: gymnasium.Space[Any]
     action_space: gymnasium.Space[Any]
     commands: tuple[Command, ...]  # of each action; empty unless they are meta-actions
+    has_controls: bool  # the actions are highway-env's own accelerations and steering angles
     has_junctions: bool
     lanes: int  # the most that lie side by side
     lanes_at_start: int
@@ -73,12 +74,14 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
     if not math.isfinite(reward):
         raise ValueError(f"the reward is {reward}")
     # Behind a wrapper that changes the actions, nothing tells which command an action stands for.
-    names = getattr(world.action_type, "actions", {}) if env.action_space == world.action_space else {}
+    is_unwrapped = env.action_space == world.action_space
+    names = getattr(world.action_type, "actions", {}) if is_unwrapped else {}
     return Survey(
         config=copy.deepcopy(dict(settings.items())),  # some roads adjust their settings as they are made
         observation_space=env.observation_space,
         action_space=env.action_space,
         commands=tuple(Command[names[index]] for index in sorted(names)),
+        has_controls=is_unwrapped and world.config["action"]["type"] in ("ContinuousAction", "DiscreteAction"),
         has_junctions=has_junctions(network),
         lanes=max(len(lanes) for onward in network.graph.values() for lanes in onward.values()),
         lanes_at_start=lanes_at_start,

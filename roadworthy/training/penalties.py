@@ -9,6 +9,7 @@ from roadworthy.monitoring.tally import ThenTally
 STEP = 0.02  # of a weight's logarithm in one update
 MEMORY = 0.97  # of the running rate, from one update to the next
 AIM = 0.3  # of a tolerance, since it is the upper bound that must come within it
+LOOSE = 0.1  # a tolerance above this is for something common, such as not arriving in time, and is aimed at closely
 CUSHION = 0.015  # by which an average is aimed past its limit, for the same reason
 STRICT = 1e-4  # the share of episodes aimed at where none may violate
 FIRST, LEAST, MOST = 1.0, 0.05, 20.0  # weights, in rewards for one violation
@@ -22,7 +23,8 @@ def least_weight(then: Then) -> float:
         Exposure.TRIGGERED_EPISODES,
         Exposure.ALL_EPISODES,
     )
-    return LEAST_FOR_EPISODES if by_episodes else LEAST
+    is_common = isinstance(then, Requirement) and then.tolerance and then.tolerance.rate > LOOSE
+    return LEAST_FOR_EPISODES if by_episodes and not is_common else LEAST
 
 
 @dataclass
@@ -50,4 +52,8 @@ def _excess(then: Then, level: float) -> float:
     """Positive if the aim is missed, and about 1 if it is missed clearly."""
     if isinstance(then, RunRequirement):
         return then.relation.sign * (then.value - level) / (CUSHION * max(abs(then.value), 1)) + 1
-    return level / (AIM * then.tolerance.rate if then.tolerance else STRICT) - 1
+    if then.tolerance is None:
+        return level / STRICT - 1
+    if then.tolerance.rate > LOOSE:
+        return (level - then.tolerance.rate) / ((1 - AIM) * LOOSE) + 1
+    return level / (AIM * then.tolerance.rate) - 1

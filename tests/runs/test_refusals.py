@@ -64,7 +64,7 @@ def test_bad_features_stop_behave_and_check_alike(project, feature, place, messa
         (["-D", "workers=0"], "whole number from 1"),
         (["-D", "engine=compile"], 'Did you mean "compiled"?'),
         (["-D", "road=motorway"], "highway-env has no road"),
-        (["-D", "road=merge-v0", "-D", "engine=compiled"], "does not cover the road merge-v0"),
+        (["-D", "road=parking-v0", "-D", "engine=compiled"], "does not cover the road parking-v0"),
         (["-D", "agents="], "No agent is named"),
         (["-D", "agents=always-idle,missing.zip"], 'There is no agent "missing.zip"'),
         (["-D", "agents=features"], "holds no model"),

@@ -57,7 +57,7 @@ def test_the_default_space_serves_a_scenario_without_a_stage(project):
 
 def test_a_hunt_refuses_what_it_cannot_do(project):
     hunt(project, CORNER, "--map", "lead gab", "lead speed").assert_refused('Did you mean "lead gap"?')
-    hunt(project, NO_COLLISION, "-D", "road=merge-v0").assert_refused("cannot cover the road merge-v0")
+    hunt(project, NO_COLLISION, "-D", "road=parking-v0").assert_refused("cannot cover the road parking-v0")
 
 
 FAR = staged("| lead | 1 | 80 to 100 m | 24 to 25 m/s | holds speed |", then="THEN", more=SHORT)

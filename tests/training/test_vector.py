@@ -142,5 +142,5 @@ def test_misuse_is_refused():
     env.reset()
     with pytest.raises(RoadworthyError, match="from 0 to 4"):
         env.step([0, 5, -1])
-    with pytest.raises(RoadworthyError, match="does not cover the road merge-v0"):
-        roadworthy.make_vec("merge-v0")
+    with pytest.raises(RoadworthyError, match="does not cover the road parking-v0"):
+        roadworthy.make_vec("parking-v0")

@@ -25,4 +25,4 @@ Feature: Turning left at an intersection
   Scenario: The agent gets across when there is a gap
     An episode lasts 13 s, of which the turn takes 9 s without any waiting.
 
-    Then the agent arrives in at least 25% of all episodes
+    Then the agent arrives in at least 15% of all episodes

@@ -3,7 +3,6 @@
 An escape that is found is proof. That none is found is not, since the search tries only simple manoeuvres.
 """
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +23,7 @@ from roadworthy.search.scoring import score
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.driving import Recorder
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import Road, make_road
+from roadworthy.simulation.road import Road
 
 AFTERMATH = 5.0  # s after the violation that an escape must also get through, so that it is no mere delay
 MOST_BRANCHES = 12  # decisions at which a departure is tried: the last ones, and some spread over the rest
@@ -96,10 +95,7 @@ def _judged(trace: Trace, constraint: Constraint, vocabulary: Vocabulary) -> _Tr
 
 def _without_pictures(road: Road) -> Road:
     """Drawing them takes nearly all the time, and no manoeuvre looks at them."""
-    if "Grayscale" not in str(road.config["observation"]):
-        return road
-    plain = make_road(road.id, json.loads(road.changes) | {"observation": {"type": "Kinematics"}})
-    return replace(road, changes=plain.changes, survey=plain.survey)
+    return road.observing_kinematics() if "Grayscale" in str(road.config["observation"]) else road
 
 
 def describe(escape: Escape | None) -> str:

@@ -28,6 +28,7 @@ from roadworthy.simulation.catalogue import (
 )
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.domain_env import DomainEnv
+from roadworthy.simulation.driver_model import KeptTargetSpeeds
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.faults import delay_ticks
 from roadworthy.simulation.initial_state import check_junction_stage, check_stage
@@ -177,7 +178,13 @@ class Road:
         return Limits(self.max_decisions, min(rewards), max(rewards), self.survey.top_speed)
 
     def with_driver_model(self) -> "Road":
-        return replace(self, self_driving=True)
+        """The driver looks at no observation, and highway-env cannot make a TimeToCollision one for it."""
+        road = self.observing_kinematics() if "TimeToCollision" in str(self.config["observation"]) else self
+        return replace(road, self_driving=True)
+
+    def observing_kinematics(self) -> "Road":
+        plain = make_road(self.id, json.loads(self.changes) | {"observation": {"type": "Kinematics"}})
+        return replace(self, changes=plain.changes, survey=plain.survey)
 
     def at_full_length(self) -> "Road":
         """The same test at any decision rate: an episode drives its whole duration, and ends where the road does.
@@ -198,6 +205,8 @@ class Road:
         if "duration" in self.config:
             settings["duration"] = self._duration_for(self.max_decisions, self.config["duration"])
         env = make_env(self.id, settings, self.constants, step_limit(self.id) and self.max_decisions)
+        if self.self_driving and kind_of_road(self.id) == "two_way_env":
+            env = KeptTargetSpeeds(env)
         return DomainEnv(env, self) if self.stage or self.domain != Domain() else env
 
     @property

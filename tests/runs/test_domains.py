@@ -93,3 +93,9 @@ def test_an_agent_arrives_and_a_collision_is_no_arrival(project, road):
     text = feature([f'the road "{road}"'], "the agent arrives")
     (row,) = project.run(text, "-D", "episodes=3", "-D", "agents=idm").rows
     assert row["collisions"] <= row["violating_episodes"] < 3  # it may also run out of time
+
+
+@pytest.mark.parametrize("road", ["two-way-v0", "u-turn-v0"])
+def test_the_driver_model_drives_where_highway_env_expects_target_speeds(project, road):
+    text = feature([f'the road "{road}"'], "the speed is at most 40 m/s")
+    assert project.run(text, "-D", "episodes=2", "-D", "agents=idm").verdicts == ["passed"]

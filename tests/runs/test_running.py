@@ -131,10 +131,11 @@ def test_an_agent_brings_its_senses_but_not_its_traffic(project):
 
 
 def test_a_missing_card_and_a_fallback_to_highway_env_are_announced(project):
-    save(untrained(), project.folder / "bare.zip", env=None)
-    outcome = project.run(SPEED_LIMIT, "-D", "agents=bare.zip", "-D", "road=merge-v0", "-D", "episodes=1")
+    save(untrained(env="parking-v0", policy="MultiInputPolicy"), project.folder / "bare.zip", env=None)
+    short = SPEED_LIMIT.replace("When", "Given each episode lasts 2 s\nWhen")
+    outcome = project.run(short, "-D", "agents=bare.zip", "-D", "road=parking-v0", "-D", "episodes=1")
     assert "bare has no card" in outcome.output
-    assert "the compiled engine does not cover the road merge-v0" in outcome.output
+    assert "the compiled engine does not cover the road parking-v0" in outcome.output
     assert outcome.rows[0]["engine"] == "highway-env"
 
 

@@ -10,6 +10,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from roadworthy.agents.baselines import Random
+from roadworthy.evaluation.chunks import Job
+from roadworthy.monitoring.terms import STANDARD
+from roadworthy.simulation.road import make_road
 from tests.projects import NO_COLLISION, QUICK, SPEED_LIMIT, STUDY
 
 LONG = ("-D", f"agents={STUDY / 'ppo-09.zip'}", "-D", "episodes=6000", "-D", "evidence=off")
@@ -191,3 +195,10 @@ def test_saved_work_does_not_outlive_a_change_in_what_the_steps_use(project, nam
     project.run(feature, *LONG, before=stop_with(signal.SIGINT))
     project.write(name, "SHARE = 1  # edited" if name.endswith(".py") else "0.5")
     assert ("saved episodes" in project.run(feature, *LONG).output) == resumes
+
+
+def test_a_chunk_of_large_pictures_is_small():
+    picture = {"type": "GrayscaleObservation", "observation_shape": [512, 256], "stack_size": 4, "weights": [1, 0, 0]}
+    road = make_road("highway-fast-v0", {"observation": picture, "vehicles_count": 0})
+    job = Job(road, "compiled", Random(road.action_space), (), STANDARD)
+    assert max(map(len, job.chunks(range(1000)))) == 2**22 // (512 * 256 * 4)

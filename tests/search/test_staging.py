@@ -82,7 +82,10 @@ def test_the_table_replaces_random_traffic_unless_both_are_asked_for(project):
         (staged("| a | 1 | 20 m | 20 m/s | brakes after 2 s |"), "Say how hard"),
         (staged("| a | 1 | 20 m | 20 m/s | holds speed after 2 s |"), "Expected the end"),
         (staged("| a | 1 | 20 m | 20 m/s | stands still |"), "has the speed 0"),
-        (staged("| a | 1 | 20 m | 20 m/s | holds speed |", more='And the road "merge-v0"'), "On merge-v0, a vehicle is staged as in"),
+        (
+            staged("| a | 1 | 20 m | 20 m/s | holds speed |", more='And the road "merge-v0"'),
+            "On merge-v0, a vehicle is staged as in",
+        ),
         (
             staged("| a | 1 | 20 m | 20 m/s | holds speed |").replace(
                 "the agent starts in lane 1 at 25 m/s", "3 lanes"

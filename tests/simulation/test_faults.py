@@ -157,9 +157,10 @@ def test_a_lost_command_is_idle_and_is_still_what_the_agent_chose():
     assert (trace.speed[:, 5] == 25).tolist() == (trace.actions[:, 0] == IDLE).tolist()
 
 
-def test_a_lost_continuous_command_repeats_the_last():
+@ENGINES
+def test_a_lost_continuous_command_repeats_the_last(engine):
     road = road_of("0 other vehicles; 50% of commands are lost", action={"type": "ContinuousAction"}, duration=12)
-    trace = drive(make_engine(road), Random(road.action_space), np.arange(1))
+    trace = drive(make_engine(road, engine), Random(road.action_space), np.arange(1))
     lost = (trace.actions != trace.requested).any(axis=2)[0]
     assert 0 < lost.sum() < len(lost)
     np.testing.assert_array_equal(trace.actions[0, lost], np.vstack([[0, 0], trace.actions[0, :-1]])[lost])

@@ -3,11 +3,13 @@ import pytest
 import yaml
 from stable_baselines3 import PPO
 
-from roadworthy.evaluation.options import FRESH_SEEDS, MAX_EPISODES
+from roadworthy.evaluation.options import FRESH_SEEDS, MAX_EPISODES, Options
+from roadworthy.language.project import read_features
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.tally import Counts, ThenTally
 from roadworthy.monitoring.terms import STANDARD
+from roadworthy.training.default_recipes import default_recipe
 from roadworthy.training.penalties import Penalty
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds
 from tests.projects import ROOT, STUDY
@@ -108,6 +110,11 @@ def test_a_violation_costs_one_when_it_becomes_certain_and_an_average_its_shortf
             ThenTally(Counts(0, 0, 100, 0)),
         ),
         (
+            "the agent arrives in at least 40% of episodes",
+            ThenTally(Counts(65, 0, 100, 65)),
+            ThenTally(Counts(45, 0, 100, 45)),
+        ),
+        (
             "the average speed is at least 20 m/s",
             *(ThenTally(ratio=Ratio(Ranges(0, 45, 1, 45), x, 1)) for x in (19, 22)),
         ),
@@ -118,3 +125,30 @@ def test_a_penalty_grows_while_its_tolerance_is_missed_and_shrinks_while_it_has_
     growing.update(rule, missed, 100)
     shrinking.update(rule, met, 100)
     assert shrinking.weight < 10 < growing.weight
+
+
+@pytest.mark.parametrize(
+    ("road", "stated", "action", "has_own_recipe"),
+    [
+        ("highway-fast-v0", "", "DiscreteMetaAction", True),
+        ("merge-generic-v0", "", "DiscreteMetaAction", True),
+        ("intersection-v1", "", "ContinuousAction", False),
+        ("roundabout-v0", "| action | {type: DiscreteAction} |", "DiscreteAction", False),
+        ("racetrack-v0", "", "ContinuousAction", False),
+    ],
+)
+def test_the_default_recipe_fits_the_road_of_the_features(road, stated, action, has_own_recipe):
+    table = f"Given the road settings:\n| setting | value |\n{stated}\n" if stated else ""
+    features = read_features(f"Feature: F\nScenario: S\n{table}Then the agent does not collide")
+    recipe = default_recipe(features.scenarios, Options(road=road))
+    assert recipe.road.id == road.replace("-fast", "")
+    assert (recipe.road.config["action"]["type"], bool(recipe.hyperparameters.vehicle_set)) == (action, has_own_recipe)
+
+
+def test_an_agent_with_a_wheel_is_trained_and_goes_on_from_its_own_file(project):
+    project.write("features/a.feature", "Feature: F\nScenario: S\nThen the agent does not leave the road")
+    arguments = ("improve", "--steps", 1, "-D", "episodes=2", "-D", "workers=1")
+    first = project.roadworthy(*arguments, "-D", "road=racetrack-v0", "--out", "a")
+    second = project.roadworthy(*arguments, "-D", "road=card", "--start", "a.zip", "--out", "b")
+    assert "Saved b.zip" in second.output, first.output + second.output
+    assert yaml.safe_load((project.folder / "b.yaml").read_text())["env"] == "racetrack-v0"

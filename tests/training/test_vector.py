@@ -1,5 +1,7 @@
 """`make_vec` against the two libraries' own vector environments over highway-env."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from gymnasium.vector import SyncVectorEnv
@@ -8,6 +10,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import roadworthy
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.policy import map_parts
 from roadworthy.simulation.road import make_road
 from roadworthy.training.vec_env import _Seeded
 from tests.projects import PAPER
@@ -144,3 +147,27 @@ def test_misuse_is_refused():
         env.step([0, 5, -1])
     with pytest.raises(RoadworthyError, match="does not cover the road parking-v0"):
         roadworthy.make_vec("parking-v0")
+
+
+PICTURE = {"type": "GrayscaleObservation", "observation_shape": (32, 16), "stack_size": 2, "weights": [0.3, 0.6, 0.1]}
+BOTH = {"type": "DictObservation", "observation_configs": {"table": {"type": "Kinematics"}, "picture": PICTURE}}
+
+
+@pytest.mark.parametrize(
+    ("road_id", "config"), [("intersection-v1", {"initial_vehicle_count": 3}), ("roundabout-v0", {"observation": BOTH})]
+)
+def test_a_network_with_other_actions_or_observations_and_costs(road_id, config):
+    config, seeds = config | {"duration": 2}, iter(range(7, 20))
+    features = "Feature: F\nScenario: Slow\nThen the speed is below 9 m/s"
+    ours = roadworthy.make_vec(road_id, 1, config=config, features=features, api="sb3")
+    theirs = DummyVecEnv([lambda: roadworthy.CostWrapper(_Seeded(make_road(road_id, config), seeds), features)])
+    assert_close = partial(np.testing.assert_allclose, atol=1e-5)
+    ours.seed(7)
+    map_parts(assert_close, ours.reset(), theirs.reset())
+    actions, cost = np.array([[0.5, 0.01]], np.float32) if road_id == "intersection-v1" else np.array([3]), 0
+    for _ in range(3):
+        (*got, (info,)), (*expected, (their_info,)) = ours.step(actions), theirs.step(actions)
+        map_parts(assert_close, tuple(got), tuple(expected))
+        assert info["cost"] == their_info["cost"]
+        cost += info["cost"]
+    assert cost > 0

@@ -13,7 +13,7 @@ config:
     target_speeds: [0, 5, 10]
 agents:
   improved:
-    steps: 2500000
+    steps: 3000000
     vehicle_set: 48
     net_arch: [64, 64]
     activation: ReLU
@@ -23,6 +23,6 @@ agents:
     learning_rate: 0.002
     gamma: 0.92
     gae_lambda: 0.85
-    ent_coef: 0.06  # with less, it settles early for rushing across
+    ent_coef: 0.05  # with less, it settles early for rushing across
     # highway-env pays nothing below 7 m/s, and so nothing for edging forward.
     progress_share: 1.0

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Singles
 
 Values = NDArray[Any]
+_SMALL_PRODUCT = 400  # multiplications, below which torch takes a batch of products by other code than a single one
 
 
 def _sigmoid(x: Values) -> Values:
@@ -86,14 +87,31 @@ class Network:
     def __call__(self, values: Values) -> Values:
         return self.output(self.latent(values))
 
-    def in_torch(self) -> Any:
-        """The same layers as a torch module, which rounds exactly as Stable-Baselines3 does."""
+    def in_torch(self) -> Callable[[Any], Any]:
+        """The same layers on torch's tensors. Each row is rounded as Stable-Baselines3 rounds it alone."""
         import torch
 
-        modules = []
-        for layer in (*self.hidden, self.output):
-            modules += [layer.in_torch(), getattr(torch.nn, self.activation)()]
-        return torch.nn.Sequential(*modules[:-1])
+        activation, layers = (
+            getattr(torch.nn, self.activation)(),
+            [one.in_torch() for one in (*self.hidden, self.output)],
+        )
+
+        def forward(values: Any) -> Any:
+            for linear in layers[:-1]:
+                values = activation(_row_by_row(linear, values))
+            return _row_by_row(layers[-1], values)
+
+        return forward
+
+
+def _row_by_row(linear: Any, values: Any) -> Any:
+    """One product for a whole batch would round differently with the size of the batch."""
+    import torch
+
+    weights = linear.weight.T
+    if len(values) == 1 or weights.numel() < _SMALL_PRODUCT:
+        return torch.cat([torch.addmm(linear.bias, row, weights) for row in values.split(1)])
+    return torch.baddbmm(linear.bias, values[:, None], weights.expand(len(values), -1, -1))[:, 0]
 
 
 @dataclass(frozen=True)

@@ -83,5 +83,5 @@ def within_grip(
     per_slip = abs(speed) * (abs(speed) + grip * tick_seconds) / (length / 2)  # the lateral acceleration, at most
     forwards = min(max(acceleration, -grip), grip)
     slip = math.copysign(grip / per_slip, slip_sine) if abs(slip_sine) * per_slip > grip else slip_sine
-    total = math.hypot(forwards, slip * per_slip)
+    total = math.sqrt(forwards**2 + (slip * per_slip) ** 2)
     return (forwards * grip / total, slip * grip / total) if total > grip else (forwards, slip)

@@ -34,7 +34,7 @@ class EpisodeStream:
         self._costs = costs
         self._trace = _blank_trace(road, size, costs.channels(self._engine) if costs else ())
         self.seeds = self._trace.seeds  # of the episodes under way
-        self._started = False
+        self._started, self._choices = False, int(getattr(road.action_space, "n", 0))
 
     def restart(self, rows: Ints) -> Any:
         self.seeds[rows] = list(islice(self.upcoming, len(rows)))
@@ -66,7 +66,8 @@ class EpisodeStream:
         space, size = self.road.action_space, len(self.rows)
         if isinstance(space, Discrete):
             whole = actions.shape == (size,) and actions.dtype.kind in "iu"
-            if whole and actions.min() >= 0 and actions.max() < space.n:
+            # A negative number becomes a huge one.
+            if whole and not np.count_nonzero(actions.astype(np.uint64) >= self._choices):
                 return
             wanted = f"{size} whole numbers from 0 to {space.n - 1}"
         else:

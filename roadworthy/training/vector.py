@@ -125,7 +125,7 @@ class HighwayVectorEnv(VectorEnv[Any, Any, Any]):
             for title, values in zip(costs.titles, costs.by_title, strict=True):
                 by_title[title], by_title[f"_{title}"] = values, stepped.copy()
             info |= {"cost": costs.violations, "_cost": stepped, "costs": by_title, "_costs": stepped.copy()}
-        self._ended = np.flatnonzero(terminated | truncated)
+        self._ended = (terminated | truncated).nonzero()[0]
         return observations, rewards, terminated, truncated, info
 
     def _info(self, crashed: Flags, speed: Floats) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from roadworthy.simulation.road import make_road
 from tests.random_roads import KINDS, random_actions, random_road
 from tests.scenes import scenario
 
+INTERVAL_VEHICLE = "highway_env.vehicle.uncertainty.prediction.IntervalVehicle"
 MUST_OCCUR = {
     "ordinary": ["agent_crashed"],
     "dense": ["agent_crashed", "traffic_crashed"],
@@ -67,9 +68,7 @@ def test_reset_gives_the_vehicles_of_a_plain_gymnasium_reset(seed):
     vehicles = env.unwrapped.road.vehicles
     np.testing.assert_array_equal(observed, expected)
     np.testing.assert_allclose(engine.poses(0).x, [v.position[0] for v in vehicles], rtol=1e-15)
-    np.testing.assert_allclose(
-        engine._episodes.scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15
-    )
+    np.testing.assert_allclose(engine._scenes["exponent"][0, 1:51], [v.DELTA for v in vehicles[1:]], rtol=1e-15)
 
 
 def test_both_engines_give_one_trace_for_a_batch():
@@ -98,9 +97,13 @@ def test_time_is_counted_in_ticks_when_the_frequencies_do_not_divide():
     ("road_id", "settings", "lacking"),
     [
         ("highway-v0", {"lanes_count": 2}, None),
-        ("merge-v0", {}, "the road merge-v0"),
-        ("highway-v0", {"action": {"type": "ContinuousAction"}}, "the action type ContinuousAction"),
-        ("highway-v0", {"observation": {"type": "TimeToCollision"}}, "the observation type TimeToCollision"),
+        ("merge-v0", {"action": {"type": "DiscreteAction"}, "observation": {"type": "OccupancyGrid"}}, None),
+        ("parking-v0", {}, "the road parking-v0"),
+        ("lane-keeping-v0", {}, "the road lane-keeping-v0"),
+        ("racetrack-oval-v0", {"length": 0}, "an oval of a random size"),
+        ("roundabout-generic-v0", {"roundabout_lanes": 6}, "a network of more than 63 lanes"),
+        ("exit-v0", {"vehicles_count": 250, "lanes_count": 2}, "more than 246 vehicles in a network"),
+        ("highway-v0", {"other_vehicles_type": INTERVAL_VEHICLE}, f"traffic of the type {INTERVAL_VEHICLE}"),
     ],
 )
 def test_the_engine_says_what_it_does_not_cover(road_id, settings, lacking):

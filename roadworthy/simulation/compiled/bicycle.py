@@ -8,7 +8,8 @@ from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.linear import HEADING_GAIN, steering_angle
 from roadworthy.simulation.compiled.maths import arcsine, clip, not_zero, sin_cos, wrap_angle
-from roadworthy.simulation.compiled.scene import MAX_SPEED, Scene, whole_vectors
+from roadworthy.simulation.compiled.scene import MAX_SPEED, Scene, slots_of
+from roadworthy.simulation.compiled.world import World, aim
 from roadworthy.simulation.faults import within_grip
 
 LATERAL_GAIN = 1 / 0.6  # 1/s
@@ -16,6 +17,7 @@ PURSUIT = 0.1  # s ahead, where a driver takes the heading of its lane
 MAX_STEERING = math.pi / 3  # rad
 MAX_APPROACH = math.pi / 4  # rad, between the heading and the lane
 
+_within_grip = formula(within_grip)
 _MAX_APPROACH_SINE = math.sin(MAX_APPROACH)
 _MAX_SLIP_SINE = math.sin(math.atan(math.tan(MAX_STEERING) / 2))
 
@@ -58,76 +60,65 @@ def achieved(acceleration: float, speed: float, crashed: bool, lowest: float, hi
     )
 
 
-@formula
-def queue_turn(scene: Scene, turn: int, offset: float, lane_heading: float) -> None:
-    """The vehicles that steer are copied side by side, so that their turns vectorise."""
-    slot = scene.queue[turn]
-    scene.turn_offset[turn], scene.turn_lane_heading[turn] = offset, lane_heading
-    scene.turn_heading[turn], scene.turn_speed[turn] = scene.heading[slot], scene.speed[slot]
-    scene.turn_control[turn] = 0.0 if scene.crashed[slot] else 1.0
-
-
-@formula
-def steer(scene: Scene, turns: int) -> None:
-    """Set the step and the new heading of the queued vehicles. The friction limits all vehicles."""
-    dt, grip, slip = scene.tick_seconds, scene.grip, scene.turn_slip_sin
-    for turn in range(whole_vectors(turns)):
-        slip[turn] = scene.turn_control[turn] * slip_sine(
-            scene.turn_offset[turn], scene.turn_heading[turn], scene.turn_speed[turn], scene.turn_lane_heading[turn]
-        )
+@routine
+def move(scene: Scene, world: World) -> None:
+    """One tick for every vehicle. A wreck does not steer."""
+    dt, slips, pushed = scene.tick_seconds, scene.slip_sin, 0
+    for slot in range(slots_of(scene)):
+        offset, lane_heading = aim(scene, world, slot)
+        slip = slip_sine(offset, scene.heading[slot], scene.speed[slot], lane_heading)
+        slips[slot] = 0.0 if scene.crashed[slot] else slip
     if scene.has_linear_traffic:
-        _steer_linearly(scene, turns)
-    if grip < math.inf:
-        _limit_to_grip(scene, turns)
-    for turn in range(whole_vectors(turns)):
-        heading = scene.turn_heading[turn]
-        scene.turn_heading[turn] += yaw_rate(scene.turn_speed[turn], slip[turn]) * dt
+        _steer_linearly(scene, world)
+    if scene.grip < math.inf:
+        _limit_to_grip(scene)
+    for slot in range(slots_of(scene)):
+        heading, speed, crashed = scene.heading[slot], scene.speed[slot], scene.crashed[slot] != 0
         # Rounded as in highway-env's sum of the two angles. At an intersection, such last bits decide who yields.
-        slip[turn] = (heading + slip[turn]) - heading
-        scene.turn_slip_cos[turn] = np.sqrt(1 - slip[turn] * slip[turn])
-        scene.turn_sin[turn], scene.turn_cos[turn] = sin_cos(scene.turn_heading[turn])
-    for turn in range(turns):
-        slot = scene.queue[turn]
-        scene.step_x[slot], scene.step_y[slot] = velocity(
-            scene.turn_speed[turn], scene.cos[slot], scene.sin[slot], scene.turn_slip_cos[turn], slip[turn]
-        )
-        scene.heading[slot] = scene.turn_heading[turn]
-        scene.cos[slot], scene.sin[slot] = scene.turn_cos[turn], scene.turn_sin[turn]
+        slip = (heading + slips[slot]) - heading
+        vx, vy = velocity(speed, scene.cos[slot], scene.sin[slot], np.sqrt(1 - slip * slip), slip)
+        scene.x[slot] += vx * dt
+        scene.y[slot] += vy * dt
+        scene.heading[slot] += yaw_rate(speed, slips[slot]) * dt
+        scene.acceleration[slot] = achieved(scene.acceleration[slot], speed, crashed, -MAX_SPEED, MAX_SPEED)
+        scene.speed[slot] += scene.acceleration[slot] * dt
+        scene.timer[slot] += dt
+        pushed |= scene.impact_from[slot]
+    for slot in range(slots_of(scene)):
+        face(scene, slot)
+    if pushed:
+        _take_impacts(scene)
+
+
+@formula
+def face(scene: Scene, slot: int) -> None:
+    """Work out what follows from the heading and the speed."""
+    sin, cos = scene.sin[slot], scene.cos[slot] = sin_cos(scene.heading[slot])
+    scene.vx[slot], scene.vy[slot] = scene.speed[slot] * cos, scene.speed[slot] * sin
 
 
 @routine
-def _steer_linearly(scene: Scene, turns: int) -> None:
-    for turn in range(turns):
-        slot = scene.queue[turn]
+def _steer_linearly(scene: Scene, world: World) -> None:
+    for slot in range(scene.vehicles):
         if scene.linear[slot] and not scene.crashed[slot]:
-            angle = steering_angle(scene, slot, scene.turn_offset[turn], scene.turn_lane_heading[turn])
-            scene.turn_slip_sin[turn] = slip_sine_of(clip(angle, -MAX_STEERING, MAX_STEERING))
+            offset, lane_heading = aim(scene, world, slot)
+            angle = steering_angle(scene, slot, offset, lane_heading)
+            scene.slip_sin[slot] = slip_sine_of(clip(angle, -MAX_STEERING, MAX_STEERING))
 
 
 @routine
-def _limit_to_grip(scene: Scene, turns: int) -> None:
-    grip, slip = scene.grip, scene.turn_slip_sin
-    for slot in range(scene.slots):
-        scene.acceleration[slot] = clip(scene.acceleration[slot], -grip, grip)
-    for turn in range(turns):
-        slot = scene.queue[turn]
-        scene.acceleration[slot], slip[turn] = within_grip(
-            scene.acceleration[slot], slip[turn], scene.turn_speed[turn], LENGTH, grip, scene.tick_seconds
+def _limit_to_grip(scene: Scene) -> None:
+    grip, dt = scene.grip, scene.tick_seconds
+    for slot in range(slots_of(scene)):
+        scene.acceleration[slot], scene.slip_sin[slot] = _within_grip(
+            scene.acceleration[slot], scene.slip_sin[slot], scene.speed[slot], LENGTH, grip, dt
         )
 
 
-@formula
-def accelerate(scene: Scene, slot: int) -> None:
-    speed, dt = scene.speed[slot], scene.tick_seconds
-    scene.acceleration[slot] = achieved(
-        scene.acceleration[slot], speed, scene.crashed[slot] != 0, -MAX_SPEED, MAX_SPEED
-    )
-    scene.speed[slot] = speed + scene.acceleration[slot] * dt
-    scene.timer[slot] += dt
-
-
-@formula
-def take_impact(scene: Scene, slot: int) -> None:
-    scene.x[slot] += scene.impact_x[slot]
-    scene.y[slot] += scene.impact_y[slot]
-    scene.crashed[slot], scene.impact_from[slot] = 1, 0
+@routine
+def _take_impacts(scene: Scene) -> None:
+    for slot in range(scene.vehicles):
+        if scene.impact_from[slot]:
+            scene.x[slot] += scene.impact_x[slot]
+            scene.y[slot] += scene.impact_y[slot]
+            scene.crashed[slot], scene.impact_from[slot] = 1, 0

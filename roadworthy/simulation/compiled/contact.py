@@ -6,7 +6,7 @@ import numpy as np
 
 from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH
-from roadworthy.simulation.compiled.scene import OBSTACLE, OBSTACLE_LENGTH, Scene, length_of
+from roadworthy.simulation.compiled.scene import OBSTACLE, OBSTACLE_LENGTH, Scene, length_of, slots_of
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
 _OBSTACLE_REACH = (DIAGONAL + math.hypot(OBSTACLE_LENGTH, WIDTH)) / 2  # m
@@ -17,7 +17,7 @@ _ROUNDING = 1e-6  # m of room left by the quick test, so that it never decides a
 def note_top_speed(scene: Scene) -> None:
     """A bound on all speeds, in whole m/s because the maximum of integers vectorises and that of floats does not."""
     top = np.int32(0)
-    for slot in range(scene.slots):
+    for slot in range(slots_of(scene)):
         top = max(top, np.int32(abs(scene.speed[slot])))
     scene.top_speed = float(top + 1)
 

@@ -10,12 +10,12 @@ from roadworthy.simulation.compiled.observers.features import MOST_COLUMNS
 from roadworthy.simulation.compiled.observers.time_to_collision import MOST_SPEEDS
 from roadworthy.simulation.compiled.roads import RULES
 from roadworthy.simulation.compiled.roads.rules import Rules
-from roadworthy.simulation.compiled.scene import VECTOR
+from roadworthy.simulation.compiled.scene import SPARE_SLOTS
 from roadworthy.simulation.road import Road
 
 DRIVERS = {f"highway_env.vehicle.behavior.{name}Vehicle" for name in ("IDM", "Linear", "Aggressive", "Defensive")}
 MOST_LAYOUTS = 16  # of a network, among the episodes of one domain
-MOST_LANE_METRES = 20_000  # in a network with a junction
+MOST_LANE_METRES = 10_000  # in a network with a junction
 
 
 def rules_of(road: Road) -> Rules:
@@ -26,9 +26,9 @@ def slots_needed(road: Road) -> int:
     """With room for a ghost and the spare ones."""
     rules, staged = rules_of(road), len(road.stage.actors) if road.stage else 0
     if road.id in HIGHWAYS:
-        return road.vehicles + 2 * VECTOR
+        return road.vehicles + SPARE_SLOTS
     entering = min(road.max_decisions, CAPACITIES[-1] // 2) if rules.lead_in else 0
-    return rules.most_vehicles(road.config) + staged + entering + road.survey.obstacles + 2 * VECTOR + 1
+    return rules.most_vehicles(road.config) + staged + entering + road.survey.obstacles + SPARE_SLOTS + 1
 
 
 def uncovered(road: Road) -> str | None:
@@ -59,7 +59,7 @@ def _lacking_in_network(road: Road) -> str | None:
     if road.survey.has_junctions and road.survey.lane_metres > MOST_LANE_METRES:
         return f"a junction with more than {MOST_LANE_METRES:,} m of lanes"
     if slots_needed(road) > CAPACITIES[-1]:
-        return f"more than {CAPACITIES[-1] - 2 * VECTOR - 2} vehicles in a network"
+        return f"more than {CAPACITIES[-1] - SPARE_SLOTS - 2} vehicles in a network"
     return None
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from roadworthy.core.jit import formula, routine
 from roadworthy.simulation.clearance import LENGTH, WIDTH
-from roadworthy.simulation.compiled.bicycle import achieved, slip_sine_of, velocity, yaw_rate
+from roadworthy.simulation.compiled.bicycle import achieved, face, slip_sine_of, velocity, yaw_rate
 from roadworthy.simulation.compiled.maths import clip, sin_cos
 from roadworthy.simulation.compiled.scene import DIRECT, MAX_SPEED, Scene
 from roadworthy.simulation.faults import within_grip
@@ -63,8 +63,8 @@ def motion_of(scene: Scene, slot: int) -> Motion:
 @formula
 def put_motion(scene: Scene, slot: int, motion: Motion) -> None:
     scene.x[slot], scene.y[slot], scene.heading[slot] = motion.x, motion.y, motion.heading
-    scene.sin[slot], scene.cos[slot] = sin_cos(motion.heading)
     scene.speed[slot], scene.acceleration[slot] = motion.speed, motion.acceleration
+    face(scene, slot)
     scene.crashed[slot], scene.impact_from[slot] = motion.crashed, 0
     scene.lateral_speed, scene.yaw_rate = motion.lateral_speed, motion.yaw_rate
     if scene.grip == math.inf:  # otherwise the controls are limited anew on each tick

@@ -85,9 +85,9 @@ class CompiledEngine:
             looked = rows_of(self._underway, (rows, (decisions + 1) % self._late_looks))
         numbers, flags = np.empty((2, len(rows))), np.empty((3, len(rows)), np.bool_)
         self._call(kernels.conclude, rows, self._settings, orders, numbers, flags)
-        (rewards, speed), (terminated, crashed, arrived) = numbers, flags
-        self._decisions[rows] = decisions + 1
-        truncated = decisions + 1 >= self._lengths[rows]
+        rewards, speed, terminated, crashed, arrived = numbers[0], numbers[1], flags[0], flags[1], flags[2]
+        self._decisions[rows] = taken = decisions + 1
+        truncated = taken >= self._lengths[rows]
         if trace.channels:
             trace.note(rows, decisions, actions, applied, rewards)
             if self.road.survey.has_goal:
@@ -170,7 +170,7 @@ class CompiledEngine:
         """The observations, and the other vehicles of the Surroundings."""
         if self._distorts:
             self._call(kernels.perceive, rows, self._sensors, self._seen)
-        others = np.empty((len(rows), *self._others.shape[1:]))
+        others = np.empty((len(rows), self._others.shape[1], OTHER_COLUMNS))
         if self.road.guarded:
             kernels.list_others(self._seen, rows, others)
         return self._observer.look(self._scenes, self._seen, rows), others

@@ -12,6 +12,7 @@ from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.jit import formula, kernel, routine
 from roadworthy.core.surroundings import MOST_AHEAD, MOST_BEHIND_SEEN, SIGHT_AHEAD, SIGHT_BEHIND
 from roadworthy.simulation.compiled import network, observers, roads, straight  # noqa: F401 (they add their versions)
+from roadworthy.simulation.compiled.bicycle import move
 from roadworthy.simulation.compiled.control import hold_target_speed, obey, take_command
 from roadworthy.simulation.compiled.direct_control import motion_of, moved, put_motion, set_controls, take_controls
 from roadworthy.simulation.compiled.observers.observer import observe
@@ -20,7 +21,7 @@ from roadworthy.simulation.compiled.recording import TraceBuffers, record
 from roadworthy.simulation.compiled.roads.rules import admit_agent, populate, renew_traffic, score
 from roadworthy.simulation.compiled.scene import DIRECT, GUIDED, Scene, agent_slot
 from roadworthy.simulation.compiled.sensing import Sensors, sense
-from roadworthy.simulation.compiled.world import World, arrange, decide, lanes_abreast, move, set_scene, settle
+from roadworthy.simulation.compiled.world import World, arrange, decide, lanes_abreast, set_scene, settle
 
 Records = NDArray[Any]
 
@@ -31,7 +32,7 @@ def start(scenes: Records, worlds: Records, rows: Ints, settings: Records, seeds
         scene = scenes[row]
         seed_generator(scene.generator, seeds[row])
         scene.ticks = scene.agent = scene.vehicles = scene.things = 0
-        scene.begun, scene.grip = False, np.inf
+        scene.begun, scene.terminated, scene.grip = False, False, np.inf
         populate(scene, worlds[scene.world], settings[row])
 
 
@@ -59,20 +60,21 @@ def advance(
     target_speeds: Floats,
     trace: TraceBuffers,
 ) -> None:
-    """By `ticks` [row], within one decision. A scene that the agent has just entered is only made ready."""
+    """By `ticks` [row], within one decision. A scene that the agent has just entered is only made ready.
+
+    One that has terminated stands still.
+    """
     recording = len(trace.channels) > 0
     for row in rows:
         scene, world = scenes[row], worlds[scenes[row].world]
-        period, beginning = scene.ticks_per_decision, scene.ticks == 0 and not scene.begun
-        sent = scene.ticks - scene.actuator_ticks  # the tick on which an order that is due now was given
-        obeys_in = -sent % period if sent > -period and scene.begun else -1
-        for passed in range(1 if beginning else ticks[row]):
-            if passed == obeys_in:
-                _obey(scene, world, target_speeds, orders[row, (sent + passed) // period % orders.shape[1]])
+        beginning = scene.ticks == 0 and not scene.begun
+        for _ in range(1 if beginning else 0 if scene.terminated else ticks[row]):
             if beginning:
                 _begin(scene, world, target_speeds)
             else:
-                _tick(scene, world)
+                _decide(scene, world, target_speeds, orders, row)
+                _move(scene, world)
+                settle(scene, world)
             if recording and scene.begun and (beginning or not trace.closed[row]):
                 record(scene, world, trace, row)
 
@@ -84,25 +86,28 @@ def _begin(scene: Scene, world: World, target_speeds: Floats) -> None:
         take_controls(scene, scene.agent)
     else:
         take_command(scene, scene.agent, target_speeds)
-    scene.begun, scene.grip = True, scene.friction
+    scene.begun, scene.grip, scene.next_order_tick = True, scene.friction, scene.actuator_ticks
     scene.lanes_at_start = lanes_abreast(world, scene.lane[scene.agent])
     arrange(scene, world)
 
 
 @formula
-def _obey(scene: Scene, world: World, target_speeds: Floats, order: Floats) -> None:
-    if scene.direct:
-        set_controls(scene, order[0], order[1])
-    elif not scene.self_driving:
-        obey(scene, world, target_speeds, int(order[0]))
+def _decide(scene: Scene, world: World, target_speeds: Floats, orders: Floats, row: int) -> None:
+    if scene.begun and scene.ticks == scene.next_order_tick:
+        order = orders[row, (scene.ticks - scene.actuator_ticks) // scene.ticks_per_decision % orders.shape[1]]
+        scene.next_order_tick += scene.ticks_per_decision
+        if scene.direct:
+            set_controls(scene, order[0], order[1])
+        elif not scene.self_driving:
+            obey(scene, world, target_speeds, int(order[0]))
+    decide(scene, world)
+    if scene.role[agent_slot(scene)] == GUIDED:
+        hold_target_speed(scene, agent_slot(scene))
 
 
 @formula
-def _tick(scene: Scene, world: World) -> None:
-    decide(scene, world)
+def _move(scene: Scene, world: World) -> None:
     agent = agent_slot(scene)
-    if scene.role[agent] == GUIDED:
-        hold_target_speed(scene, agent)
     direct = scene.role[agent] == DIRECT
     if direct:
         motion = moved(scene, agent, motion_of(scene, agent), scene.tick_seconds)
@@ -110,7 +115,6 @@ def _tick(scene: Scene, world: World) -> None:
     if direct:  # in the place of what the move has made of it
         put_motion(scene, agent, motion)
     scene.ticks += 1
-    settle(scene, world)
 
 
 @kernel
@@ -123,7 +127,8 @@ def conclude(
         (reward, ended, arrived), agent = score(scene, world, settings[row], orders[index, 2]), agent_slot(scene)
         crashed = scene.crashed[agent] != 0
         numbers[0, index], numbers[1, index] = reward, scene.speed[agent]
-        flags[0, index], flags[1, index], flags[2, index] = ended or crashed, crashed, arrived and not crashed
+        scene.terminated = ended or crashed
+        flags[0, index], flags[1, index], flags[2, index] = scene.terminated, crashed, arrived and not crashed
         renew_traffic(scene, world, settings[row])
 
 

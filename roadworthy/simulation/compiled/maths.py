@@ -29,8 +29,8 @@ def _shortened(taylor: list[float], low: float, high: float, count: int) -> tupl
 
 
 # Each is what is left of the function after its first term, so that it is exact at zero.
-_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 9))
-_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(1, 9))
+_SINE = _shortened([(-1) ** n / math.factorial(2 * n + 1) for n in range(1, 12)], 0, (math.pi / 4) ** 2, 6)
+_COSINE = _shortened([(-1) ** n / math.factorial(2 * n) for n in range(1, 12)], 0, (math.pi / 4) ** 2, 8)
 _ARCTANGENT = _shortened([(-1) ** n / (2 * n + 1) for n in range(1, 41)], 0, math.tan(math.pi / 8) ** 2, 12)
 _ARCSINE = _shortened([math.comb(2 * n, n) / 4**n / (2 * n + 1) for n in range(1, 61)], 0, 0.5, 20)
 _AREA_TANGENT = _shortened([1 / (2 * n + 1) for n in range(1, 16)], 0, 0.2**2, 8)
@@ -39,17 +39,11 @@ _EXPONENTIAL = _shortened([1 / math.factorial(n) for n in range(1, 20)], -_LN2 /
 
 @series
 def _polynomial(x: float, coefficients: tuple[float, ...]) -> float:
-    """Four coefficients at a time, which shortens the chain of steps that must wait for each other."""
-    square = x * x
-    total = 0.0
-    for group in range(len(coefficients) // 4):
-        first = len(coefficients) - 4 * group - 4
-        low, high = (
-            coefficients[first] + coefficients[first + 1] * x,
-            coefficients[first + 2] + coefficients[first + 3] * x,
-        )
-        total = low + high * square + total * (square * square) if group else low + high * square
-    return total
+    """The even and the odd powers apart, which halves the chain of steps that must wait for each other."""
+    square, even, odd = x * x, coefficients[-2], coefficients[-1]
+    for pair in range(len(coefficients) // 2 - 2, -1, -1):
+        even, odd = even * square + coefficients[2 * pair], odd * square + coefficients[2 * pair + 1]
+    return even + odd * x
 
 
 @formula

@@ -3,13 +3,13 @@
 from roadworthy.core.jit import formula
 from roadworthy.simulation.compiled.drivers import (
     LANE_CHANGE_DELAY,
-    acceleration_behind,
     braking_behind,
+    can_follow,
     limited,
     manner_of,
 )
 from roadworthy.simulation.compiled.idm import desired_distance
-from roadworthy.simulation.compiled.scene import Scene, Slots
+from roadworthy.simulation.compiled.scene import DRIVER, Scene, Slots
 from roadworthy.simulation.compiled.world import (
     ANY_SIDE,
     Lane,
@@ -28,13 +28,36 @@ MIN_SPEED = 1.0  # m/s
 
 
 @formula
+def is_due_to_look(scene: Scene, slot: int) -> bool:
+    """If so, its timer starts again."""
+    due = (scene.timer[slot] > LANE_CHANGE_DELAY) & (scene.lane[slot] == scene.target_lane[slot])
+    scene.timer[slot] = 0.0 if due else scene.timer[slot]
+    return bool(due & (scene.role[slot] == DRIVER) & (scene.crashed[slot] == 0) & (abs(scene.speed[slot]) >= MIN_SPEED))
+
+
+@formula
+def look_at_side_lanes(scene: Scene, world: World, slots: Slots) -> None:
+    """Set their `chosen_side`, which does not depend on what others choose.
+
+    Most looks come to nothing and no processor can guess which, so the first test is made for all without a branch.
+    """
+    for slot in slots:
+        scene.chosen_side[slot] = _is_worthwhile(scene, world, slot, -1) | _is_worthwhile(scene, world, slot, 1) << 1
+    for slot in slots:
+        sides, scene.chosen_side[slot] = scene.chosen_side[slot], 0
+        while sides:  # if both lanes would do, highway-env takes the right one
+            side, sides = (1, sides - 2) if sides > 1 else (-1, 0)
+            lane = scene.lane[slot] + side
+            if reachable(scene, world, slot, lane) and _is_safe(scene, world, slot, lane):
+                scene.chosen_side[slot], sides = side, 0
+
+
+@formula
 def choose_lane(scene: Scene, world: World, slot: int, rivals: Slots) -> None:
     """Start or abandon a lane change. `rivals` has at least all the vehicles that are changing lane."""
     lane, target = scene.lane[slot], scene.target_lane[slot]
     if lane == target:
-        if scene.timer[slot] > LANE_CHANGE_DELAY:
-            scene.timer[slot] = 0.0
-            _consider_side_lanes(scene, world, slot)
+        scene.target_lane[slot] = lane + scene.chosen_side[slot]
     elif lane - lane_number(world, lane) == target - lane_number(world, target):  # and not on the segment before
         scene.target_lane[slot] = lane if _target_is_contested(scene, world, slot, rivals) else target
 
@@ -48,28 +71,21 @@ def mind_target_lane(scene: Scene, world: World, slot: int) -> None:
 
 
 @formula
-def _consider_side_lanes(scene: Scene, world: World, slot: int) -> None:
-    wanted, own = routed_side(scene, world, slot), scene.lane[slot]
-    # What a driver needs to gain, or on its route to keep, leaves this for the braking behind its new leader.
+def _is_worthwhile(scene: Scene, world: World, slot: int, side: int) -> bool:
+    """A driver wants to gain by a lane change. On its route, it only wants not to brake hard."""
+    own, wanted = scene.lane[slot], routed_side(scene, world, slot)
+    number = lane_number(world, own) + side
+    exists = (number >= 0) & (number < lanes_abreast(world, own))
+    braking = braking_behind(scene, world, slot, slot, leader_in(scene, world, slot, own + side * exists))
     if wanted == ANY_SIDE:
-        affordable = scene.braking[slot] - manner_of(scene, slot).least_gain
-    else:
-        affordable = scene.free_acceleration[slot] + MAX_IMPOSED_BRAKING
-    if affordable < 0 or abs(scene.speed[slot]) < MIN_SPEED:
-        return
-    for side in (1, -1):  # if both lanes would do, highway-env takes the right one
-        lane, exists = own + side, 0 <= lane_number(world, own) + side < lanes_abreast(world, own)
-        if exists and (wanted == ANY_SIDE) | (wanted == side) and reachable(scene, world, slot, lane):
-            braking = braking_behind(scene, world, slot, slot, leader_in(scene, world, slot, lane))
-            if braking <= affordable and _is_safe(scene, world, slot, lane):
-                scene.target_lane[slot] = lane
-                return
+        return bool(exists & (scene.braking[slot] - braking >= manner_of(scene, slot).least_gain))
+    return bool(exists & (wanted == side) & (scene.free_acceleration[slot] - braking >= -MAX_IMPOSED_BRAKING))
 
 
 @formula
 def _is_safe(scene: Scene, world: World, slot: int, lane: Lane) -> bool:
     follower = follower_in(scene, world, slot, lane)
-    return follower < 0 or acceleration_behind(scene, world, slot, follower) >= -MAX_IMPOSED_BRAKING
+    return follower < 0 or can_follow(scene, world, slot, follower, MAX_IMPOSED_BRAKING)
 
 
 @formula

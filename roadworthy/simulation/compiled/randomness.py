@@ -35,7 +35,7 @@ def _high_product(a: np.uint64, b: np.uint64) -> np.uint64:
     return (a >> _HALF) * (b >> _HALF) + (middle >> _HALF) + (crossed >> _HALF)
 
 
-@routine
+@formula
 def _next_64(state: State) -> np.uint64:
     high = state[_HIGH] * _FACTOR_LOW + state[_LOW] * _FACTOR_HIGH + _high_product(state[_LOW], _FACTOR_LOW)
     low = state[_LOW] * _FACTOR_LOW + state[_STEP_LOW]
@@ -89,7 +89,7 @@ def _next_32(state: State) -> np.int64:
     return np.int64(bits & _LOW_HALF)
 
 
-@routine
+@formula
 def uniform(state: State, low: float, high: float) -> float:
     return low + (high - low) * (float(_next_64(state) >> np.uint64(11)) * 2.0**-53)
 

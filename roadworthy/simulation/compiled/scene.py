@@ -7,9 +7,10 @@ through the episode, and rises along that list.
 
 import math
 from itertools import accumulate
-from typing import Annotated, Any, Protocol, get_type_hints
+from typing import Annotated, Any, NamedTuple, Protocol, get_type_hints
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats, Ints
@@ -27,7 +28,10 @@ LANE_WIDTH = 4.0  # m
 SPEED_LIMIT = 30.0  # m/s, on the highways
 OBSTACLE_LENGTH = 2.0  # m; it is as wide as a vehicle
 NO_ROUTE = 0
-VECTOR = 4  # loops run over whole vectors of slots; the spare ones stand infinitely far ahead
+# Loops run over whole vectors of slots. The spare ones stand infinitely far ahead.
+VECTOR = 8 if get_host_cpu_features().get("avx512f") else 4
+LOOK_PAST = 4  # slots beyond its own, at most, that a loop reads
+SPARE_SLOTS = 16
 
 # Roles. A DRIVER follows its leader and changes lane, and a LANE_KEEPER only follows. One that is GUIDED steers itself
 # to the lane that the agent or a script sets. The agent turns the wheel of one that is DIRECT.
@@ -46,6 +50,8 @@ class Vehicles(Protocol):
     cos: Floats  # of the heading
     sin: Floats
     speed: Floats  # m/s
+    vx: Floats
+    vy: Floats
     acceleration: Floats  # m/s²
     lane: NDArray[Any]  # each world has its own type for these. The lane to the right of one is one more
     target_lane: NDArray[Any]
@@ -83,33 +89,18 @@ class Workings(Protocol):
 
     slot_of: Slots  # by place
     leader: Slots  # the vehicle that it follows in its own lane
-    vx: Floats  # m/s
-    vy: Floats
     leader_distance: Floats  # m along the lane, centre to centre
     leader_vx: Floats
     leader_vy: Floats
     braking: Floats  # m/s², the model's term for the leader
     free_acceleration: Floats  # m/s², its term for an empty road
-    step_x: Floats  # m/s, the velocity with the slip angle
-    step_y: Floats
+    slip_sin: Floats  # of the angle between the heading and the velocity
+    chosen_side: Ints  # -1 or 1 where it has just found a better lane, and else 0
     queue: Slots
+    distances: Floats  # m, of the vehicles in the queue
 
 
-class Turns(Protocol):
-    """The vehicles that steer on this tick, by their place in the queue."""
-
-    turn_offset: Floats  # m from the centre of the target lane
-    turn_lane_heading: Floats  # rad, a little way ahead
-    turn_heading: Floats
-    turn_speed: Floats
-    turn_control: Floats  # 0 for a wreck, which does not steer
-    turn_slip_sin: Floats
-    turn_slip_cos: Floats
-    turn_sin: Floats  # of the new heading
-    turn_cos: Floats
-
-
-class Manner(Protocol):
+class Manner(NamedTuple):
     """The parameters that all the drivers of one class share."""
 
     acceleration: float  # m/s², the comfortable one
@@ -148,10 +139,11 @@ class Progress(Protocol):
     foreseen: Annotated[Floats, len(Contact._fields)]  # for which the agent will be flagged on the next tick, or NaN
     vehicles: int  # with the agent
     things: int  # with the obstacles
-    slots: int  # things, rounded up to whole vectors
     agent: int  # its place
     ticks: int  # so far; negative while the traffic drives before the agent has entered
+    next_order_tick: int
     begun: bool
+    terminated: bool
     grip: float  # m/s²: the friction, once the agent has entered
     top_speed: float  # m/s, at least that of any vehicle
     lanes_at_start: int
@@ -170,7 +162,7 @@ class Progress(Protocol):
 VEHICLE_COLUMNS, WITH_GAINS, WITH_JOURNEYS = accumulate(len(get_type_hints(one)) for one in (Vehicles, Gains, Journeys))
 
 
-class Scene(Conditions, Progress, Turns, Workings, Journeys, Gains, Vehicles, Protocol):
+class Scene(Conditions, Progress, Workings, Journeys, Gains, Vehicles, Protocol):
     """The fields are laid out from the last of these classes to the first."""
 
     columns: Annotated[Ints, WITH_JOURNEYS, None, OVERLAY]  # [column, slot]: the same memory, to move a vehicle whole
@@ -187,19 +179,20 @@ def length_of(scene: Scene, slot: int) -> float:
 
 
 @formula
-def whole_vectors(count: int) -> int:
-    return (count + VECTOR - 1) & -VECTOR
+def slots_of(scene: Scene) -> int:
+    """Those in use, and the spare ones in their last vector. The compiler is told that there are no more than fit."""
+    return min(scene.things + VECTOR - 1, len(scene.x)) & -VECTOR
 
 
 @routine
 def count_up(scene: Scene, vehicles: int, things: int) -> None:
     """With so many in the first slots, leave the next ones spare: at rest, infinitely far ahead."""
-    scene.vehicles, scene.things, scene.slots = vehicles, things, whole_vectors(things)
+    scene.vehicles, scene.things = vehicles, things
     for column in range(scene.moving_columns):
-        for slot in range(things, scene.slots + VECTOR):
+        for slot in range(things, slots_of(scene) + LOOK_PAST):
             scene.columns[column, slot] = 0
-    for slot in range(things, scene.slots + VECTOR):
-        scene.x[slot], scene.cos[slot], scene.vx[slot], scene.vy[slot] = math.inf, 1.0, 0.0, 0.0
+    for slot in range(things, slots_of(scene) + LOOK_PAST):
+        scene.x[slot], scene.cos[slot] = math.inf, 1.0
 
 
 @formula

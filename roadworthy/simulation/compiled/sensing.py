@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine
 from roadworthy.core.trace import Lane, Side
+from roadworthy.simulation.compiled.bicycle import face
 from roadworthy.simulation.compiled.drivers import put_vehicle
 from roadworthy.simulation.compiled.recording import FIELDS, OWN_CHANNELS, SIDES
 from roadworthy.simulation.compiled.scene import OBSTACLE, Scene, agent_slot, copy_vehicle, count_up
@@ -91,6 +92,7 @@ def _fill(scene: Scene, world: World, seen: Floats, perceived: Scene) -> None:
             else:
                 copy_vehicle(scene, slot, perceived, count)
                 perceived.x[count], perceived.y[count], perceived.speed[count] = vehicle[X], vehicle[Y], vehicle[SPEED]
+                face(perceived, count)
             count += 1
     for place in range(count):
         perceived.identity[place] = perceived.slot_of[place] = place

@@ -42,13 +42,14 @@ def decide(scene: Scene, world: World) -> None:
 
 
 @generic
-def move(scene: Scene, world: World) -> None:
+def aim(scene: Scene, world: World, slot: int) -> tuple[float, float]:
+    """Once it has decided: a vehicle's metres to the right of its target lane, and that lane's heading just ahead."""
     raise NotImplementedError
 
 
 @generic
 def settle(scene: Scene, world: World) -> None:
-    """After a move: the lanes, the velocities and the contacts."""
+    """After a move: the lanes, the order and the contacts."""
     raise NotImplementedError
 
 

@@ -19,10 +19,6 @@ from roadworthy.simulation.compiled.roads.rules import Rules
 from roadworthy.simulation.compiled.straight import scene as straight
 from roadworthy.simulation.road import Road
 
-# m and rad. Vehicles this close to their lane's centre line are not steered, which leaves most with nothing to work
-# out. It is a few times the rounding error of a position along the road.
-_SETTLED = 1e-12
-
 
 class Worlds:
     def __init__(self, road: Road) -> None:
@@ -49,7 +45,6 @@ class Worlds:
         fields = {
             "lanes": [(road.config | layout)["lanes_count"] for layout in self.layouts],
             "traffic_collides": road.id != "highway-fast-v0",
-            "settled": 0.0 if road.observes_cells else _SETTLED,
         }
         fill(records, slice(None), fields)
         return records

@@ -32,7 +32,6 @@ def locate(scene: NetworkScene, network: Network, first: int, end: int) -> None:
         while _closest_among(scene, network, slot, lanes) > network.near and lanes != everywhere:
             lanes = everywhere
         scene.speed_limit[slot] = network.lanes[scene.lane[slot]].speed_limit
-        scene.vx[slot], scene.vy[slot] = scene.speed[slot] * scene.cos[slot], scene.speed[slot] * scene.sin[slot]
         if scene.role[slot] >= DIRECT:
             scene.target_lane[slot] = scene.lane[slot]
 

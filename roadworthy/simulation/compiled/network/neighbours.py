@@ -2,7 +2,7 @@
 
 import math
 
-from roadworthy.core.jit import formula, routine, version_of
+from roadworthy.core.jit import formula, version_of
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.network.lanes import coordinates_in
 from roadworthy.simulation.compiled.network.scene import Network, NetworkScene
@@ -23,7 +23,7 @@ def _along_joined(scene: NetworkScene, network: Network, other: int, index: int)
     return float(coordinates_in(scene, network, other, lane.joined_lanes[place])[0] + lane.joined_starts[place])
 
 
-@routine
+@formula
 def _neighbours(scene: NetworkScene, network: Network, slot: int, lane: int) -> tuple[int, int]:
     """The leader and the follower."""
     here, joined = coordinates_in(scene, network, slot, lane)[0], network.lanes[lane].joined

@@ -20,6 +20,7 @@ from roadworthy.simulation.crossing import Crossings
 from roadworthy.simulation.geometry import LaneIndex, LaneMap, Way, has_junctions
 
 Route = tuple[Any, ...]
+_BULGE = 0.1  # of the metre or so between two points of a lane: the most by which it leaves their chord
 _SHARED_DEPTH = 3  # segments, for the TimeToCollision observation
 
 
@@ -100,13 +101,14 @@ class NetworkReader:
         for lane in self._lanes.values():
             marks = np.linspace(-LENGTH, lane.length + LENGTH, math.ceil(abs(lane.length) + 2 * LENGTH) + 1)
             lines.append(np.array([lane.position(mark, 0) for mark in marks]))
-            reaches.append(lane.width / 2 + NOTICED + np.hypot(*np.diff(lines[-1], axis=0).T).max() * 0.6)
+            reaches.append(lane.width / 2 + NOTICED + np.hypot(*np.diff(lines[-1], axis=0).T).max() * _BULGE)
         corner = np.concatenate(lines).min(axis=0) - max(reaches) - 1
-        cells_per_metre = np.minimum(GRID / (np.concatenate(lines).max(axis=0) + max(reaches) + 1 - corner), 1.0)
+        cells_per_metre = np.minimum(GRID / (np.concatenate(lines).max(axis=0) + max(reaches) + 1 - corner), 4.0)
         (record["grid_x"], record["grid_y"]), (record["cells_per_x"], record["cells_per_y"]) = corner, cells_per_metre
         record["near"], grid = min(lane.width for lane in self._lanes.values()) / 2 + NOTICED, record["candidates"]
         for place, (line, reach) in enumerate(zip(lines, reaches, strict=True)):
-            boxes = np.hstack([(line - corner + side) * cells_per_metre for side in (-reach, reach)]).astype(int)
+            ends = np.minimum(line[1:], line[:-1]) - reach, np.maximum(line[1:], line[:-1]) + reach
+            boxes = np.hstack([(end - corner) * cells_per_metre for end in ends]).astype(int)
             for left, top, right, bottom in np.unique(boxes, axis=0).tolist():
                 grid[left : right + 1, top : bottom + 1] |= 1 << place
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.simulation.compiled.scene import Scene
 
-CAPACITIES = (40, 264)  # slots
+CAPACITIES = (56, 264)  # slots
 MOST_LANES, MOST_NAMED, MOST_EXITS, MOST_OBSTACLES, MOST_JOINED = 63, 8, 5, 16, 8
-MOST_LEGS, MOST_WAYS, MOST_POINTS = 512, 512, 2**18
+MOST_LEGS, MOST_WAYS, MOST_POINTS = 512, 512, 2**20
 GRID = 256  # cells along each side
 NOTICED = 1.0  # m beyond a lane's edge, within which its drivers reckon with a vehicle
 FORECASTS = 11  # for each vehicle, to settle who yields
@@ -99,6 +99,8 @@ class NetworkScene(Scene, Protocol):
     along: Floats  # m, in its own lane
     offset: Floats
     speed_limit: Floats  # m/s
+    target_offset: Floats  # see `aim`
+    target_heading: Floats
     noticed: Ints  # the set of lanes whose drivers reckon with it
     forecast: Annotated[Floats, None, FORECASTS, 3]  # see priority.py
     steps: int  # ticks, with those before the agent entered

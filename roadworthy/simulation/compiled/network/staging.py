@@ -4,12 +4,13 @@ import math
 
 from roadworthy.core.jit import formula, routine, version_of
 from roadworthy.simulation.compiled import world
+from roadworthy.simulation.compiled.bicycle import face
 from roadworthy.simulation.compiled.drivers import join_traffic, put_vehicle
 from roadworthy.simulation.compiled.network.geometry import heading_at, point_at
 from roadworthy.simulation.compiled.network.lanes import locate
 from roadworthy.simulation.compiled.network.routes import plan_route
 from roadworthy.simulation.compiled.network.scene import Network, NetworkScene
-from roadworthy.simulation.compiled.scene import GUIDED, NO_ROUTE, OBSTACLE, VECTOR, copy_vehicle, count_up
+from roadworthy.simulation.compiled.scene import GUIDED, NO_ROUTE, OBSTACLE, SPARE_SLOTS, VECTOR, copy_vehicle, count_up
 from roadworthy.simulation.initial_state import ROOM_FOR_ACTORS, Start
 
 
@@ -23,11 +24,13 @@ def open_road(scene: NetworkScene) -> None:
 def add_vehicle(scene: NetworkScene, network: Network, x: float, y: float, heading: float, speed: float) -> int:
     """Last in the list. Returns its slot."""
     slot = scene.things
-    if slot + 2 * VECTOR >= len(scene.x):
+    if slot + SPARE_SLOTS >= len(scene.x):
         raise OverflowError
     put_vehicle(scene, slot, x, y, heading, speed)
     scene.identity[slot], scene.newcomer = scene.newcomer, scene.newcomer + 1
-    count_up(scene, slot + 1, slot + 1)
+    scene.vehicles = scene.things = slot + 1
+    if slot % VECTOR == 0:
+        count_up(scene, slot + 1, slot + 1)
     locate(scene, network, slot, slot + 1)
     scene.target_lane[slot] = scene.lane[slot]
     return slot
@@ -93,6 +96,7 @@ def _stage(scene: NetworkScene, network: Network) -> None:
     """The agent stays where the road has put it."""
     if not math.isnan(scene.starts[0, Start.SPEED.value]):
         scene.speed[scene.agent] = scene.starts[0, Start.SPEED.value]
+        face(scene, scene.agent)
     if not scene.random_traffic:
         clear_around(scene, network, 0.0, 0.0, math.inf)
     for actor in range(1, scene.staged):

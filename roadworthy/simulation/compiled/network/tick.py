@@ -1,11 +1,11 @@
 """One tick in a network."""
 
-from roadworthy.core.jit import formula, routine, version_of
+from roadworthy.core.jit import routine, version_of
 from roadworthy.simulation.compiled import world
-from roadworthy.simulation.compiled.bicycle import PURSUIT, accelerate, queue_turn, steer, take_impact
+from roadworthy.simulation.compiled.bicycle import PURSUIT
 from roadworthy.simulation.compiled.contact import DIAGONAL, examine, may_touch, note_top_speed
 from roadworthy.simulation.compiled.drivers import follow_leaders
-from roadworthy.simulation.compiled.mobil import choose_lane, mind_target_lane
+from roadworthy.simulation.compiled.mobil import choose_lane, is_due_to_look, look_at_side_lanes, mind_target_lane
 from roadworthy.simulation.compiled.network.geometry import heading_at
 from roadworthy.simulation.compiled.network.lanes import coordinates_in, locate
 from roadworthy.simulation.compiled.network.neighbours import watch_leaders
@@ -31,11 +31,26 @@ def _decide(scene: NetworkScene, network: Network) -> None:
             continue
         world.follow_road(scene, network, slot)
         if role == DRIVER:
+            scene.chosen_side[slot] = 0
+            if is_due_to_look(scene, slot):
+                _look_around(scene, network, slot)
             choose_lane(scene, network, slot, scene.slot_of[: scene.vehicles])
         if role < GUIDED:
             mind_target_lane(scene, network, slot)
         elif scene.actor[slot]:
             _act(scene, network, slot, scene.actor[slot])
+        along, scene.target_offset[slot] = coordinates_in(scene, network, slot, scene.target_lane[slot])
+        ahead = along + scene.speed[slot] * PURSUIT
+        scene.target_heading[slot] = heading_at(network.lanes[scene.target_lane[slot]], ahead)
+    scene.acceleration[scene.vehicles : scene.things] = 0.0
+    scene.steps += 1
+    if network.has_priorities and is_due(scene):
+        give_way(scene, network)
+
+
+@routine
+def _look_around(scene: NetworkScene, network: Network, slot: int) -> None:
+    look_at_side_lanes(scene, network, scene.slot_of[slot : slot + 1])
 
 
 @routine
@@ -47,33 +62,9 @@ def _act(scene: NetworkScene, network: Network, slot: int, actor: int) -> None:
         scene.target_lane[slot] -= target.number > 0
 
 
-@version_of(world.move, Network)
-def _move(scene: NetworkScene, network: Network) -> None:
-    scene.steps += 1
-    if network.has_priorities and is_due(scene):
-        give_way(scene, network)
-    for slot in range(scene.vehicles):
-        scene.step_x[slot], scene.step_y[slot] = scene.vx[slot], scene.vy[slot]
-    steer(scene, _queue_turns(scene, network))
-    for slot in range(scene.vehicles):
-        scene.x[slot] += scene.step_x[slot] * scene.tick_seconds
-        scene.y[slot] += scene.step_y[slot] * scene.tick_seconds
-        accelerate(scene, slot)
-        if scene.impact_from[slot]:
-            take_impact(scene, slot)
-
-
-@formula
-def _queue_turns(scene: NetworkScene, network: Network) -> int:
-    turns = 0
-    for slot in range(scene.vehicles):
-        along, offset = coordinates_in(scene, network, slot, scene.target_lane[slot])
-        lane_heading = heading_at(network.lanes[scene.target_lane[slot]], along + scene.speed[slot] * PURSUIT)
-        if (offset != 0) | (lane_heading != scene.heading[slot]):
-            scene.queue[turns] = slot
-            queue_turn(scene, turns, offset, lane_heading)
-            turns += 1
-    return turns
+@version_of(world.aim, Network)
+def _aim(scene: NetworkScene, network: Network, slot: int) -> tuple[float, float]:
+    return scene.target_offset[slot], scene.target_heading[slot]
 
 
 @version_of(world.settle, Network)

@@ -113,7 +113,7 @@ def _in_view(scene: Scene, view: Kinematics, slot: int, distance: float) -> bool
 @routine
 def _queue_in_view(scene: Scene, world: World, view: Kinematics, rows: int) -> int:
     """Queue the others after the agent, and return how many rows they all fill."""
-    agent, seen, distances = agent_slot(scene), 1, scene.turn_offset
+    agent, seen, distances = agent_slot(scene), 1, scene.distances
     for place in range(scene.things):
         slot = int(np.int64(scene.slot_of[place]))
         distance = distance_along(scene, world, agent, slot)
@@ -126,7 +126,7 @@ def _queue_in_view(scene: Scene, world: World, view: Kinematics, rows: int) -> i
 @routine
 def _queue_outwards(scene: Scene, world: World, view: Kinematics, rows: int) -> int:
     """The same where the slots are sorted, so that most need no look."""
-    agent, distances = agent_slot(scene), scene.turn_offset
+    agent, distances = agent_slot(scene), scene.distances
     seen, ahead, behind, furthest = 1, agent + 1, agent - 1, 0.0
     while True:
         to_ahead = scene.x[ahead] - scene.x[agent]

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine, version_of
@@ -11,11 +12,12 @@ from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.recording import FIELDS, PLACES, SIDES, shift_of
-from roadworthy.simulation.compiled.scene import DIRECT, LANE_WIDTH, agent_slot
+from roadworthy.simulation.compiled.scene import DIRECT, LANE_WIDTH, VEHICLE_COLUMNS, WITH_GAINS, agent_slot, slots_of
 from roadworthy.simulation.compiled.straight.lanes import along_road, closest_lane
 from roadworthy.simulation.compiled.straight.marks import queue_marked
 from roadworthy.simulation.compiled.straight.scene import Highway, HighwayScene
 
+_WORD = 64  # bits
 _NOTICED = LANE_WIDTH / 2 + 1.0  # m from a lane's centre, within which its drivers reckon with a vehicle
 
 
@@ -33,9 +35,9 @@ def _noticing_lanes(y: float, lanes: int) -> tuple[np.int32, np.int32]:
 
 
 @formula
-def moves_over(offset: float, shift: float) -> bool:
+def band_of(scene: HighwayScene, slot: int) -> float:
     """Lanes, and the bands in which they notice a vehicle, all end a whole number of metres from a lane's centre."""
-    return bool(np.trunc(offset) != np.trunc(offset + shift))
+    return float(np.trunc(scene.y[slot] - scene.lane[slot] * LANE_WIDTH))
 
 
 @formula
@@ -47,14 +49,10 @@ def _belongs_behind(scene: HighwayScene, a: int | np.uint32, b: int | np.uint32)
 @routine
 def sort_along_road(scene: HighwayScene) -> None:
     """Insertion sort from each vehicle that has been overtaken, since few are on one tick."""
-    overtaken = False
-    for slot in range(scene.slots):
+    for slot in range(slots_of(scene)):
         scene.marked[slot] = _belongs_behind(scene, slot + 1, slot)
-        overtaken |= _belongs_behind(scene, slot + 1, slot)
-    if not overtaken:
-        return
-    scene.lanes_changed = True
     for turn in range(queue_marked(scene)):
+        scene.lanes_changed = True
         start = scene.queue[turn] + 1
         while _move_back(scene, np.uint32(start)):  # one that has moved on may also have passed the next
             start += 1
@@ -63,26 +61,34 @@ def sort_along_road(scene: HighwayScene) -> None:
 @formula
 def _move_back(scene: HighwayScene, start: np.uint32) -> bool:
     """Into its place among those behind, which are in order. Returns whether it had to move."""
-    slot, memory = start, scene.columns
+    slot = start
     while slot > 0 and _belongs_behind(scene, slot, np.uint32(slot - 1)):
         behind = np.uint32(slot - 1)
-        for column in range(scene.moving_columns):
-            memory[column, slot], memory[column, behind] = memory[column, behind], memory[column, slot]
+        _swap(scene, slot, behind, 0, VEHICLE_COLUMNS)
+        if scene.has_linear_traffic:
+            _swap(scene, slot, behind, VEHICLE_COLUMNS, WITH_GAINS)
         scene.slot_of[scene.identity[slot]] = slot
         scene.slot_of[scene.identity[behind]] = behind
         slot = behind
     return bool(slot != start)
 
 
+@formula
+def _swap(scene: HighwayScene, a: np.uint32, b: np.uint32, first_column: int, end: int) -> None:
+    for column in range(first_column, end):
+        scene.columns[column, a], scene.columns[column, b] = scene.columns[column, b], scene.columns[column, a]
+
+
 @routine
 def watch_leaders(scene: HighwayScene, highway: Highway) -> None:
     """Note the distance and the velocity of the vehicle that each one follows in its own lane."""
     past_an_end = not (along_road(scene.x[0]) and along_road(scene.x[np.uint32(scene.vehicles - 1)]))
-    if scene.lanes_changed or past_an_end or scene.direct:
+    moved_over = False
+    for slot in range(slots_of(scene)):
+        moved_over |= band_of(scene, slot) != scene.band[slot]
+    if scene.lanes_changed or past_an_end or moved_over:
         _find_leaders(scene, highway.lanes)
     scene.lanes_changed = past_an_end
-    for slot in range(scene.slots):
-        scene.vx[slot], scene.vy[slot] = scene.speed[slot] * scene.cos[slot], scene.speed[slot] * scene.sin[slot]
     for slot in range(scene.vehicles):
         leader = scene.leader[slot]
         scene.leader_distance[slot] = scene.x[leader] - scene.x[slot]
@@ -92,43 +98,52 @@ def watch_leaders(scene: HighwayScene, highway: Highway) -> None:
 @formula
 def _find_leaders(scene: HighwayScene, lanes: int) -> None:
     vehicles, agent = scene.vehicles, agent_slot(scene)
-    for slot in range(scene.slots):
+    for slot in range(slots_of(scene)):
         first, last = _noticing_lanes(scene.y[slot], lanes)
         present = np.int32(along_road(scene.x[slot]))
         scene.first_lane[slot], scene.last_lane[slot] = first * present, last * present
         scene.lane[slot] = closest_lane(scene.y[slot], lanes)
-        scene.leader[slot] = np.int32(scene.lane[slot] + 1)  # for now, the lane in which to look
+        scene.band[slot] = band_of(scene, slot)
     if scene.role[agent] == DIRECT:
         scene.target_lane[agent] = scene.lane[agent]
-    for lane in range(lanes + 2):
-        scene.nearest[lane] = vehicles  # the first spare slot
-    for passed in range(vehicles):
-        place = np.uint32(vehicles - 1 - passed)
-        scene.leader[place] = scene.nearest[scene.leader[place]]
-        scene.nearest[scene.first_lane[place]] = place
-        scene.nearest[scene.last_lane[place]] = place
+    for word in range(vehicles // _WORD + 1):
+        for lane in range(lanes + 2):
+            scene.noticed[word, lane] = _bit(vehicles) if word == vehicles // _WORD else 0  # the first spare slot
+    for slot in range(vehicles):
+        scene.noticed[slot // _WORD, scene.first_lane[slot]] |= _bit(slot)
+        scene.noticed[slot // _WORD, scene.last_lane[slot]] |= _bit(slot)
+    for slot in range(vehicles):
+        scene.leader[slot] = _next_noticed(scene, slot, scene.lane[slot])
 
 
 @formula
-def _noticed_in(scene: HighwayScene, slot: int, lane: float) -> bool:
-    number, place = np.uint32(np.int32(lane + 1)), np.uint32(slot)
-    return bool((scene.first_lane[place] == number) | (scene.last_lane[place] == number))
+def _bit(slot: int) -> np.uint64:
+    return np.uint64(1) << np.uint64(slot & _WORD - 1)
+
+
+@formula
+def _next_noticed(scene: HighwayScene, slot: int, lane: float) -> int:
+    word, column = np.uint64(slot + 1) // np.uint64(_WORD), np.uint32(np.int32(lane) + 1)
+    bits = scene.noticed[word, column] & -_bit(slot + 1)
+    while not bits:
+        word += np.uint64(1)
+        bits = scene.noticed[word, column]
+    return int(np.int64(word) * _WORD + np.int64(trailing_zeros(bits)))
 
 
 @version_of(world.leader_in, Highway)
 def _leader_in(scene: HighwayScene, highway: Highway, slot: int, lane: float) -> int:
-    other = slot + 1
-    while other < scene.vehicles and not _noticed_in(scene, other, lane):
-        other += 1
-    return other
+    return _next_noticed(scene, slot, lane)
 
 
 @version_of(world.follower_in, Highway)
 def _follower_in(scene: HighwayScene, highway: Highway, slot: int, lane: float) -> int:
-    other = slot - 1
-    while other >= 0 and not _noticed_in(scene, other, lane):
-        other -= 1
-    return other
+    word, column = slot // _WORD, np.uint32(np.int32(lane) + 1)
+    bits = scene.noticed[word, column] & _bit(slot) - np.uint64(1)
+    while word > 0 and not bits:
+        word -= 1
+        bits = scene.noticed[word, column]
+    return int((word + 1) * _WORD - 1 - np.int64(leading_zeros(bits)))
 
 
 @version_of(world.read_neighbours, Highway)

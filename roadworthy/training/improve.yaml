@@ -14,7 +14,7 @@ config:
     target_speeds: [0, 5, 10, 15, 20, 25, 30]
 agents:
   improved:
-    steps: 3000000
+    steps: 5000000
     vehicle_set: 64
     frame_stack: 3  # or it would steer into a neighbour that the sensors miss twice running
     net_arch: [128, 64]

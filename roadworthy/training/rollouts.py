@@ -63,11 +63,12 @@ class _Explorer:
             self._earlier.appendleft((turn.rows, turn.surroundings.others))
         return np.clip(drawn, -1, 1) if isinstance(self._policy.action_space, spaces.Box) else drawn
 
-    def _seen_before(self, turn: Turn) -> list[Floats]:
-        """The other vehicles in each earlier frame that the agent sees, the latest first."""
+    def _seen_before(self, turn: Turn) -> list[Floats] | None:
+        """The other vehicles in each earlier frame that the agent sees, the latest first. None if it stacks none."""
         if turn.decision == 0:
             self._earlier.clear()
-        return [others[np.searchsorted(rows, turn.rows)] for rows, others in self._earlier]
+        earlier = [others[np.searchsorted(rows, turn.rows)] for rows, others in self._earlier]
+        return earlier if self._earlier.maxlen else None
 
 
 def stacked(earlier: Singles | None, latest: Any, shape: tuple[int, ...]) -> Singles:

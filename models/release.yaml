@@ -18,7 +18,7 @@ training:
   algorithm: PPO
   seed: 0
   hyperparameters:
-    steps: 3000000
+    steps: 5000000
     net_arch: [128, 64]
     activation: ReLU
     vehicle_set: 64
@@ -35,10 +35,10 @@ training:
     clip_range: 0.2
     ent_coef: 0.005
   constrained: true
-  kept_after_steps: 3006586
+  kept_after_steps: 5011208
   started_from: null
   final_verdict:
-    seed: 4135024408967255
+    seed: 3864060163200851
     episodes: 30000
     scenarios: {SC-1 Accelerating near another vehicle does not lead to a collision: passed,
       SC-2 Changing lane near another vehicle does not lead to a collision: passed,

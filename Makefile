@@ -48,6 +48,7 @@ release-agent: install
 
 benchmarks: .venv/installed-dev
 	$(BIN)/pip install --quiet -r benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks.roads
 	$(BIN)/python -m benchmarks.speed
 
 $(BIN)/pip:

@@ -1,69 +1,25 @@
-"""Roadworthy beside EnvPool, highway-env and PyDSMC, in one run: python -m benchmarks.speed"""
+"""Roadworthy on highway-v0 beside highway-env and PyDSMC, in one run: python -m benchmarks.speed"""
 
 import contextlib
 import io
-import os
 import tempfile
 import time
-from itertools import count
 
-import envpool
 import gymnasium
-import numpy as np
 import pydsmc
 import torch
 from rich.console import Console
 from rich.table import Table
 from stable_baselines3 import PPO
 
-from benchmarks.jobs import AGENT, TEN, variations, whole_job
-from roadworthy.simulation.road import make_road
-from roadworthy.training.stream import EpisodeStream
-
-BATCH = 128
-SECONDS = 3
-ACTIONS = np.random.default_rng(0).integers(5, size=(997, BATCH), dtype=np.int32)
+import roadworthy
+from benchmarks.jobs import AGENT, BATCH, TEN, one_core, per_second, random_actions, variations, whole_job
 
 
-@contextlib.contextmanager
-def one_core():
-    """Threads that start inside, such as EnvPool's, stay on that core too."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
-def per_second(step):
-    """`step(actions)` returns how many decisions it made."""
-    step(ACTIONS[0])
-    decisions, started = 0, time.perf_counter()
-    for number in count():
-        decisions += step(ACTIONS[number % len(ACTIONS)])
-        if time.perf_counter() - started > SECONDS:
-            return decisions / (time.perf_counter() - started)
-    raise AssertionError
-
-
-def envpool_stepping(road_id):
-    """EnvPool spends a step on each reset, which counts in its favour as a decision."""
-    pool = envpool.make(road_id, env_type="gymnasium", num_envs=BATCH, num_threads=1)
-    pool.reset()
-    return per_second(lambda actions: len(pool.step(actions)[1]))
-
-
-def our_stepping(road_id, **settings):
-    stream = EpisodeStream(make_road(road_id, settings), BATCH, count())
-    stream.restart(stream.rows)
-
-    def step(actions):
-        (_, _, terminated, truncated, *_), _ = stream.step(actions)
-        stream.restart(np.flatnonzero(terminated | truncated))
-        return BATCH
-
-    return per_second(step)
+def stepping(**settings):
+    env = roadworthy.make_vec("highway-v0", BATCH, config=settings)
+    env.reset()
+    return per_second(env.step, random_actions(env.single_action_space), 3)
 
 
 def plain_loop(episodes):
@@ -123,18 +79,14 @@ def pydsmc_job(episodes):
 def main():
     torch.set_num_threads(1)
     with one_core():
-        pool, pool_fast = envpool_stepping("highway-v0"), envpool_stepping("highway-fast-v0")
-        ours, ours_fast = our_stepping("highway-v0"), our_stepping("highway-fast-v0")
-        crowded = our_stepping("highway-v0", vehicles_count=500)
+        ours, crowded = stepping(), stepping(vehicles_count=500)
         job = whole_job(TEN, 8_000)
         one, fifty = whole_job(TEN[:1], 4_000), whole_job(variations(50), 4_000)
         plain, statistical = plain_loop(4), pydsmc_job(1)
     both, reference = whole_job(TEN, 8_000, workers=2), whole_job(TEN, 4, workers=2, engine="highway-env")
     table = Table("work", "decisions/s", "against", "decisions/s", "ratio")
     for work, speed, against, other, ratio in [
-        ("stepping highway-v0", ours, "EnvPool's stepping", pool, None),
-        ("the whole job", job, "EnvPool's stepping", pool, None),
-        ("stepping highway-fast-v0", ours_fast, "EnvPool's stepping", pool_fast, None),
+        ("the whole job", job, "stepping", ours, None),
         ("the whole job, two cores", both, "one core", job, None),
         ("500 vehicles: time per vehicle", crowded, "50 vehicles", ours, (ours * 51) / (crowded * 501)),
         ("fifty scenarios: time", fifty, "one scenario", one, one / fifty),

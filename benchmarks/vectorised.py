@@ -3,25 +3,25 @@
 import re
 
 import numba
-import numpy as np
 
-from roadworthy.simulation.compiled import bicycle, contact, idm, lanes, mobil
-from roadworthy.simulation.compiled.scene import HIGHWAY, Highway, blank_scenes
+from roadworthy.simulation.compiled import bicycle, drivers
+from roadworthy.simulation.compiled.records import record_type
+from roadworthy.simulation.compiled.straight import neighbours, tick
+from roadworthy.simulation.compiled.straight.scene import CAPACITIES, Highway, HighwayScene
 
-ROUTINES = (
-    idm.follow_leaders,
-    mobil.change_lanes,
-    bicycle.move,
-    lanes.sort_along_road,
-    lanes.watch_leaders,
-    contact.collide,
-)
+SCENE, HIGHWAY = numba.from_dtype(record_type(HighwayScene, CAPACITIES[0])), numba.from_dtype(record_type(Highway))
+ROUTINES = {
+    drivers.follow_leaders: (SCENE, HIGHWAY),
+    tick.change_lanes: (SCENE, HIGHWAY),
+    bicycle.move: (SCENE, HIGHWAY),
+    neighbours.sort_along_road: (SCENE,),
+    neighbours.watch_leaders: (SCENE, HIGHWAY),
+    tick.collide: (SCENE, numba.boolean),
+}
 
 
 def main():
-    highway = Highway(*np.zeros(1, HIGHWAY)[0].item())
-    signature = (numba.typeof(blank_scenes(1, 52)).dtype, numba.typeof(highway))
-    for routine in ROUTINES:
+    for routine, signature in ROUTINES.items():
         routine.compile(signature)
         code = routine.inspect_asm(signature)
         packed, single = (

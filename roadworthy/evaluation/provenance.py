@@ -40,7 +40,7 @@ def _cross_check(results: Sequence[Result]) -> str:
     if any(result.disagreed for result in compiled):
         return "failed: the compiled engine disagreed with highway-env"
     if any(result.findings for result in compiled):
-        return "passed: a probe of each road and every counterexample shown agree with highway-env"
+        return "passed: a probe of each road and the example of each violated Then agree with highway-env"
     return "not needed: the compiled engine gave no result"
 
 

@@ -1,4 +1,4 @@
-"""The attachments of each test. Every episode that they show has been confirmed on highway-env."""
+"""The attachments of each test. An episode that they show is confirmed on highway-env, or says that it is not."""
 
 import json
 import shlex
@@ -31,7 +31,9 @@ from roadworthy.simulation.lockstep import Disagreement
 from roadworthy.simulation.road import Road
 
 KINDS_LISTED = 6
+MOST_CONFIRMED = 20  # tests with failures. highway-env takes about a second for each replay, and a test has up to six
 
+_UNCONFIRMED = "In a run with this many failures, only the example in the verdict was also replayed on highway-env."
 _NOT_SOUGHT = "No escape was sought, which takes an agent with meta-actions, the compiled engine and no huge road."
 
 
@@ -40,7 +42,8 @@ def with_evidence(
 ) -> list[Result]:
     """If highway-env does not confirm an episode, no verdict of that agent on that road stands."""
     judged = [result for result in results if result.findings]
-    calls = ((cloudpickle.dumps((result, vocabulary)), options) for result in judged)
+    confirm = sum(bool(result.shown_failures) for result in judged) <= MOST_CONFIRMED
+    calls = ((cloudpickle.dumps((result, vocabulary)), options, confirm) for result in judged)
     found: dict[int, tuple[Attachment, ...]] = {}
     disagreements: dict[tuple[Road | None, str], str] = {}
     with watch("evidence") as report_progress:
@@ -58,18 +61,18 @@ def with_evidence(
     ]
 
 
-def _attachments(packed: bytes, options: Options) -> tuple[Attachment, ...] | str:
+def _attachments(packed: bytes, options: Options, confirm: bool) -> tuple[Attachment, ...] | str:
     """Or else how the engines disagreed."""
     result, vocabulary = cloudpickle.loads(packed)
     try:
-        return (*_replays(result, vocabulary, options), *_distributions(result))
+        return (*_replays(result, vocabulary, options, confirm), *_distributions(result))
     except Disagreement as error:
         return str(error)
     except Exception as error:  # a picture that cannot be drawn must not cost a run its verdicts
         return (Attachment("No pictures", "txt", f"{type(error).__name__}: {error}".encode()),)
 
 
-def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[Attachment]:
+def _replays(result: Result, vocabulary: Vocabulary, options: Options, confirm: bool) -> list[Attachment]:
     """The largest kind of failure gets the pictures. A scenario that passed shows no other."""
     if not (shown := result.shown_failures):
         return []
@@ -78,12 +81,14 @@ def _replays(result: Result, vocabulary: Vocabulary, options: Options) -> list[A
     replays: list[Data] = []
     for kind in kinds[: KINDS_SHOWN if result.verdict is not Verdict.PASSED else 1]:
         title, seed = f"{kind.name} ({percent(kind.share)})", kind.representative.seed
-        if not (failure := _filmed(result, then, kind, vocabulary)):
+        if not (failure := _filmed(result, then, kind, vocabulary, confirm)):
             text = f"Seed {seed} did not violate again with the same actions: this road is not decided by its seed."
             attachments.append(Attachment(f"No replay of seed {seed}", "txt", text.encode()))
             replays.append({"title": title, "caption": text, "data": None})
             continue
         avoidability, data = _with_escape(result, failure)
+        if not failure.film.on_highway_env:
+            avoidability = f"{avoidability} {_UNCONFIRMED}"
         if kind is kinds[0]:
             attachments += [Attachment(AVOIDABILITY, "txt", avoidability.encode()), *_pictures(failure, options)]
         replays.append({"title": title, "caption": f"{_moment(failure)} {avoidability}", "data": data})
@@ -111,10 +116,12 @@ def _listed(kinds: list[FailureKind]) -> list[Data]:
     ]
 
 
-def _filmed(result: Result, then: Requirement, kind: FailureKind, vocabulary: Vocabulary) -> FilmedFailure | None:
+def _filmed(
+    result: Result, then: Requirement, kind: FailureKind, vocabulary: Vocabulary, confirm: bool
+) -> FilmedFailure | None:
     assert result.road
     one = kind.representative
-    shot = film(result.road, result.engine, one.seed, one.actions)
+    shot = film(result.road, result.engine, one.seed, one.actions, confirm=confirm)
     return FilmedFailure.find(shot, result.scenario.constraint, vocabulary, one.tick, (then, one.decision))
 
 
@@ -128,7 +135,8 @@ def _with_escape(result: Result, failure: FilmedFailure) -> tuple[str, Data]:
     escape = find_escape(road, example.seed, applied, failure.constraint, failure.signals.vocabulary)
     if not escape:
         return describe(escape), replay_data(failure)
-    shot = film(road, result.engine, example.seed, ActionLog(escape.actions[: len(applied) + 1]))
+    actions = ActionLog(escape.actions[: len(applied) + 1])
+    shot = film(road, result.engine, example.seed, actions, confirm=failure.film.on_highway_env)
     return describe(escape), replay_data(failure, shot, escape.seconds)
 
 

@@ -10,7 +10,10 @@ from highway_env.road.road import RoadNetwork
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Flags, Floats
+from roadworthy.core.domain import Size
 from roadworthy.core.trace import ActionLog, Own, Trace
+from roadworthy.simulation.catalogue import HIGHWAYS
+from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.crosscheck import confirm_once
 from roadworthy.simulation.driving import replay
 from roadworthy.simulation.engine import COMPILED, Engine, Looks, Poses
@@ -27,6 +30,7 @@ class Film:
     frames: list[Poses]  # by tick
     scenery: Any  # highway-env's Road, for its lanes and obstacles
     looks: Looks
+    on_highway_env: bool = True  # it was run there, or confirmed there
 
     @cached_property
     def faults(self) -> NDArray[Any]:
@@ -49,18 +53,27 @@ def agent_place(poses: Poses) -> int:
     return int(np.flatnonzero(poses.identity == poses.agent)[0])
 
 
-def film(road: Road, engine_name: str, seed: int, actions: ActionLog) -> Film:
-    """One from the compiled engine is confirmed first, and raises Disagreement if highway-env differs."""
-    if engine_name == COMPILED:
-        looks = confirm_once(road, seed, actions.applied)
-        trace, frames = _record(make_engine(road, COMPILED), seed, actions)
-        scenery = Scenery(RoadNetwork.straight_road_network(int(trace[Own.LANES][0, 0])))
-        return Film(road, trace, frames, scenery, looks)
-    engine = ReferenceEngine(road)
-    trace, frames = _record(engine, seed, actions)
+def film(road: Road, engine_name: str, seed: int, actions: ActionLog, *, confirm: bool = True) -> Film:
+    """One from the compiled engine is confirmed first, and raises Disagreement if highway-env differs.
+
+    What faulty sensors perceived comes from highway-env, so such an episode is confirmed in any case.
+    """
+    if engine_name != COMPILED:
+        engine = ReferenceEngine(road)
+        trace, frames = _record(engine, seed, actions)
+        return Film(road, trace, frames, _scenery(road, trace), engine.looks(), on_highway_env=True)
+    confirm = confirm or road.domain.distorts_sensing or road.domain.has(Size.PERCEPTION_DELAY)
+    looks = confirm_once(road, seed, actions.applied) if confirm else {}
+    trace, frames = _record(make_engine(road, COMPILED), seed, actions)
+    return Film(road, trace, frames, _scenery(road, trace), looks, on_highway_env=confirm)
+
+
+def _scenery(road: Road, trace: Trace) -> Any:
+    if road.id in HIGHWAYS and not uncovered(road):  # a reset would take long to place all their vehicles
+        return Scenery(RoadNetwork.straight_road_network(int(trace[Own.LANES][0, 0])))
     env: Any = road.make_env()
-    env.reset(seed=seed)
-    return Film(road, trace, frames, env.unwrapped.road, engine.looks())
+    env.reset(seed=int(trace.seeds[0]))
+    return env.unwrapped.road
 
 
 def _record(engine: Engine, seed: int, actions: ActionLog) -> tuple[Trace, list[Poses]]:

@@ -35,6 +35,17 @@ def test_sine_and_cosine_match_over_several_turns():
     np.testing.assert_allclose(applied(maths.sin_cos, angles).T, [np.sin(angles), np.cos(angles)], rtol=0, atol=3e-15)
 
 
+def test_the_cosine_of_a_right_angle_is_right_to_its_last_digits():
+    angles = np.pi / 2 * np.array([1, -1, 3]) + np.array([0, 4e-16, 0])
+    np.testing.assert_allclose(applied(maths.sin_cos, angles)[:, 1], np.cos(angles), rtol=1e-12)
+
+
+def test_the_direction_of_a_point_matches():
+    y, x = RNG.normal(size=(2, 5000)) * np.exp(RNG.uniform(-5, 5, (2, 5000)))
+    ours = numba.njit(lambda y, x: [maths.arctangent(y[n], x[n]) for n in range(len(x))])(y, x)
+    np.testing.assert_allclose(ours, np.arctan2(y, x), rtol=0, atol=1e-15)
+
+
 def test_a_straight_heading_is_exact():
     assert applied(maths.sin_cos, np.zeros(1)).tolist() == [[0.0, 1.0]]
 

@@ -1,0 +1,74 @@
+"""Each compiled road beside EnvPool, in one run on one core: python -m benchmarks.roads [ROAD ...]"""
+
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import envpool
+import gymnasium
+import torch
+from stable_baselines3 import PPO
+
+import roadworthy
+from benchmarks.jobs import BATCH, one_core, per_second, random_actions, whole_job
+
+ROADS = ("highway-v0", "highway-fast-v0", "merge-v0", "roundabout-v0", "intersection-v0", "racetrack-v0")
+ROUNDS, SECONDS = 7, 0.3  # the two take turns, since a shared machine's pace drifts
+SCENARIOS = [
+    "Then the agent does not collide",
+    "Then the agent does not leave the road",
+    "Given the speed is above 5 m/s; Then the gap ahead is at least 4 m",
+    "Then the time to collision is at least 1 s 99% of the time",
+    "Then the average speed is at least 5 m/s",
+]
+CROSSING = "Then the time to collision with crossing traffic is at least 1 s"
+PICTURE = {"observation_shape": (128, 64), "stack_size": 4, "weights": [0.2989, 0.587, 0.114], "scaling": 1.75}
+
+
+def stepping(road_id):
+    """Decisions per second, ours and EnvPool's. Both spend a step on each reset, which counts as a decision."""
+    envs = roadworthy.make_vec(road_id, BATCH), envpool.make(road_id, "gymnasium", num_envs=BATCH, num_threads=1)
+    actions = random_actions(envs[0].single_action_space)
+    for env in envs:
+        env.reset()
+    rounds = [[per_second(env.step, actions, SECONDS) for env in envs] for _ in range(ROUNDS)]
+    return [median(paces) for paces in zip(*rounds, strict=True)]
+
+
+def job(road_id, decisions):
+    """For an untrained agent of two 64-unit layers, which costs what a trained one does."""
+    texts = [*SCENARIOS, CROSSING] if road_id in ("roundabout-v0", "intersection-v0") else SCENARIOS
+    with tempfile.TemporaryDirectory() as folder:
+        agent = Path(folder, "agent.zip")
+        PPO("MlpPolicy", gymnasium.make(road_id), seed=0).save(agent)
+        agent.with_suffix(".yaml").write_text(f"env: {road_id}\nconfig: {{}}\n")
+        return whole_job(texts, int(decisions / 10), agents=str(agent), road=road_id)
+
+
+def pictures():
+    """Decisions per second with a Grayscale observation on highway-v0, ours and highway-env's."""
+    config = {"observation": {"type": "GrayscaleObservation", **PICTURE}}
+    ours = roadworthy.make_vec("highway-v0", 16, config=config)
+    theirs = gymnasium.make_vec("highway-v0", 1, config=config)
+    actions = random_actions(ours.single_action_space)
+    ours.reset(), theirs.reset()
+    return per_second(ours.step, actions[:, :16], 3), per_second(theirs.step, actions[:, :1], 6)
+
+
+def main(*roads):
+    torch.set_num_threads(1)
+    print("| road | stepping | EnvPool | ratio | the whole job | of stepping |\n|" + " --- |" * 6)
+    with one_core():
+        for road_id in roads or ROADS:
+            ours, pool = stepping(road_id)
+            whole = job(road_id, 2 * ours)
+            cells = f"{ours:,.0f} | {pool:,.0f} | {ours / pool:.1f} | {whole:,.0f} | {whole / ours:.2f}"
+            print(f"| `{road_id}` | {cells} |", flush=True)
+        if not roads:
+            ours, theirs = pictures()
+            print(f"Grayscale: {ours:,.0f} decisions/s, {ours / theirs:.0f} times highway-env's {theirs:.1f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

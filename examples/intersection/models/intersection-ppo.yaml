@@ -1,32 +1,48 @@
 format: 1
 env: intersection-v0
 config:
+  action:
+    type: DiscreteMetaAction
+    lateral: false
+    target_speeds: [0, 5, 10]
   observation:
     type: Kinematics
-    vehicles_count: 6
-    features: [presence, x, y, vx, vy]
+    vehicles_count: 9
+    see_behind: true
+    features: [presence, x, y, vx, vy, cos_h, sin_h]
     features_range:
       x: [-50, 50]
       y: [-50, 50]
-      vx: [-10, 10]
-      vy: [-10, 10]
-    absolute: true
-    see_behind: true
-  simulation_frequency: 5
+      vx: [-15, 15]
+      vy: [-15, 15]
 training:
   algorithm: PPO
   seed: 0
   hyperparameters:
-    steps: 12000
+    steps: 3000000
     net_arch: [64, 64]
-    n_envs: 4
+    activation: ReLU
+    vehicle_set: 48
+    look_ahead_coef: 0.0
+    progress_share: 1.0
+    frame_stack: 1
+    n_envs: 512
     n_steps: 128
-    batch_size: 64
-    n_epochs: 10
-    learning_rate: 0.001
-    gamma: 0.9
-    gae_lambda: 0.95
+    batch_size: 512
+    n_epochs: 2
+    learning_rate: 0.002
+    gamma: 0.92
+    gae_lambda: 0.85
     clip_range: 0.2
-    ent_coef: 0.0
-  versions: {roadworthy: 0.1.0, stable-baselines3: 2.9.2, torch: 2.13.0+cpu, highway-env: 1.12.2,
-    gymnasium: 1.4.0, numpy: 2.4.6}
+    ent_coef: 0.05
+  constrained: true
+  kept_after_steps: 3002586
+  started_from: null
+  final_verdict:
+    seed: 3840396746912810
+    episodes: 30000
+    scenarios: {The agent does not collide: passed, The agent yields when it is on a collision course: passed,
+      The agent only takes a gap that is wide enough: passed, The agent does not wait for ever: passed,
+      The agent gets across when there is a gap: passed}
+  versions: {python: 3.11.7, roadworthy: 0.1.0, highway-env: 1.12.2, gymnasium: 1.4.0,
+    stable-baselines3: 2.9.2, torch: 2.13.0+cpu, numpy: 2.4.6, numba: 0.68.1, behave: 1.3.3}

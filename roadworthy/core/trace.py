@@ -252,6 +252,14 @@ class Trace:
         place = rows, decisions
         self.requested[place], self.actions[place], self.rewards[place] = requested, applied, rewards
 
+    def make_room(self, decisions: int) -> None:
+        """For episodes that have become longer than was expected."""
+        more = decisions - self.rewards.shape[1]
+        vars(self)["values"] = np.pad(self.values, ((0, 0), (0, 0), (0, more * self.ticks_per_decision)))
+        for name in ("requested", "actions", "intervened", "rewards"):
+            old = getattr(self, name)
+            vars(self)[name] = np.pad(old, ((0, 0), (0, more), *[(0, 0)] * (old.ndim - 2)))
+
     def clear(self, rows: Ints) -> None:
         """Forget the decisions of these rows, for new episodes."""
         self.requested[rows] = self.actions[rows] = self.rewards[rows] = 0
@@ -278,9 +286,10 @@ def blank_trace(
     tick_seconds: float,
     action: NDArray[Any],
     channels: tuple[int, ...] = EVERYTHING,
+    room: int | None = None,
 ) -> Trace:
-    """Room for one episode per seed, with actions of the shape and type of `action`."""
-    episodes, decisions = len(seeds), limits.decisions
+    """Room for one episode per seed, with actions of the shape and type of `action`. `room` is in decisions."""
+    episodes, decisions = len(seeds), room or limits.decisions
     ticks = decisions * ticks_per_decision + 1
     return Trace(
         seeds=seeds,

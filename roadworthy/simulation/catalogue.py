@@ -101,7 +101,7 @@ def is_as_shipped(road_id: str) -> bool:
 
 def family_of(road_id: str) -> str:
     """The id without its version."""
-    return _spec(road_id).name
+    return gymnasium.registry[road_id].name
 
 
 def _with_tuples(settings: Any) -> Any:

@@ -21,7 +21,7 @@ CONFLICT_SIZE = 6
 _TOO_CLOSE = 2.5  # m between two paths, below which vehicles on them cannot pass each other
 _STEP = 0.05  # s
 _DISC_SPACING, _DISC_DIAMETER = 1.5, 2.2  # m: three discs stand in for a body
-_SLACK = _DISC_SPACING + 2.0  # m from the nearest of those places, at most, to the centre of a vehicle that touches
+_SLACK = _DISC_SPACING + 1.0  # m from the nearest of those places, at most, to the centre of a vehicle that touches
 
 
 class Traveller(NamedTuple):
@@ -55,7 +55,7 @@ def time_to_touch(conflict: Floats, ours: Traveller, theirs: Traveller) -> float
     for least, along, speed, slack in (
         (_OURS, ours.along, ours.speed, _SLACK),
         (_THEIRS, theirs.along, theirs.speed, _SLACK),
-        (_LEAD, ours.along - theirs.along, ours.speed - theirs.speed, 2 * _SLACK),
+        (_LEAD, ours.along - theirs.along, ours.speed - theirs.speed, _SLACK + _DISC_SPACING),
     ):
         pace = 1 / (speed if abs(speed) > 1e-9 else 1e-9)
         one, other = (conflict[least] - slack - along) * pace, (conflict[least + 1] + slack - along) * pace

@@ -15,6 +15,7 @@ from roadworthy.core.trace import EVERYTHING, NotRecorded, Trace
 from roadworthy.simulation.engine import AfterTick, Engine
 
 Reading = TypeVar("Reading")
+_FIRST_TICKS = 600  # that a trace has room for at first, since many episodes end long before their time is up
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,15 @@ def drive(
     `parameters` [episode, range] take the place of those that the seeds draw. `watch` is called on every tick.
     """
     road = engine.road
-    trace, every_row = road.blank_trace(seeds, channels, parameters), np.arange(len(seeds))
+    room = min(road.likely_decisions, max(_FIRST_TICKS // road.ticks_per_decision, 1))
+    trace, every_row = road.blank_trace(seeds, channels, parameters, room), np.arange(len(seeds))
     for rows in every_row[:, None] if engine.one_at_a_time or policy.one_at_a_time else [every_row]:
         observations = engine.reset(trace, rows)
         if watch:
             watch()
         for decision in range(min(decisions or road.max_decisions, road.max_decisions)):
+            if decision == trace.rewards.shape[1]:
+                trace.make_room(min(4 * decision, road.max_decisions))
             turn = Turn(rows, seeds[rows], decision, engine.surroundings(rows) if road.guarded else None)
             answer = policy.act(observations, turn)
             step = engine.step(rows, answer.applied if isinstance(answer, Overridden) else answer, watch)

@@ -18,7 +18,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ZERO, ParameterSpace
 from roadworthy.core.stage import Stage
 from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
-from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, kind_of_road, make_env, step_limit
+from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, family_of, kind_of_road, make_env, step_limit
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.domain_env import DomainEnv
 from roadworthy.simulation.engine import AGENT_SETTINGS
@@ -32,6 +32,7 @@ MAX_TICKS = 200_000  # in one episode
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
 _WITHOUT_TRAFFIC = {"vehicles_count": 0, "spawn_probability": 0}
+_MERGE_LENGTH = 400.0  # m
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
 
@@ -137,6 +138,14 @@ class Road:
         return np.zeros(self.action_space.shape or (), self.action_space.dtype)
 
     @property
+    def likely_decisions(self) -> int:
+        """The most of an episode, but for bad luck. A merge has no duration, and is soon passed."""
+        if family_of(self.id) != "merge" or not self.commands or min(self.target_speeds) <= 0:
+            return self.max_decisions
+        seconds = _MERGE_LENGTH / min(self.target_speeds)
+        return min(math.ceil(seconds / self.tick_seconds / self.ticks_per_decision), self.max_decisions)
+
+    @property
     def extent(self) -> Extent:
         return Extent(self.tick_seconds, self.ticks_per_decision, self.limits)
 
@@ -217,10 +226,14 @@ class Road:
         return replace(self, stage=self.stage and self.stage.fixing(values), domain=self.domain.fixing(values))
 
     def blank_trace(
-        self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING, parameters: Floats | None = None
+        self,
+        seeds: Ints,
+        channels: tuple[int, ...] = EVERYTHING,
+        parameters: Floats | None = None,
+        room: int | None = None,
     ) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
-        trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels)
+        trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels, room)
         delay = self.domain.size(Size.ACTUATOR_DELAY) or ZERO
         return replace(
             trace,

@@ -46,6 +46,7 @@ class CompiledEngine:
         self._varies = bool(road.stage) or road.domain != Domain()  # from one episode to the next
         self._loses_commands, self._distorts = road.domain.has(Size.LOST_SHARE), road.domain.distorts_sensing
         self._late_looks = _ring(road, Size.PERCEPTION_DELAY)
+        self._size = 0
         self._trace: Trace
         self._underway: Any  # what has been seen and has yet to reach the agent: [row, decision in a ring, ...]
 
@@ -70,6 +71,8 @@ class CompiledEngine:
 
     def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
         decisions, trace = self._decisions[rows], self._trace
+        if trace.values is not self._buffers.values:  # it has been made longer
+            self._buffers = buffers_of(trace)
         applied = self._unless_lost(rows, decisions, actions) if self._loses_commands else actions
         orders = self._actuator.orders(applied)
         kernels.send(self._scenes, rows, orders, self._orders)
@@ -113,9 +116,13 @@ class CompiledEngine:
     def _begin(self, trace: Trace) -> None:
         road, size = self.road, len(trace.seeds)
         self._trace, self._buffers = trace, buffers_of(trace)
+        self._decisions = np.zeros(size, np.int64)
+        if size == self._size:  # an episode that starts sets all that it reads
+            return
+        self._size = size
         self._scenes = self._seen = self._worlds.blank_scenes(size)
         self._settings, self._faults = blank_records(self._rules.settings, size), np.zeros(size, FAULTS)
-        self._decisions, self._lengths = np.zeros(size, np.int64), np.full(size, road.max_decisions)
+        self._lengths = np.full(size, road.max_decisions)
         self._whole_decision, self._orders = (
             np.full(size, self._period),
             np.zeros((size, _ring(road, Size.ACTUATOR_DELAY), 2)),

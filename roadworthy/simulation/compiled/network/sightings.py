@@ -16,6 +16,8 @@ from roadworthy.simulation.compiled.network.scene import NO_LANE, Network, Netwo
 from roadworthy.simulation.compiled.recording import FIELDS, PLACES, SIDES, shift_of, speed_along
 from roadworthy.simulation.conflicts import Traveller, find_conflict, has_yet_to_cross, time_to_touch
 
+_FAR = 8  # lanes
+
 
 @formula
 def _way_of(scene: NetworkScene, network: Network, slot: int) -> int:
@@ -29,8 +31,10 @@ def _is_last_lane(scene: NetworkScene, network: Network) -> bool:
 
 @version_of(world.read_neighbours, Network)
 def _read_neighbours(scene: NetworkScene, network: Network, places: int, target_shift: float, fields: Floats) -> None:
+    shifts = 0  # a bit for each number of lanes away at which a neighbour is wanted
     for place in range(PLACES):
-        for field in range(FIELDS):
+        shifts |= (places >> place & 1) << min(abs(int(shift_of(place, target_shift))), _FAR)
+        for field in range(FIELDS if places >> place & 1 else 0):
             fields[place * FIELDS + field] = NOBODY[field]
     way = network.ways[_way_of(scene, network, scene.agent)]
     for other in range(scene.vehicles):
@@ -41,6 +45,8 @@ def _read_neighbours(scene: NetworkScene, network: Network, places: int, target_
             index = way.lanes[segment, sighting]
             if index == NO_LANE:
                 break
+            if not oncoming and not shifts >> min(abs(scene.lane[other] - index), _FAR) & 1:
+                continue
             lane, (along, offset) = network.lanes[index], coordinates_in(scene, network, other, index)
             shift = np.rint(offset / lane.width) if oncoming else float(scene.lane[other] - index)
             distance = way.starts[segment, sighting] + along - scene.along[scene.agent]

@@ -24,7 +24,8 @@ from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import Road
 
-_MOST_EPISODES = 125  # in a chunk: enough to keep the network's matrix products efficient
+_USUAL_EPISODES = 125  # in a chunk: enough to keep the network's matrix products efficient
+_LEAST_WORK, _MOST_EPISODES = 2_000_000, 500  # ticks of vehicles: short episodes take more, to outweigh the tallying
 _MOST_TICKS = 200_000  # in a chunk, which keeps its trace under 100 MB
 
 
@@ -45,8 +46,13 @@ class Job:
 
     def chunks(self, seeds: range) -> Iterator[range]:
         """They depend on the road alone, so that no result depends on the number of workers."""
-        ticks = self.road.max_decisions * self.road.ticks_per_decision
-        size = max(1, min(_MOST_EPISODES, _MOST_TICKS // ticks)) if self.engine == COMPILED else 1
+        ticks = self.road.likely_decisions * self.road.ticks_per_decision
+        size = 1
+        if self.engine == COMPILED:
+            most = _USUAL_EPISODES if self.runs_own_code else _LEAST_WORK // (self.road.vehicles * ticks)
+            size = max(
+                1, min(max(most, _USUAL_EPISODES), _MOST_EPISODES, _MOST_TICKS // ticks, self.road.observations_at_once)
+            )
         return (seeds[start : start + size] for start in range(0, len(seeds), size))
 
     def run(self, seeds: range) -> ChunkResult:

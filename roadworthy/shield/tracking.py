@@ -74,7 +74,8 @@ def _find_lost(tracks: Floats, seen: Floats, seconds: float, flags: Flags, lost:
             if nearest >= 0:
                 matched[index] = taken[nearest] = True
             elif manoeuvred and (track[_UNSEEN] == 0 or elapsed <= COASTING):
-                lost[count] = track
+                for column in range(len(track)):
+                    lost[count, column] = track[column]
                 lost[count, X], lost[count, _UNSEEN] = x, track[_UNSEEN] + 1
                 count += 1
     return count

@@ -18,9 +18,18 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ZERO, ParameterSpace
 from roadworthy.core.stage import Stage
 from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, blank_trace
-from roadworthy.simulation.catalogue import HIGHWAYS, default_settings, family_of, kind_of_road, make_env, step_limit
+from roadworthy.simulation.catalogue import (
+    HIGHWAYS,
+    default_settings,
+    family_of,
+    is_as_shipped,
+    kind_of_road,
+    make_env,
+    step_limit,
+)
 from roadworthy.simulation.class_constants import Constants, changed_constants, describe_changes
 from roadworthy.simulation.domain_env import DomainEnv
+from roadworthy.simulation.driver_model import KeptTargetSpeeds
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.faults import delay_ticks
 from roadworthy.simulation.initial_state import check_junction_stage, check_stage
@@ -29,9 +38,10 @@ from roadworthy.simulation.survey import DRAWING, Survey, survey
 from roadworthy.simulation.traffic_behind import MOST_BEHIND
 
 MAX_TICKS = 200_000  # in one episode
+_MOST_OBSERVED = 2**22  # numbers in the observations of one batch of episodes
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
-_WITHOUT_TRAFFIC = {"vehicles_count": 0, "spawn_probability": 0}
+WITHOUT_TRAFFIC = {"vehicles_count": 0, "initial_vehicle_count": 0, "spawn_probability": 0}
 _MERGE_LENGTH = 400.0  # m
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
@@ -101,6 +111,11 @@ class Road:
             name in str(self.config["observation"]) for name in ("OccupancyGrid", "TimeToCollision", "Grayscale")
         )
 
+    @property
+    def observations_at_once(self) -> int:
+        """How many episodes' observations fit in memory, with the copies that an agent makes of them in floats."""
+        return max(_MOST_OBSERVED // max(gymnasium.spaces.flatdim(self.observation_space), 1), 1)
+
     def least(self, setting: str) -> Any:
         """`config` has the high end of each range."""
         span = dict(self.domain.settings).get(setting)
@@ -159,6 +174,13 @@ class Road:
         return self.id not in HIGHWAYS or self.stage is not None or not self.least("vehicles_count")
 
     @property
+    def is_fixed_point(self) -> bool:
+        """Whether every seed starts alike. An intersection draws the agent's start, and a user's road may."""
+        if self.stage is None or not self.stage.is_fixed:
+            return False
+        return not self.stage.at_junction or (is_as_shipped(self.id) and kind_of_road(self.id) != "intersection_env")
+
+    @property
     def limits(self) -> Limits:
         weights = {name: span for name, span in self.domain.settings if name.endswith("_reward")}
         corners = [self.config | dict(zip(weights, ends, strict=True)) for ends in product(*weights.values())]
@@ -166,7 +188,13 @@ class Road:
         return Limits(self.max_decisions, min(rewards), max(rewards), self.survey.top_speed)
 
     def with_driver_model(self) -> "Road":
-        return replace(self, self_driving=True)
+        """The driver looks at no observation, and highway-env cannot make a TimeToCollision one for it."""
+        road = self.observing_kinematics() if "TimeToCollision" in str(self.config["observation"]) else self
+        return replace(road, self_driving=True)
+
+    def observing_kinematics(self) -> "Road":
+        plain = make_road(self.id, json.loads(self.changes) | {"observation": {"type": "Kinematics"}})
+        return replace(self, changes=plain.changes, survey=plain.survey)
 
     def at_full_length(self) -> "Road":
         """The same test at any decision rate: an episode drives its whole duration, and ends where the road does.
@@ -187,6 +215,8 @@ class Road:
         if "duration" in self.config:
             settings["duration"] = self._duration_for(self.max_decisions, self.config["duration"])
         env = make_env(self.id, settings, self.constants, step_limit(self.id) and self.max_decisions)
+        if self.self_driving and kind_of_road(self.id) == "two_way_env":
+            env = KeptTargetSpeeds(env)
         return DomainEnv(env, self) if self.stage or self.domain != Domain() else env
 
     @property
@@ -215,6 +245,8 @@ class Road:
             traffic["changed in highway-env"] = list(self.alterations)
         if self.stage:
             traffic["staged"] = self.stage.steps()
+        if self.stage and self.stage.at_junction and not self.stage.random_traffic:
+            traffic = {name: value for name, value in traffic.items() if name not in WITHOUT_TRAFFIC}
         return traffic
 
     @property
@@ -264,7 +296,7 @@ def make_road(
         other_end = make_road(road_id, {**(settings or {}), **narrowest}, stage)
         settings = {**(settings or {}), **high}
     defaults = default_settings(road_id)
-    alone = _WITHOUT_TRAFFIC if stage and not stage.random_traffic else {}
+    alone = WITHOUT_TRAFFIC if stage and not stage.random_traffic else {}
     settings = {**(settings or {}), **{name: value for name, value in alone.items() if name in defaults}}
     changes = {name: value for name, value in settings.items() if value != defaults.get(name)}
     road = _make_road(road_id, json.dumps(dict(sorted(changes.items())), default=str), describe_changes())

@@ -43,7 +43,7 @@ def job(road_id, decisions):
         agent = Path(folder, "agent.zip")
         PPO("MlpPolicy", gymnasium.make(road_id), seed=0).save(agent)
         agent.with_suffix(".yaml").write_text(f"env: {road_id}\nconfig: {{}}\n")
-        return whole_job(texts, int(decisions / 10), agents=str(agent), road=road_id)
+        return whole_job(texts, int(decisions / 5), agents=str(agent), road=road_id)
 
 
 def pictures():
@@ -58,6 +58,7 @@ def pictures():
 
 def main(*roads):
     torch.set_num_threads(1)
+    gymnasium.logger.min_level = gymnasium.logger.ERROR  # which would advise the newest version of each road
     print("| road | stepping | EnvPool | ratio | the whole job | of stepping |\n|" + " --- |" * 6)
     with one_core():
         for road_id in roads or ROADS:

@@ -34,7 +34,9 @@ KINDS_LISTED = 6
 MOST_CONFIRMED = 20  # tests with failures. highway-env takes about a second for each replay, and a test has up to six
 
 _UNCONFIRMED = "In a run with this many failures, only the example in the verdict was also replayed on highway-env."
-_NOT_SOUGHT = "No escape was sought, which takes an agent with actions, the compiled engine and no huge road."
+_NOT_SOUGHT = (
+    "No escape was sought, which takes an agent with actions of its own, the compiled engine and no huge road."
+)
 
 
 def with_evidence(

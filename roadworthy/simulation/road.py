@@ -21,6 +21,7 @@ from roadworthy.core.trace import EVERYTHING, Command, Extent, Limits, Trace, bl
 from roadworthy.simulation.catalogue import (
     HIGHWAYS,
     default_settings,
+    family_of,
     is_as_shipped,
     kind_of_road,
     make_env,
@@ -41,6 +42,7 @@ _MOST_OBSERVED = 2**22  # numbers in the observations of one batch of episodes
 _KINEMATIC_REACH = 250.0  # m; highway-env shows vehicles up to 200 m
 _USUAL_TARGET_SPEEDS = (20, 25, 30)  # m/s
 WITHOUT_TRAFFIC = {"vehicles_count": 0, "initial_vehicle_count": 0, "spawn_probability": 0}
+_MERGE_LENGTH = 400.0  # m
 OPEN_ENDED_SECONDS = 300  # the cap on roads that have no duration, such as merge-v0
 
 
@@ -151,6 +153,14 @@ class Road:
         return np.zeros(self.action_space.shape or (), self.action_space.dtype)
 
     @property
+    def likely_decisions(self) -> int:
+        """The most of an episode, but for bad luck. A merge has no duration, and is soon passed."""
+        if family_of(self.id) != "merge" or not self.commands or min(self.target_speeds) <= 0:
+            return self.max_decisions
+        seconds = _MERGE_LENGTH / min(self.target_speeds)
+        return min(math.ceil(seconds / self.tick_seconds / self.ticks_per_decision), self.max_decisions)
+
+    @property
     def extent(self) -> Extent:
         return Extent(self.tick_seconds, self.ticks_per_decision, self.limits)
 
@@ -248,10 +258,14 @@ class Road:
         return replace(self, stage=self.stage and self.stage.fixing(values), domain=self.domain.fixing(values))
 
     def blank_trace(
-        self, seeds: Ints, channels: tuple[int, ...] = EVERYTHING, parameters: Floats | None = None
+        self,
+        seeds: Ints,
+        channels: tuple[int, ...] = EVERYTHING,
+        parameters: Floats | None = None,
+        room: int | None = None,
     ) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
-        trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels)
+        trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels, room)
         delay = self.domain.size(Size.ACTUATOR_DELAY) or ZERO
         return replace(
             trace,

@@ -18,7 +18,8 @@ def default_space(road: Road) -> Stage | None:
         actors = _on_ramp(road.survey.approaches[0].length)
     else:
         actors = _at_intersection() if kind_of_road(road.id) == "intersection_env" else _at_roundabout()
-    return Stage(Actor(AGENT, ZERO, ZERO), actors, at_junction=True, usual_speed=True)
+    # The road's traffic stays: many failures there need a queue, or a vehicle on the ring or the main road.
+    return Stage(Actor(AGENT, ZERO, ZERO), actors, random_traffic=True, at_junction=True, usual_speed=True)
 
 
 def _on_highway(lanes: int) -> Stage:

@@ -14,7 +14,6 @@ from roadworthy.core.isolation import single_threaded
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Check, make_plan
-from roadworthy.evaluation.stated_road import overridden_by
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict
@@ -155,9 +154,9 @@ def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
 
 
 def _with_default_space(road: Road, scenario: Scenario) -> Road:
-    """A road that cannot be staged, or whose own traffic the scenario sets, is searched by its seeds."""
+    """A road that cannot be staged is searched by its seeds."""
     stage, stated = default_space(road), scenario.named("setting")
-    if stage is None or (stage.at_junction and stated.keys() & overridden_by(stage, road.domain).keys()):
+    if stage is None:
         return road
     duration = {} if "duration" in stated or stage.at_junction else {"duration": DEFAULT_SECONDS}
     staged = make_road(road.id, json.loads(road.changes) | duration, stage, road.domain).at_full_length()

@@ -84,6 +84,6 @@ def test_card_checks_the_card_that_there_is_and_leaves_it(project):
 
 @pytest.mark.parametrize("road", ["merge", "roundabout", "intersection"])
 def test_each_example_runs_with_its_own_agent_and_road(project, road):
-    outcome = project.behave(ROOT / "examples" / road, "-D", "episodes=2", "-D", "workers=1")
+    outcome = project.behave(ROOT / "examples" / road, "-D", "episodes=1000", "-D", "workers=1")
     assert {(row["agent"], row["road"]) for row in outcome.rows} == {(f"{road}-ppo", f"{road}-v0")}
-    assert "error" not in outcome.verdicts
+    assert set(outcome.verdicts) <= {"passed", "inconclusive"}  # 0.1% takes more episodes

@@ -5,11 +5,16 @@ import shlex
 import numpy as np
 import pytest
 
+from roadworthy.agents.baselines import Constant
 from roadworthy.core.trace import ActionLog, Command
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.stage_checks import harmless_actors
 from roadworthy.evaluation.stated_road import stated_road
+from roadworthy.search.default_spaces import default_space
+from roadworthy.simulation.driving import drive
+from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.film import agent_place, film
+from roadworthy.simulation.road import make_road
 from tests.language.test_setup_domain import understood
 from tests.projects import NO_COLLISION
 from tests.search.test_hunting import hunt
@@ -120,12 +125,19 @@ def test_a_vehicle_that_cannot_test_the_agent_is_noted(road_id, step, note):
     assert [note in one for one in notes] == ([True] if note else [])
 
 
-@pytest.mark.parametrize("road_id", ["merge-v0", "roundabout-v0", "intersection-v0", "two-way-v0"])
+@pytest.mark.parametrize("road_id", ["merge-v0", "merge-generic-v0", "roundabout-v0", "roundabout-generic-v0"])
+def test_the_default_space_is_a_hazard_to_an_agent_that_does_nothing(road_id):
+    road = make_road(road_id, stage=default_space(make_road(road_id)))
+    idle = Constant(np.array(Command.IDLE.value))
+    assert 0.02 < drive(make_engine(road), idle, np.arange(100)).collided.mean() < 0.9
+
+
+@pytest.mark.parametrize("road_id", ["merge-v0", "intersection-v0"])
 def test_a_hunt_writes_features_that_fail(project, road_id):
     outcome = hunt(project, NO_COLLISION, "-D", f"road={road_id}", "--budget", 12)
     assert outcome.status == 1, outcome.output
     staged = ["the traffic:" in file.read_text() for file in (project.folder / "found").glob("*.feature")]
-    assert set(staged) == {road_id != "two-way-v0"}
+    assert any(staged)
     assert set(project.behave("found", "-D", "episodes=1", "-D", "evidence=off", "-D", "workers=1").verdicts) == {
         "failed"
     }

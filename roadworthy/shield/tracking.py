@@ -74,8 +74,7 @@ def _find_lost(tracks: Floats, seen: Floats, seconds: float, flags: Flags, lost:
             if nearest >= 0:
                 matched[index] = taken[nearest] = True
             elif manoeuvred and (track[_UNSEEN] == 0 or elapsed <= COASTING):
-                for column in range(len(track)):
-                    lost[count, column] = track[column]
+                _copy(track, lost[count])
                 lost[count, X], lost[count, _UNSEEN] = x, track[_UNSEEN] + 1
                 count += 1
     return count
@@ -100,6 +99,13 @@ def _insert(track: Floats, seen: Floats) -> None:
     """In its place along the road. In a full table, the furthest ahead makes room."""
     index = len(seen) - 1
     while index > 0 and seen[index - 1, X] > track[X]:
-        seen[index] = seen[index - 1]
+        _copy(seen[index - 1], seen[index])
         index -= 1
-    seen[index] = track[:OTHER_COLUMNS]
+    _copy(track, seen[index])
+
+
+@formula
+def _copy(source: Floats, target: Floats) -> None:
+    """As many columns as `target` has. An assignment of the whole row would make an array."""
+    for column in range(len(target)):
+        target[column] = source[column]

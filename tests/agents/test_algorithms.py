@@ -33,7 +33,8 @@ SEEDS = np.arange(3)
 def assert_drives_like(model, path, vec_env, road):
     """`vec_env` holds one environment, wrapped as in training."""
     policy, road = load_agent(path, "agent").on(road)
-    trace = drive(make_engine(road), policy, SEEDS)
+    # A convolution rounds otherwise in a batch, and highway-env shows it one picture at a time, as `predict` has.
+    trace = drive(make_engine(road, "highway-env" if "Grayscale" in road.changes else "auto"), policy, SEEDS)
     taken = []
     for row, seed in enumerate(SEEDS):
         vec_env.seed(int(seed))

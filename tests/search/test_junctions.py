@@ -132,12 +132,11 @@ def test_the_default_space_is_a_hazard_to_an_agent_that_does_nothing(road_id):
     assert 0.02 < drive(make_engine(road), idle, np.arange(100)).collided.mean() < 0.9
 
 
-@pytest.mark.parametrize("road_id", ["merge-v0", "intersection-v0"])
-def test_a_hunt_writes_features_that_fail(project, road_id):
+@pytest.mark.parametrize(("road_id", "approach"), [("merge-v0", "| ramp"), ("intersection-v0", "| west arm")])
+def test_a_hunt_writes_features_that_fail(project, road_id, approach):
     outcome = hunt(project, NO_COLLISION, "-D", f"road={road_id}", "--budget", 12)
     assert outcome.status == 1, outcome.output
-    staged = ["the traffic:" in file.read_text() for file in (project.folder / "found").glob("*.feature")]
-    assert any(staged)
+    assert approach in (project.folder / "found" / "hunt.html").read_text()
     assert set(project.behave("found", "-D", "episodes=1", "-D", "evidence=off", "-D", "workers=1").verdicts) == {
         "failed"
     }

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import Annotated, Any, NamedTuple, Protocol, get_type_hints
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
+from numba.core.codegen import get_host_cpu_features
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats, Ints
@@ -29,7 +29,7 @@ SPEED_LIMIT = 30.0  # m/s, on the highways
 OBSTACLE_LENGTH = 2.0  # m; it is as wide as a vehicle
 NO_ROUTE = 0
 # Loops run over whole vectors of slots. The spare ones stand infinitely far ahead.
-VECTOR = 8 if get_host_cpu_features().get("avx512f") else 4
+VECTOR = 8 if "+avx512f" in get_host_cpu_features() else 4
 LOOK_PAST = 4  # slots beyond its own, at most, that a loop reads
 SPARE_SLOTS = 16
 

@@ -137,9 +137,9 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
 
 
 def _limited(vehicle: Any, grip: float, seconds: float) -> dict[str, float]:
-    steering = float(vehicle.action["steering"])
+    steering, wanted = float(vehicle.action["steering"]), float(vehicle.action["acceleration"])  # or they are singles
     slip = math.sin(math.atan(math.tan(steering) / 2))
-    acceleration, held = within_grip(vehicle.action["acceleration"], slip, vehicle.speed, vehicle.LENGTH, grip, seconds)
+    acceleration, held = within_grip(wanted, slip, vehicle.speed, vehicle.LENGTH, grip, seconds)
     if held != slip:
         steering = math.atan(2 * math.tan(math.asin(held)))
     return {"steering": steering, "acceleration": acceleration}

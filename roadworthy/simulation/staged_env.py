@@ -74,6 +74,7 @@ def _place_at_junction(world: Any, starts: Floats, tick_seconds: float, *, rando
         pose = road, lane.position(start[Start.X], 0), lane.heading_at(start[Start.X])
         scripted = start[Start.SCRIPTED]
         actor = ApproachingVehicle(*pose, start, tick_seconds) if scripted else IDMVehicle(*pose, start[Start.SPEED])
+        actor.target_speed = actor.speed or actor.lane.speed_limit  # a merge's reward divides by it
         actors.append(actor.plan_route_to(junction.exits[int(start[Start.DESTINATION])]))
 
     def stays(vehicle: Any) -> bool:

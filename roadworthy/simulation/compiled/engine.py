@@ -112,13 +112,11 @@ class CompiledEngine:
 
     def _unless_lost(self, rows: Ints, decisions: Ints, actions: Actions) -> Actions:
         """A lost meta-action is IDLE. Any other is the one before."""
-        lost, applied = (
-            are_lost(self._batch.faults["lost_share"][rows], self._trace.seeds[rows], decisions),
-            actions.copy(),
-        )
-        self._batch.held[rows[(decisions == 0) | bool(self.road.commands)]] = self.road.idle_action
-        applied[lost] = self._batch.held[rows[lost]]
-        self._batch.held[rows] = applied
+        held, applied = self._batch.held, actions.copy()
+        lost = are_lost(self._batch.faults["lost_share"][rows], self._trace.seeds[rows], decisions)
+        held[rows if self.road.commands else rows[decisions == 0]] = self.road.idle_action
+        applied[lost] = held[rows[lost]]
+        held[rows] = applied
         return applied
 
     def _advance(self, rows: Ints, ticks: Ints, after_tick: AfterTick | None = None) -> None:

@@ -103,7 +103,7 @@ def _stage(scene: NetworkScene, network: Network) -> None:
         start = scene.starts[actor]
         slot = add_in_lane(scene, network, int(start[Start.LANE.value]), start[Start.X.value], start[Start.SPEED.value])
         plan_route(scene, network, slot, int(start[Start.DESTINATION.value]))
-        scene.actor[slot] = actor
+        scene.actor[slot], scene.target_speed[slot] = actor, scene.speed[slot] or scene.speed_limit[slot]
         if start[Start.SCRIPTED.value]:
             scene.role[slot] = GUIDED
         clear_around(scene, network, scene.x[slot], scene.y[slot], ROOM_FOR_ACTORS)

@@ -41,7 +41,7 @@ _LACKING = {
     Needs.SPEED_CONTROL: "it has no control over its speed",
     Needs.STEERING: "it has no control over its steering",
     Needs.LANES: "the road has no lanes to drive along",
-    Needs.CROSSINGS: "no traffic crosses on this road",
+    Needs.CROSSINGS: 'no traffic crosses on this road. For a vehicle that merges, use "the time to collision"',
     Needs.GOAL: "the road has no goal to reach",
     Needs.SHIELD: "it has no shield. Name it with +shield",
 }

@@ -143,6 +143,8 @@ class Scenario:
         if start is None:
             example = "at 8 m/s" if has_junction and not actors else "in lane 1 at 25 m/s"
             message = f'A staged situation needs a start. Add a step like "Given the agent starts {example}".'
+            if not actors and not has_junction:
+                message += " Off the highways and junctions, state the number of vehicles in the road settings instead."
             raise RoadworthyError(message, next(iter(stated.values())).where)
         return Stage(start, actors, random_traffic)
 

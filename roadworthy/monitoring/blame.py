@@ -24,7 +24,9 @@ def _causes(signals: Signals) -> Flags:
         return np.asarray(signals.fact(COLLIDES) & (np.abs(speed) > STANDING))
     in_front = trace.contact[:, :1] >= HALF_LENGTH
     runs_into = (speed > STANDING) & ~_cut_off(signals) & ~_meets_intruder(signals)
-    in_the_way = (speed < -STANDING) | _cut_off_follower(signals)
+    in_the_way = (
+        (speed < -STANDING) | _cut_off_follower(signals) | ((speed > STANDING) & _meets_crossing_traffic(signals))
+    )
     changing_lane = _now_or_just_before(signals.fact(CHANGING_LANE))
     return np.asarray(signals.fact(COLLIDES) & (changing_lane | np.where(in_front, runs_into, in_the_way)))
 
@@ -56,13 +58,21 @@ def _meets_intruder(signals: Signals) -> Flags:
         return two.gap <= TOUCHING + np.maximum(two.closing_speed, 0) * trace.tick_seconds
 
     beside = np.any([within_reach(lane) & (trace.ahead(lane).speed > STANDING) for lane in _SIDE_LANES], axis=0)
-    crossing = trace[Own.CROSSING_DISTANCE] <= TOUCHING + np.abs(trace.speed) * trace.tick_seconds
-    return _now_or_just_before(np.asarray(beside)) & ~_now_or_just_before(within_reach(Lane.OWN) | crossing)
+    elsewhere = _now_or_just_before(within_reach(Lane.OWN)) | _meets_crossing_traffic(signals)
+    return _now_or_just_before(np.asarray(beside)) & ~elsewhere
+
+
+def _meets_crossing_traffic(signals: Signals) -> Flags:
+    trace = signals.trace
+    return _now_or_just_before(trace[Own.CROSSING_DISTANCE] <= TOUCHING + np.abs(trace.speed) * trace.tick_seconds)
 
 
 def _cut_off_follower(signals: Signals) -> Flags:
     trace = signals.trace
-    too_late = (trace[Own.LANE_MOVE] != 0) & _too_close(signals, Side.BEHIND)
+    behind = trace.behind().identity
+    joins = np.isfinite(previous(trace[Own.CROSSING_DISTANCE])) & (behind != previous(behind))
+    # One that joins another's path, as on a roundabout, had to give way however far off the other was.
+    too_late = joins | ((trace[Own.LANE_MOVE] != 0) & _too_close(signals, Side.BEHIND))
     return signals.clocks.since("the agent cut in too late", too_late) < ticks_in(AFTERMATH, trace.tick_seconds)
 
 

@@ -9,7 +9,8 @@ from roadworthy.core.constraint import Constraint, Holds, Not, Requirement
 from roadworthy.core.jit import kernel
 from roadworthy.monitoring.blame import CAUSES
 from roadworthy.monitoring.signals import Signals, ticks_in, ticks_since
-from roadworthy.monitoring.stretches import satisfied
+from roadworthy.monitoring.stretches import ended_off_road, satisfied
+from roadworthy.monitoring.vocabulary import facts_of
 from roadworthy.monitoring.windows import CUT_SHORT, NOT_JUDGED, VIOLATED, Outcomes, follow_windows, worst_margins
 
 
@@ -67,6 +68,10 @@ def judge(requirement: Requirement, triggers: Triggers, signals: Signals) -> Jud
     blamed = trace.collided
     if requirement.required == Not(Holds(CAUSES)):  # or any collision that cut a window short would count as caused
         blamed = np.asarray(signals.fact(CAUSES).any(axis=1))
+    elif requirement.has_window and not any(
+        fact.collision for fact in facts_of(requirement.required, signals.vocabulary)
+    ):
+        blamed = blamed | ended_off_road(trace)
     _blame_collisions(outcomes, ticks, blamed, *unexcused)
     return Judgement(outcomes, ticks, windows)
 

@@ -69,7 +69,7 @@ OUTCOMES = (
         "arrive",
         "",
         Kind.EVENT,
-        "it reaches the road's own goal without a collision; a Then judges this once in each episode",
+        "it reaches the road's own goal, on the road and without a collision; a Then judges this once in each episode",
         _arrives,
         needs=Needs.GOAL,
         quotes=(ELAPSED,),

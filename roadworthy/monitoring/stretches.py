@@ -1,10 +1,18 @@
-"""A limit on how long something lasts is a window too, so a collision that cuts the stretch short violates it."""
+"""A limit on how long something lasts is a window too, so an accident that cuts the stretch short violates it."""
 
 import numpy as np
 
 from roadworthy.core.arrays import Flags
 from roadworthy.core.constraint import AllOf, AnyOf, Condition, Not, Past
+from roadworthy.core.trace import Own, Trace
 from roadworthy.monitoring.signals import Signals
+
+
+def ended_off_road(trace: Trace) -> Flags:
+    """[episode]: before its time was up, as on a racetrack."""
+    off_road = trace[Own.ON_ROAD][np.arange(len(trace.last_tick)), trace.last_tick] == 0
+    early = trace.skipped * trace.ticks_per_decision + trace.last_tick < trace.extent.ticks
+    return np.asarray(off_road & early & trace.over & trace.has_lanes)
 
 
 def satisfied(condition: Condition, signals: Signals) -> Flags:
@@ -14,7 +22,7 @@ def satisfied(condition: Condition, signals: Signals) -> Flags:
     at_collision = _without_grace(condition, 2 * trace.tick_seconds)
     if at_collision == condition:
         return holds
-    crash = trace.collided[:, None] & (np.arange(holds.shape[1]) == trace.last_tick[:, None])
+    crash = (trace.collided | ended_off_road(trace))[:, None] & (np.arange(holds.shape[1]) == trace.last_tick[:, None])
     return np.where(crash, signals.holds(at_collision), holds)
 
 

@@ -32,7 +32,9 @@ class Sighting(NamedTuple):
 
 
 def has_junctions(network: Any) -> bool:
-    ends = [end for onward in network.graph.values() for end in onward]
+    """A ramp makes none: it comes alongside, and its vehicles then change lane where they will."""
+    segments = [(end, lanes) for onward in network.graph.values() for end, lanes in onward.items()]
+    ends = [end for end, lanes in segments if not all(getattr(lane, "forbidden", False) for lane in lanes)]
     return len(set(ends)) < len(ends)
 
 

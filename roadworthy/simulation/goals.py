@@ -8,11 +8,15 @@ def has_goal(world: Any) -> bool:
 
 
 def has_arrived(world: Any, terminated: bool, info: dict[str, Any]) -> bool:
-    """After a step. A merge ends, short of a crash, where the agent has passed it."""
-    if world.vehicle.crashed:
+    """After a step. A merge ends, short of a crash, where the agent has passed it.
+
+    highway-env also takes a field beside the road, and any way out of an intersection, for the goal.
+    """
+    agent = world.vehicle
+    if agent.crashed or (agent.goal is None and not agent.on_road):
         return False
     if hasattr(world, "has_arrived"):
-        return bool(world.has_arrived(world.vehicle))
+        return bool(world.has_arrived(agent)) and world.config.get("destination") in (None, "", agent.lane_index[1])
     return bool(info.get("is_success", terminated and _is_merge(world)))
 
 

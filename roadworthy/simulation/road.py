@@ -328,6 +328,11 @@ def _make_road(road_id: str, changes: str, alterations: tuple[str, ...]) -> Road
     try:
         found = survey(road_id, make_env(road_id, json.loads(changes), constants))
     except Exception as error:
+        if "truth value of an array" in str(error):
+            raise RoadworthyError(
+                f"highway-env's reward on {road_id} fails for an action of two numbers. Use a DiscreteAction, or turn "
+                "longitudinal or lateral off."
+            ) from None
         raise RoadworthyError(
             f"highway-env cannot run {road_id} with the settings {changes} ({type(error).__name__}: {error}). "
             "Correct them."

@@ -79,7 +79,7 @@ def check_settings(road_id: str, settings: Mapping[str, Any], leftovers: list[st
     """
     defaults = _UNLISTED | default_settings(road_id)
     for name in settings:
-        if name not in defaults and (advice := misplaced(name)):
+        if name not in defaults and (advice := _instead(name, defaults, leftovers) or misplaced(name)):
             raise RoadworthyError(f'{road_id} would ignore "{name}" here. {advice}')
     used = _known(settings, defaults, road_id, leftovers)
     for name, value in used.items():
@@ -88,6 +88,19 @@ def check_settings(road_id: str, settings: Mapping[str, Any], leftovers: list[st
         else:
             _check_value(name, value, defaults[name])
     return used
+
+
+def _instead(name: str, defaults: Mapping[str, Any], leftovers: list[str] | None) -> str | None:
+    """For a common setting that a feature states and this road lacks."""
+    if leftovers is not None:
+        return None
+    if name == "duration":
+        return "Its episodes have no duration that can be set."
+    if name != "vehicles_count":
+        return None
+    own = [one for one in ("initial_vehicle_count", "spawn_probability", "other_vehicles") if one in defaults]
+    traffic = f"Its traffic is set by {' and '.join(own)}." if own else "Its traffic is fixed."
+    return f'{traffic} The rows of a table go under "observation", beside its "type".'
 
 
 def misplaced(name: str) -> str | None:

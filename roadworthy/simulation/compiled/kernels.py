@@ -21,7 +21,7 @@ from roadworthy.simulation.compiled.recording import TraceBuffers, record
 from roadworthy.simulation.compiled.roads.rules import admit_agent, populate, renew_traffic, score
 from roadworthy.simulation.compiled.scene import DIRECT, GUIDED, Scene, agent_slot
 from roadworthy.simulation.compiled.sensing import Sensors, sense
-from roadworthy.simulation.compiled.world import World, arrange, decide, lanes_abreast, set_scene, settle
+from roadworthy.simulation.compiled.world import World, arrange, decide, lanes_abreast, on_road, set_scene, settle
 
 Records = NDArray[Any]
 
@@ -127,8 +127,9 @@ def conclude(
         (reward, ended, arrived), agent = score(scene, world, settings[row], orders[index, 2]), agent_slot(scene)
         crashed = scene.crashed[agent] != 0
         numbers[0, index], numbers[1, index] = reward, scene.speed[agent]
+        reached = arrived and not crashed and on_road(scene, world, agent)
         scene.terminated = ended or crashed
-        flags[0, index], flags[1, index], flags[2, index] = scene.terminated, crashed, arrived and not crashed
+        flags[0, index], flags[1, index], flags[2, index] = scene.terminated, crashed, reached
         renew_traffic(scene, world, settings[row])
 
 

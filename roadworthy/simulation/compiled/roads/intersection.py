@@ -128,4 +128,7 @@ def _score(scene: NetworkScene, network: Network, settings: Settings, action: fl
     reward = (settings.arrived_reward if arrived else reward) * is_on_road
     if settings.normalize_reward:
         reward = rescaled(reward, settings.collision_reward, settings.arrived_reward)
-    return reward, arrived or (settings.offroad_terminal and not is_on_road), arrived
+    is_own_exit = (
+        settings.agent_exit < 0 or network.lanes[scene.lane[agent]].first_onward == network.named[settings.agent_exit]
+    )
+    return reward, arrived or (settings.offroad_terminal and not is_on_road), arrived and is_own_exit

@@ -137,6 +137,7 @@ def random_trace(rng):
     trace = blank_trace(np.arange(episodes), Limits(decisions, 0, 1), period, 0.2, np.zeros((), np.int64))
     for channel in (Own.SPEED, Own.OFFSET, Own.SPEED_LIMIT):
         trace.values[channel] = rng.random(trace.speed.shape) + rng.uniform(0.1, 0.95)
+    trace.values[Own.ON_ROAD] = 1
     trace.collided[:] = rng.random(episodes) < 0.4
     ends = rng.integers(1, decisions * period + 1, episodes)
     trace.last_tick[:] = np.where(trace.collided, ends, -(-ends // period) * period)

@@ -74,6 +74,21 @@ def test_a_random_agent_keeps_to_enforced_limits_and_bans(ban):
     assert [(row.agent, row.violations) for row in found] == [("random+shield", 0)] * 3
 
 
+@pytest.mark.parametrize(
+    ("traffic", "limit"),
+    [
+        ("no other traffic", "the speed is at most 60 km/h"),
+        ("no other traffic", "the speed is not above 5 m/s"),
+        ("a vehicle 60 m ahead in the agent's lane at 30 m/s", "the gap ahead is at least 100 m"),
+        ("a vehicle 60 m ahead in the agent's lane at 30 m/s", "the time headway is at least 5 s"),
+    ],
+)
+def test_it_brakes_towards_a_limit_that_one_decision_cannot_reach(traffic, limit):
+    stage = f"Given 1 lane\nAnd the agent starts in lane 0 at 30 m/s\nAnd {traffic}"
+    (row,) = rows("always-idle+shield", feature(f"{stage}\nThen {limit} after the first 10 s"), road=FAST)
+    assert (row.verdict, row.violations) == ("passed", 0)
+
+
 def test_an_enforced_headway_is_violated_far_less():
     steps = f"{DECIDES}\nThen the time headway is at least 2 s, after the first 5 s"
     (free,), (enforced,) = (rows("always-idle+shield", feature(steps, tag=tag), road=FAST) for tag in ("", "@enforced"))

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from roadworthy.core.arrays import Flags, Ints
-from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Constraint, Requirement, conjuncts, parts
+from roadworthy.core.arrays import Flags, Floats, Ints
+from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Condition, Constraint, Requirement, conjuncts, parts
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import TARGET_LANE, Surroundings, Y
 from roadworthy.core.trace import EVERYTHING, Limits, Trace, blank_trace
 from roadworthy.monitoring.judging import find_triggers, judge
 from roadworthy.monitoring.quantities import TARGET_MOVED
-from roadworthy.monitoring.signals import NEVER, Clocks, signals_by_parameters
+from roadworthy.monitoring.signals import NEVER, Clocks, Signals, signals_by_parameters
 from roadworthy.monitoring.situations import OFF_CENTRE, SETTLED
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
@@ -23,6 +23,8 @@ from roadworthy.shield.prediction import foresee
 from roadworthy.simulation.compiled.scene import LANE_WIDTH
 
 CONDUCT, DISTANCE = range(2)  # of a rule: whether it is in the agent's hands alone, or in the traffic's too
+_FARTHEST = 1e6  # beyond a limit, so that an infinite bound still ranks
+_DIGITS = 6  # of an excess, so that a rounding error decides nothing
 _MEMORY = np.dtype(
     [("target_lane", np.float64), ("since_move", np.int64), ("changing", np.bool_), ("limited", np.bool_)]
 )
@@ -33,6 +35,14 @@ class Rule(NamedTuple):
     constraint: Constraint
     then: Requirement
     is_zone: bool  # a speed limit wherever a Given holds, so the vehicle has to be slow enough as it gets there
+    limit: Condition | None  # without its excuse; None for a ban
+
+
+class Violations(NamedTuple):
+    """Each is [kind, episode, rank]."""
+
+    ticks: Ints
+    excess: Floats  # beyond the limits, summed over those ticks. Far from a limit, only this tells options apart
 
 
 def rules_of(constraints: Sequence[Constraint]) -> list[Rule]:
@@ -46,8 +56,15 @@ def rules_of(constraints: Sequence[Constraint]) -> list[Rule]:
                 condition = AnyOf((part, then.excuse)) if then.excuse else AllOf((part,))
                 required = Requirement(condition, settling=0.0 if limited else then.settling)
                 is_zone = limited == {SPEED} and not conjuncts(constraint.when) and bool(conjuncts(constraint.given))
-                rules.append(Rule(CONDUCT if limited <= {SPEED} else DISTANCE, constraint, required, is_zone))
+                kind = CONDUCT if limited <= {SPEED} else DISTANCE
+                rules.append(Rule(kind, constraint, required, is_zone, part if limited else None))
     return rules
+
+
+def _excess(limit: Condition, counted: Ints, signals: Signals) -> Floats:
+    """[episode], over the ticks that are `counted` [episode, tick]."""
+    beyond = sum(np.clip(np.nan_to_num(-margin), 0.0, _FARTHEST) for _, margin in signals.margins(limit))
+    return np.asarray((counted * beyond).sum(axis=1))
 
 
 class Enforcer:
@@ -72,23 +89,28 @@ class Enforcer:
         memory["target_lane"], memory["limited"] = target, limited
         self._memory[turn.rows] = memory
 
-    def violations(self, seen: Surroundings, rows: Ints, decision: int, requested: Ints, options: Ints) -> Ints:
-        """[kind, episode, rank]: the ticks in violation with each of the `options` [episode, rank]."""
+    def violations(self, seen: Surroundings, rows: Ints, decision: int, requested: Ints, options: Ints) -> Violations:
+        """With each of the `options` [episode, rank]."""
         ranks = options.shape[1]
         memory = self._memory[rows].repeat(ranks)
         trace = self._predicted(seen, requested.repeat(ranks), options, decision)
         trace = replace(trace, limited_before=memory["limited"])
         clocks = Clocks({TARGET_MOVED: memory["since_move"], SETTLED: np.where(memory["changing"], NEVER, 0)})
         by_parameters = signals_by_parameters(trace, self._vocabulary, self._constraints, clocks)
-        ticks = np.zeros((2, options.size), np.int64)
-        for kind, constraint, rule, is_zone in self.rules:
+        ticks, excess = np.zeros((2, options.size), np.int64), np.zeros((2, options.size))
+        for kind, constraint, rule, is_zone, limit in self.rules:
             signals = by_parameters[constraint.parameters]
             violated = judge(rule, find_triggers(constraint, signals), signals).outcomes[:, 0] == VIOLATED
-            ticks[kind] += violated * np.count_nonzero(~signals.holds(rule.condition)[:, 1:], axis=1)
+            broken = ~signals.holds(rule.condition)
+            counted = (violated[:, None] & broken).astype(np.int64)
+            counted[:, 0] = 0  # no action changes the present
             if is_zone:
-                ticks[kind] += signals.holds(constraint.given)[:, -1] & ~signals.holds(rule.condition)[:, -1]
+                counted[:, -1] += signals.holds(constraint.given)[:, -1] & broken[:, -1]
+            ticks[kind] += counted.sum(axis=1)
+            if limit and counted.any():
+                excess[kind] += _excess(limit, counted, signals)
         self._channels = self._channels or tuple(sorted(trace.channels_read))
-        return ticks.reshape(2, *options.shape)
+        return Violations(ticks.reshape(2, *options.shape), excess.round(_DIGITS).reshape(2, *options.shape))
 
     def _predicted(self, seen: Surroundings, requested: Ints, options: Ints, decision: int) -> Trace:
         vehicle, channels = self._vehicle, self._channels or EVERYTHING

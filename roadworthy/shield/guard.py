@@ -56,14 +56,16 @@ class Guard:
         """Choose again where `applied` would violate. A ban or a speed limit yields to nothing."""
         self._enforcer.observe(turn, seen, self._limited[turn.rows])
         first = self._enforcer.violations(seen, turn.rows, turn.decision, requested, applied[:, None].copy())
-        failing = np.flatnonzero(first.any(axis=(0, 2)))
+        failing = np.flatnonzero(first.ticks.any(axis=(0, 2)))
         for ranks in (_MILDEST, options.shape[1]):
             if not len(failing):
                 break
             near, tried = Surroundings(seen.own[failing], seen.others[failing]), options[failing, :ranks].copy()
-            ticks = self._enforcer.violations(near, turn.rows[failing], turn.decision, requested[failing], tried)
+            ticks, excess = self._enforcer.violations(
+                near, turn.rows[failing], turn.decision, requested[failing], tried
+            )
             danger = self._dangers(near, tried, lazily=False)
-            last_to_first = (ticks[DISTANCE], danger, ticks[CONDUCT])
+            last_to_first = (excess[DISTANCE], ticks[DISTANCE], danger, excess[CONDUCT], ticks[CONDUCT])
             best = np.arange(len(failing)), np.lexsort(last_to_first)[:, 0]
             applied[failing] = tried[best]
             failing = failing[(danger + ticks.sum(axis=0))[best] > 0]

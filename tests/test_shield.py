@@ -191,3 +191,40 @@ def test_an_acceptance_is_for_one_shield_and_not_for_the_bare_agent(project):
 def test_enforcing_spares_no_agent_without_a_shield():
     found = rows(["random", "random+shield"], feature(SPEED_LIMIT), road=FAST)
     assert [row.verdict for row in found] == ["failed", "passed"]
+
+
+HAZARD = "hazard id,hazard,S,E,C,constraint id,constraint\nH-1,Crash,S1,E4,C2,SC-1,None\n"
+CRASH = "@SC-1\nScenario: Crash\nThen the agent does not collide in at least 90% of episodes\n"
+SHIELDED = (*QUICK, "-D", "agents=always-idle+shield", "-D", "episodes=100")
+
+
+def test_a_rule_that_is_enforced_beyond_its_setup_is_named_wherever_the_agent_is_accepted(project):
+    limit = "the speed is at most 18 m/s after the first 5 s"
+    ice = f"@enforced\nScenario: Ice\nGiven the road friction is 0.9\nAnd no other traffic\nThen {limit}\n"
+    project.write("hazards/h.csv", HAZARD)
+    project.write("features/test.feature", f"Feature: F\n{CRASH}{ice}")
+    outcome = project.behave("features", *SHIELDED)
+    said, (rule,) = " ".join(outcome.output.split()), outcome.rows[0]["enforced"]
+    assert 'also without "the road friction is 0.9", "no other traffic"' in rule["note"]
+    assert rule["note"] in said
+    assert f'enforces "Ice" ({limit}) on every road' in said.partition("Accepted:")[2]
+    project.roadworthy("report")
+    page = (project.folder / "reports/report/index.html").read_text()
+    assert f"({limit}) on every road" in page.partition("<dt>Shield</dt>")[2].partition("</dd>")[0]
+
+
+def test_a_setup_that_every_road_shares_needs_no_note():
+    text = (
+        feature(f"Given 2 lanes\n{SPEED_LIMIT}") + f"Scenario: B\nGiven 2 lanes\nAnd 5 other vehicles\n{NO_COLLISION}"
+    )
+    assert [rule.note for row in rows("random+shield", text, road=FAST) for rule in row.enforced] == ["", ""]
+
+
+def test_a_rule_from_outside_the_features_earns_no_acceptance(project):
+    project.write("hazards/h.csv", HAZARD)
+    project.write("features/test.feature", f"Feature: F\n{CRASH}")
+    project.write("trial/limit.feature", feature(SPEED_LIMIT))
+    assert project.behave("features", "trial", *SHIELDED).verdicts == ["passed", "passed"]
+    refused = project.roadworthy("accept")
+    assert refused.status == 1
+    assert 'enforced "S0" (trial/limit.feature:3), which is not among' in " ".join(refused.output.split())

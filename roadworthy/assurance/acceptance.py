@@ -5,7 +5,9 @@ from pathlib import Path
 
 from roadworthy.assurance.freshness import changes_since
 from roadworthy.assurance.traceability import Traceability, needs_scenarios, waivers
+from roadworthy.core.files import files_in, looks_like_feature
 from roadworthy.core.wording import counted
+from roadworthy.evaluation.enforced_rules import enforcing_in_words, rules_behind
 from roadworthy.evaluation.explanations import unjudged_accidents
 from roadworthy.evaluation.summary import Decision, Row, Summary
 from roadworthy.monitoring.verdict import Verdict
@@ -30,6 +32,7 @@ def decide(
         reasons = [*_scenarios(traced, rows, agent), *problems, *_hazards(traced, agent), *_accidents(rows)]
         if len(shields := {row.shield for row in rows if row.shield}) > 1:
             reasons.append(_SEVERAL_SHIELDS.format(len(shields)))
+        reasons += _foreign_rules(summary, rows)
         if agent in in_memory:
             reasons.insert(0, _IN_MEMORY)
         decisions[agent] = _decision(summary, [*changes[agent], *reasons])
@@ -54,7 +57,8 @@ def scope(summary: Summary, agent: str) -> str:
         if row.agent == agent
     )
     sampled = ", with sampled actions" if summary.actions == "sampled" else ""
-    return "; and ".join(roads) + sampled
+    enforcing = enforcing_in_words(row for row in summary.results if row.agent == agent)
+    return "; and ".join(roads) + sampled + (f"; all behind a shield that {enforcing}" if enforcing else "")
 
 
 def _decision(summary: Summary, reasons: list[str]) -> Decision:
@@ -70,6 +74,19 @@ def _scenarios(traced: Traceability, rows: Sequence[Row], agent: str) -> Iterato
     for entry in traced.not_run:
         if agent in entry.agents:
             yield f'"{entry.scenario}" ({entry.file}:{entry.line}) was not run.'
+
+
+def _foreign_rules(summary: Summary, rows: Sequence[Row]) -> Iterator[str]:
+    """The shield that is deployed is made from features/, and would lack them."""
+    rules, places = rules_behind(rows), summary.provenance.places
+    files = files_in(Path(places.features)) if rules and places and places.features else []
+    own = {file.resolve() for file in files if looks_like_feature(file)}
+    for rule in rules:
+        if Path(rule.file).resolve() not in own:
+            yield (
+                f'Its shield enforced "{rule.scenario}" ({rule.file}:{rule.line}), which is not among the project\'s '
+                "features/, so the results are of another shield than the project's. Move it there, or leave it out."
+            )
 
 
 def _hazards(traced: Traceability, agent: str) -> Iterator[str]:

@@ -197,6 +197,7 @@ def unjudged(check: Check) -> Result:
         run.engine,
         stored=agent.is_stored,
         shield=shield,
+        enforced=run.enforced,
     )
 
 

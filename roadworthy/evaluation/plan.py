@@ -24,6 +24,7 @@ from roadworthy.evaluation.applicability import (
     unsettleable,
 )
 from roadworthy.evaluation.enforced import shield_problems, stated_assumptions
+from roadworthy.evaluation.enforced_rules import enforced_rule
 from roadworthy.evaluation.fault_checks import (
     judges_comfort_without_friction,
     rounded_delays,
@@ -34,6 +35,7 @@ from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.roads import choose_road
 from roadworthy.evaluation.shielding import ShieldSetup, own_shield
 from roadworthy.evaluation.stage_checks import harmless_actors
+from roadworthy.evaluation.summary import EnforcedRule
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.policy import ShieldedPolicy
@@ -55,6 +57,7 @@ class AgentRun:
     least_episodes: int = 0
     fixed: bool = False  # nothing in the stage or the agent is drawn from the seed, unless a function does so
     shield: ShieldSetup | None = None
+    enforced: tuple[EnforcedRule, ...] = ()  # by that shield
 
     @property
     def runs_own_code(self) -> bool:
@@ -165,6 +168,7 @@ def make_plan(
                 if (agent, road, shield) not in runs:
                     runs[agent, road, shield] = _start_run(agent, road, shield, plan)
                 plan.checks.append(_join_run(scenario, runs[agent, road, shield], vocabulary))
+    _record_enforced(plan)
     for check in plan.checks:
         scenario, run = check.scenario, check.run
         if judges_comfort_without_friction(scenario, run.road, vocabulary):
@@ -176,6 +180,22 @@ def make_plan(
         for warning in unbounded(scenario) if run.fixed else too_few:
             plan.notify(str(warning))
     return plan
+
+
+def _record_enforced(plan: Plan) -> None:
+    guarded = [check for check in plan.checks if check.run.shield and not check.run.shield.own]
+    for agent in dict.fromkeys(check.run.agent for check in guarded):
+        checks = [check for check in guarded if check.run.agent == agent]
+        rules = tuple(
+            enforced_rule(check.scenario, [other.scenario for other in checks if other.run.road != check.run.road])
+            for check in checks
+            if check.scenario.is_enforced
+        )
+        for check in checks:
+            check.run.enforced = rules
+        for rule in rules:
+            if rule.note:
+                plan.notify(rule.note)
 
 
 def _check_ghosts(check: Check, plan: Plan) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.sources import Digests
+from roadworthy.evaluation.summary import EnforcedRule
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.failure_kinds import FailureKind
 from roadworthy.monitoring.tally import Tally, Totals
@@ -40,6 +41,7 @@ class Result:
     attachments: tuple[Attachment, ...] = ()
     stored: bool = True  # False for an agent in memory, which nothing ties to a file
     shield: str = ""  # in words, if the agent is behind one
+    enforced: tuple[EnforcedRule, ...] = ()  # by that shield
 
     @property
     def verdict(self) -> Verdict:

@@ -125,6 +125,8 @@ def _circumstances(result: Result) -> dict[str, Any]:
     text, road = result.scenario.text, result.road
     if impacts := [round(steps * IMPACT_STEP, 1) for steps in result.totals.impacts.elements()]:
         keys["impact_speeds"] = Spread(lowest=min(impacts), median=round(median(impacts), 2), highest=max(impacts))
+    if result.enforced:
+        keys["enforced"] = list(result.enforced)
     if road:
         keys |= {"tested": kinds_on(road), "amounts": amounts_on(road)}
     if road and road.space.ranges:

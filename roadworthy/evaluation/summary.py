@@ -111,6 +111,16 @@ class OutlineRow(_Stored):
     values: dict[str, str]
 
 
+class EnforcedRule(_Stored):
+    """An @enforced scenario, which the shield applies on every road."""
+
+    scenario: str
+    file: str
+    line: int
+    rule: str  # its steps, without the set-up
+    note: str = ""  # if it was enforced on roads that lack its set-up
+
+
 class ThenRow(_Stored):
     step: str
     verdict: Verdict
@@ -164,6 +174,7 @@ class Row(_Stored):
     collisions: int
     interventions: int = 0  # decisions at which a shield changed the action
     shield: str = ""  # its assumptions and what it enforces, or the user's function
+    enforced: list[EnforcedRule] = Field(default_factory=list)
     departures: int = 0
     unjudged_collisions: int = 0
     unjudged_departures: int = 0

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from roadworthy.agents.names import SHIELD
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.conditions import FAULTS, Kind
+from roadworthy.evaluation.enforced_rules import enforcing_in_words
 from roadworthy.evaluation.labels import road_label
 from roadworthy.evaluation.summary import Row
 
@@ -53,6 +54,7 @@ class Driving:
 class Scope:
     def __init__(self, agent: str, rows: Sequence[Row]) -> None:
         self.agent = agent
+        self.enforcing = enforcing_in_words(row for row in rows if row.agent == agent)
         roads: dict[str, Row] = {}
         for row in rows:
             key = json.dumps([row.road_as_test, row.settings], sort_keys=True)

@@ -228,3 +228,8 @@ def test_a_rule_from_outside_the_features_earns_no_acceptance(project):
     refused = project.roadworthy("accept")
     assert refused.status == 1
     assert 'enforced "S0" (trial/limit.feature:3), which is not among' in " ".join(refused.output.split())
+
+
+def test_the_wrapper_does_not_replace_a_shield_that_a_feature_names():
+    with pytest.raises(RoadworthyError, match="names a shield of your own"):
+        roadworthy.ShieldWrapper(gymnasium.make(FAST), feature(f'Given the shield "own.py:guard"\n{NO_COLLISION}'))

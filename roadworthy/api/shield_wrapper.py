@@ -91,6 +91,9 @@ class ShieldWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
             raise Problems(problems)
         stated: dict[str, float] = {}
         for scenario in scenarios:
+            if named := scenario.stated("shield"):
+                message = f'This names a shield of your own. Give shield="{named.value}" in the place of the features.'
+                raise RoadworthyError(message, named.where)
             for name, value in stated_assumptions(scenario):
                 if stated.setdefault(name, value) != value:
                     message = f"Another scenario gives {name} another value, and there is one shield. Keep one."

@@ -149,10 +149,15 @@ def make_plan(
     plan.problems += [problem for scenario in scenarios for problem in shield_problems(scenario, vocabulary)]
     if plan.problems:
         return plan
-    own = _own_shield(drivers, plan)
-    enforced = [(one, found) for one, found in zip(scenarios, drivers, strict=True) if one.is_enforced]
+    usual = _own_shield(drivers, plan)
+    enforced = [
+        (one, found)
+        for one, found in zip(scenarios, drivers, strict=True)
+        if one.is_enforced and not one.stated("shield")
+    ]
     runs: dict[tuple[Agent, Road, ShieldSetup | None], AgentRun] = {}
     for scenario, found in zip(scenarios, drivers, strict=True):
+        own = _named_shield(scenario, found, plan) or usual
         if (scenario.is_enforced or stated_assumptions(scenario)) and (own or not any(one.shielded for one in found)):
             unread = "the shield is your own" if own else f"no agent is named with {SHIELD}"
             plan.notify(f"@enforced and the shield's assumptions have no effect in {scenario.text.file}: {unread}.")
@@ -220,11 +225,26 @@ def _own_shield(drivers: Sequence[Sequence[Agent]], plan: Plan) -> Function | No
                 raise RoadworthyError(
                     f"No agent is behind a shield, so this would have no effect. Add {SHIELD} to one."
                 )
-            with noting_sources(plan.code):
-                function = own_shield(spelling)
-            plan.code |= with_imports([function.file])
-            return function
+            return _load_shield(spelling, Path(), plan)
     return None
+
+
+def _named_shield(scenario: Scenario, agents: Sequence[Agent], plan: Plan) -> Function | None:
+    if named := scenario.stated("shield"):
+        if not any(agent.shielded for agent in agents):
+            plan.notify(f"{named.where}: This shield has no effect: no agent is named with {SHIELD}.")
+        elif plan.options.shield not in ("", named.value):
+            plan.notify(f"{named.where}: This shield takes the place of -D shield={plan.options.shield}.")
+        with plan.collecting(), located(named.where):
+            return _load_shield(named.value, Path(scenario.text.file).parent, plan)
+    return None
+
+
+def _load_shield(spelling: str, folder: Path, plan: Plan) -> Function:
+    with noting_sources(plan.code):
+        function = own_shield(spelling, folder)
+    plan.code |= with_imports([function.file])
+    return function
 
 
 def _named_agents(scenarios: Sequence[Scenario], plan: Plan) -> list[Sequence[Agent]]:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from roadworthy.agents.function import Function, GivenFunction
 from roadworthy.core.constraint import Constraint
@@ -50,9 +51,12 @@ class ShieldSetup:
         return f"{assumed}; enforcing {titles or 'no scenario'}"
 
 
-def own_shield(spelling: str) -> Function:
+def own_shield(spelling: str, folder: Path = Path()) -> Function:
+    """A file that is not in the current folder is looked for in `folder`."""
     function = Function.parse(spelling)
     if function is None:
         raise RoadworthyError(f'"{spelling}" names no function. Name a shield of your own as FILE.py:NAME.')
+    if not Path(function.module).exists() and (folder / function.module).is_file():
+        function = Function(str(folder / function.module), function.name)
     function.load()
     return function

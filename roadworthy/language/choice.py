@@ -8,7 +8,7 @@ from typing import Any
 class Choice:
     """One thing that a set-up step settles."""
 
-    topic: str  # agent, road, episodes, setting, stage, vehicle, conduct, parameter or fault
+    topic: str  # agent, shield, road, episodes, setting, stage, vehicle, conduct, parameter or fault
     name: str  # which, where a topic has several
     value: Any
     line: int | None = None  # in a table

@@ -18,7 +18,8 @@ _SETTING_STEPS = {
 
 def explain_setup(scenario: Scenario, vocabulary: Vocabulary = STANDARD, default_road: str = "") -> list[str]:
     """The texts of its Givens. A line that starts with "|" is a row of the table of the step before it."""
-    steps = [f"the {topic} {_quoted(one.value)}" for topic in ("agent", "road") if (one := scenario.stated(topic))]
+    named = ("agent", "shield", "road")
+    steps = [f"the {topic} {_quoted(one.value)}" for topic in named if (one := scenario.stated(topic))]
     if episodes := scenario.stated("episodes"):
         steps.append(f"{episodes.value} episodes")
     rows = []

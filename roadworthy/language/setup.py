@@ -23,6 +23,7 @@ __all__ = ["SETUP_STEPS", "Choice", "SetupGrammar"]
 SETUP_STEPS = {
     'the agent "models/my-agent.zip"': "this agent only; a folder, glob or baseline name also does",
     'the road "highway-fast-v0"': "this road, whatever the command line says",
+    'the shield "guard.py:keep_back"': "this function of your own shields the agents that are named with +shield",
     "500 episodes": "at least this many",
     "the road settings:": "highway-env's settings, in a table with the columns `setting` and `value`",
     "3 lanes": "the setting `lanes_count`",
@@ -58,7 +59,7 @@ SETUP_STEPS = {
     "the road friction is 0.4": "no vehicle accelerates, brakes or turns at more than that many g",
 }
 
-_NAMING = re.compile(r"""the\s+(agent|road)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
+_NAMING = re.compile(r"""the\s+(agent|road|shield)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
 _TRAFFIC_WORDINGS = ("random traffic too", "there is random traffic as well", "there is no other traffic")
 _COUNTED = Phrases(
     {

@@ -20,7 +20,9 @@ _MOST_EPISODES = 100_000  # that a written feature asks for
 _OWN = 2  # the source of a step that stands in the scenario, and not in a Background
 
 
-def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Grammar, by_seed: bool) -> str:
+def feature_text(
+    failure: Failure, scenario: Scenario, agent: str, grammar: Grammar, by_seed: bool, own_shield: str = ""
+) -> str:
     """A failure that also rests on its seed asks for enough episodes to reach that."""
     road, own = failure.road, scenario.named("setting")
     left_out = {*AGENT_SETTINGS, *DRAWING} - own.keys()
@@ -31,7 +33,7 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
         for name, value in road.settings.items()
         if name not in left_out and (name in road.survey.effective_settings or name in own)
     }
-    givens = [f'the agent "{agent}"', f'the road "{road.id}"']
+    givens = [f'the agent "{agent}"', *([f'the shield "{own_shield}"'] if own_shield else []), f'the road "{road.id}"']
     if settings:
         givens += ["the road settings:", "| setting | value |"]
     givens += [f"| {name} | {json.dumps(value)} |" for name, value in settings.items()]

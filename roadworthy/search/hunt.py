@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from roadworthy.agents.function import Function
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.isolation import single_threaded
@@ -124,7 +125,7 @@ class Hunt:
         self._checks, self._share = plan.checks, budget // len(searchable)
         self._problems = [_problem(check, vocabulary, options.seed) for check in plan.checks]
         self._axes = [chosen_ranges(problem.road, mapped) for problem in self._problems]
-        self._mapped, self._own_shield = mapped, options.shield
+        self._mapped = mapped
 
     def outcomes(self) -> Iterator[Outcome]:
         with single_threaded():
@@ -133,12 +134,17 @@ class Hunt:
 
     def _shield_text(self, check: Check) -> str:
         """What a written feature needs besides its scenario, to be driven behind the same shield."""
-        if not self.agent.shielded:
+        if not self.agent.shielded or _own_shield(check):
             return ""
-        if self._own_shield:
-            return f"    # It fails behind a shield of your own. Run it with -D shield={self._own_shield}\n"
-        enforced = [one.scenario for one in self._checks if one is not check and one.scenario.is_enforced]
-        return "".join(enforced_text(scenario, self.agent.spelling) for scenario in enforced)
+        enforced = [
+            one for one in self._checks if one is not check and one.scenario.is_enforced and not _own_shield(one)
+        ]
+        return "".join(enforced_text(one.scenario, self.agent.spelling) for one in enforced)
+
+
+def _own_shield(check: Check) -> str:
+    own = check.run.shield.own if check.run.shield else None
+    return f"{own.module}:{own.name}" if isinstance(own, Function) else ""
 
 
 def _problem(check: Check, vocabulary: Vocabulary, seed: int) -> Problem:
@@ -199,9 +205,8 @@ def _written(check: Check, problem: Problem, failure: Failure, alike: int, shiel
     shot = film(failure.road, COMPILED, failure.seed, failure.actions)
     if failure.escape:
         confirm_once(failure.road, failure.seed, failure.escape.actions)
-    text = feature_text(
-        failure, check.scenario, check.run.agent.spelling, Grammar(problem.vocabulary), problem.varies_with_seed
-    )
+    agent, grammar = check.run.agent.spelling, Grammar(problem.vocabulary)
+    text = feature_text(failure, check.scenario, agent, grammar, problem.varies_with_seed, _own_shield(check))
     text += shield_text
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"

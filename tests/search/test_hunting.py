@@ -113,3 +113,14 @@ def test_a_failure_behind_a_shield_is_written_with_what_that_enforced(project):
     again = project.behave("found", "-D", "episodes=1", "-D", "evidence=off")
     assert again.verdicts[0] == "failed"
     assert 'enforcing "Ban"' in again.rows[0]["shield"]
+
+
+def test_a_failure_behind_a_shield_of_ones_own_names_it_and_cannot_pass_without_it(project):
+    feature = staged("| wall | 0 | 80 to 90 m | 0 m/s | stands still |", start="lane 0 at 25 m/s", more=SHORT)
+    project.write("lax.py", "def allow(seen, action):\n    return action\n")
+    arguments = ("--agent", "always-idle+shield", "--budget", 20, "-D", "shield=lax.py:allow")
+    assert hunt(project, feature, *arguments).status == 1
+    again = project.behave("found", "-D", "episodes=1", "-D", "evidence=off")
+    assert (again.verdicts, "lax:allow" in again.rows[0]["shield"]) == (["failed"], True)
+    (project.folder / "lax.py").unlink()
+    assert project.behave("found", "-D", "episodes=1", "-D", "evidence=off").verdicts == ["error"]

@@ -200,12 +200,12 @@ SHIELDED = (*QUICK, "-D", "agents=always-idle+shield", "-D", "episodes=100")
 
 def test_a_rule_that_is_enforced_beyond_its_setup_is_named_wherever_the_agent_is_accepted(project):
     limit = "the speed is at most 18 m/s after the first 5 s"
-    ice = f"@enforced\nScenario: Ice\nGiven the road friction is 0.9\nAnd no other traffic\nThen {limit}\n"
+    ice = f"@enforced\nScenario: Ice\nGiven the road friction is 0.9\nAnd 5 other vehicles\nThen {limit}\n"
     project.write("hazards/h.csv", HAZARD)
     project.write("features/test.feature", f"Feature: F\n{CRASH}{ice}")
     outcome = project.behave("features", *SHIELDED)
     said, (rule,) = " ".join(outcome.output.split()), outcome.rows[0]["enforced"]
-    assert 'also without "the road friction is 0.9", "no other traffic"' in rule["note"]
+    assert 'also without "the road friction is 0.9", "5 other vehicles"' in rule["note"]
     assert rule["note"] in said
     assert f'enforces "Ice" ({limit}) on every road' in said.partition("Accepted:")[2]
     project.roadworthy("report")

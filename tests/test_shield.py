@@ -74,6 +74,21 @@ def test_a_random_agent_keeps_to_enforced_limits_and_bans(ban):
     assert [(row.agent, row.violations) for row in found] == [("random+shield", 0)] * 3
 
 
+@pytest.mark.parametrize(
+    ("traffic", "limit"),
+    [
+        ("no other traffic", "the speed is at most 60 km/h"),
+        ("no other traffic", "the speed is not above 5 m/s"),
+        ("a vehicle 60 m ahead in the agent's lane at 30 m/s", "the gap ahead is at least 100 m"),
+        ("a vehicle 60 m ahead in the agent's lane at 30 m/s", "the time headway is at least 5 s"),
+    ],
+)
+def test_it_brakes_towards_a_limit_that_one_decision_cannot_reach(traffic, limit):
+    stage = f"Given 1 lane\nAnd the agent starts in lane 0 at 30 m/s\nAnd {traffic}"
+    (row,) = rows("always-idle+shield", feature(f"{stage}\nThen {limit} after the first 10 s"), road=FAST)
+    assert (row.verdict, row.violations) == ("passed", 0)
+
+
 def test_an_enforced_headway_is_violated_far_less():
     steps = f"{DECIDES}\nThen the time headway is at least 2 s, after the first 5 s"
     (free,), (enforced,) = (rows("always-idle+shield", feature(steps, tag=tag), road=FAST) for tag in ("", "@enforced"))
@@ -176,3 +191,45 @@ def test_an_acceptance_is_for_one_shield_and_not_for_the_bare_agent(project):
 def test_enforcing_spares_no_agent_without_a_shield():
     found = rows(["random", "random+shield"], feature(SPEED_LIMIT), road=FAST)
     assert [row.verdict for row in found] == ["failed", "passed"]
+
+
+HAZARD = "hazard id,hazard,S,E,C,constraint id,constraint\nH-1,Crash,S1,E4,C2,SC-1,None\n"
+CRASH = "@SC-1\nScenario: Crash\nThen the agent does not collide in at least 90% of episodes\n"
+SHIELDED = (*QUICK, "-D", "agents=always-idle+shield", "-D", "episodes=100")
+
+
+def test_a_rule_that_is_enforced_beyond_its_setup_is_named_wherever_the_agent_is_accepted(project):
+    limit = "the speed is at most 18 m/s after the first 5 s"
+    ice = f"@enforced\nScenario: Ice\nGiven the road friction is 0.9\nAnd 5 other vehicles\nThen {limit}\n"
+    project.write("hazards/h.csv", HAZARD)
+    project.write("features/test.feature", f"Feature: F\n{CRASH}{ice}")
+    outcome = project.behave("features", *SHIELDED)
+    said, (rule,) = " ".join(outcome.output.split()), outcome.rows[0]["enforced"]
+    assert 'also without "the road friction is 0.9", "5 other vehicles"' in rule["note"]
+    assert rule["note"] in said
+    assert f'enforces "Ice" ({limit}) on every road' in said.partition("Accepted:")[2]
+    project.roadworthy("report")
+    page = (project.folder / "reports/report/index.html").read_text()
+    assert f"({limit}) on every road" in page.partition("<dt>Shield</dt>")[2].partition("</dd>")[0]
+
+
+def test_a_setup_that_every_road_shares_needs_no_note():
+    text = (
+        feature(f"Given 2 lanes\n{SPEED_LIMIT}") + f"Scenario: B\nGiven 2 lanes\nAnd 5 other vehicles\n{NO_COLLISION}"
+    )
+    assert [rule.note for row in rows("random+shield", text, road=FAST) for rule in row.enforced] == ["", ""]
+
+
+def test_a_rule_from_outside_the_features_earns_no_acceptance(project):
+    project.write("hazards/h.csv", HAZARD)
+    project.write("features/test.feature", f"Feature: F\n{CRASH}")
+    project.write("trial/limit.feature", feature(SPEED_LIMIT))
+    assert project.behave("features", "trial", *SHIELDED).verdicts == ["passed", "passed"]
+    refused = project.roadworthy("accept")
+    assert refused.status == 1
+    assert 'enforced "S0" (trial/limit.feature:3), which is not among' in " ".join(refused.output.split())
+
+
+def test_the_wrapper_does_not_replace_a_shield_that_a_feature_names():
+    with pytest.raises(RoadworthyError, match="names a shield of your own"):
+        roadworthy.ShieldWrapper(gymnasium.make(FAST), feature(f'Given the shield "own.py:guard"\n{NO_COLLISION}'))

@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from roadworthy.core.domain import Size
+from roadworthy.evaluation.idle_faults import most_other_vehicles, without_idle_faults
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
@@ -36,13 +37,18 @@ FAULTS = {
     Kind.LOST_COMMANDS: (Size.LOST_SHARE,),
     Kind.GRIP: (Size.FRICTION,),
 }
+_VEHICLES_NEEDED = {Kind.NOISE: 1, Kind.RANGE: 1, Kind.MISSES: 1, Kind.OCCLUSION: 2}
+_MOST_REAL_FRICTION = 1.5  # beyond any road tyre on dry asphalt
 
 
 def kinds_on(road: "Road") -> list[str]:
     """Without lanes and densities, which may also differ from one road of a run to the next."""
-    has = {kind: road.domain.has(*sizes) for kind, sizes in FAULTS.items()}
-    has |= {Kind.OCCLUSION: road.domain.occlusion, Kind.BEHIND: road.domain.traffic_behind}
-    return [kind.value for kind, present in has.items() if present]
+    domain, others = without_idle_faults(road), most_other_vehicles(road)
+    friction = domain.size(Size.FRICTION)
+    has = {kind: domain.has(*sizes) for kind, sizes in FAULTS.items()}
+    has |= {Kind.OCCLUSION: domain.occlusion, Kind.BEHIND: domain.traffic_behind}
+    has[Kind.GRIP] = friction is not None and friction.low <= _MOST_REAL_FRICTION
+    return [kind.value for kind, present in has.items() if present and others >= _VEHICLES_NEEDED.get(kind, 0)]
 
 
 def amounts_on(road: "Road") -> dict[str, str]:

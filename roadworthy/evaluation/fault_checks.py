@@ -9,6 +9,8 @@ from roadworthy.core.domain import Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.trace import Extent
+from roadworthy.evaluation.idle_faults import is_empty, sizes_with_nothing_to_sense, zero_sizes
+from roadworthy.language.fault_steps import OCCLUSION
 from roadworthy.monitoring.signals import ticks_in
 from roadworthy.monitoring.vocabulary import Vocabulary, terms_of
 
@@ -38,6 +40,8 @@ def check_fault_times(scenario: Scenario, extent: Extent) -> None:
 def unreached_fault(scenario: Scenario, road: "Road") -> RoadworthyError | None:
     """For this agent on this road."""
     domain, where = road.domain, next((one.where for one in scenario.named("fault").values()), "")
+    if idle := _idle_fault(scenario, road):
+        return idle
     if road.self_driving and (domain.distorts_sensing or domain.has(*_DELAYS, Size.LOST_SHARE)):
         cause = "idm drives on the true state of the road, so no fault of a sensor or actuator reaches it."
         return RoadworthyError(f"{cause} Use another agent for this scenario.", where)
@@ -58,6 +62,20 @@ def unreached_fault(scenario: Scenario, road: "Road") -> RoadworthyError | None:
             "Lengthen it, or move its start.",
             scenario.where_of(Size.DROPOUT_SECONDS),
         )
+    return None
+
+
+def _idle_fault(scenario: Scenario, road: "Road") -> RoadworthyError | None:
+    """In an Outline, a row with a size of 0 is what the others are compared with."""
+    if scenario.text.outline is None and (zero := zero_sizes(road.domain)):
+        message = f"The {zero[0].label} is 0, so this fault would have no effect. Raise it, or leave the step out."
+        return RoadworthyError(message, scenario.where_of(zero[0]))
+    steps = [scenario.where_of(size) for size in sizes_with_nothing_to_sense(road)]
+    if road.domain.occlusion and is_empty(road):
+        steps.append(scenario.named("fault")[OCCLUSION].where)
+    if steps:
+        cause = "The agent is alone on the road, so a fault of its sensors would have no effect."
+        return RoadworthyError(f"{cause} Add traffic, or leave the fault out.", steps[0])
     return None
 
 

@@ -8,6 +8,7 @@ from itertools import combinations
 
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.evaluation.idle_faults import without_idle_faults, zero_sizes
 from roadworthy.evaluation.stated_road import overridden_by
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario, StepText
@@ -35,7 +36,8 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
     if settings:
         givens += ["the road settings:", "| setting | value |"]
     givens += [f"| {name} | {json.dumps(value)} |" for name, value in settings.items()]
-    givens += [*road.domain.steps(), *(road.stage.steps() if road.stage else [])]
+    # Shrinking can round a fault to 0 or take away all that it acted on, and behave would refuse it.
+    givens += [*without_idle_faults(road).steps(), *(road.stage.steps() if road.stage else [])]
     if by_seed and failure.seed < _MOST_EPISODES:
         givens.append(f"{failure.seed + 1} episodes")
     givens += [
@@ -59,7 +61,8 @@ def feature_text(failure: Failure, scenario: Scenario, agent: str, grammar: Gram
 def enforced_text(scenario: Scenario, agent: str) -> str:
     """To follow a failure's scenario, so that it is driven behind the same shield. It keeps its own set-up."""
     text, named = scenario.text, scenario.stated("agent")
-    kept = [step for step in text.steps if not (named and named.where == scenario.where(step))]
+    left_out = {named.where if named else "", *map(scenario.where_of, zero_sizes(scenario.domain))}
+    kept = [step for step in text.steps if scenario.where(step) not in left_out]
     background = _as_written([step for step in kept if step.source < _OWN])
     own = _as_written([step for step in kept if step.source == _OWN])
     lines = ["", "  Rule: The shield enforced this too"]

@@ -2,10 +2,13 @@
 
 import pytest
 
+from roadworthy.evaluation.conditions import kinds_on
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import make_plan
 from roadworthy.monitoring.terms import STANDARD
 from tests.scenes import scenario, scene, vehicle, violations
+
+ALONE = "Given the agent starts in lane 1 at 25 m/s; And no other traffic"
 
 
 def planned(steps):
@@ -33,6 +36,13 @@ def test_a_collision_violates_the_stretch_that_it_cuts_short(gaps, crash, expect
         ("Given the vehicle ahead is missed for 0.5 s after 2.1 to 2.3 s", "between two looks"),
         ("Given the vehicle ahead is missed for 3 s after 29.5 s", "after the last"),
         ("Given the vehicle ahead is missed for 0.5 s after 2 s; And a perception delay of 0.1 to 0.4 s", "two looks"),
+        ("Given a position error of 0 m, persisting for 1 s", "position error is 0"),
+        ("Given 0% of commands are lost", "lost is 0"),
+        ("Given an actuator delay of 0 ms", "delay is 0"),
+        ("Given a ghost vehicle appears once per 10 s, for 0 s", "ghost time is 0"),
+        (f"{ALONE}; And a sensor range of 20 m", "alone on the road"),
+        (f"{ALONE}; And vehicles hide those behind them", "alone on the road"),
+        ("Given 0 other vehicles; And a speed error of 1 m/s", "alone on the road"),
         ("Given a sensor range of 300 to 500 m", "nothing beyond 200 m"),
         ("Given a ghost vehicle appears once per 100 hours", "Given 12000 episodes"),
     ],
@@ -79,3 +89,26 @@ def test_a_reaction_is_reported_at_its_step_and_a_capped_average_says_so(project
     assert "Anything above 20 s counts as that much." in str(outcome.rows[1])
     reaction = next(one for one in outcome.allure if one["name"].startswith("A"))
     assert "failed" in [step["status"] for step in reaction["steps"] if "whenever" in step["name"]]
+
+
+@pytest.mark.parametrize(
+    ("steps", "kinds"),
+    [
+        ("Given the road friction is 9", []),
+        ("Given the road friction is 0.4 to 2", ["limited grip"]),
+        ("Given a position error of 1% of the distance", ["sensor noise"]),
+        (f"{ALONE}; And a ghost vehicle appears once per 10 s; And a speed error of 1 m/s", ["ghost vehicles"]),
+        ("Given a stopped vehicle 90 m ahead; And vehicles hide those behind them", []),
+        ("Given a stopped vehicle 90 m ahead; And a sensor range of 50 m", ["a limited sensor range"]),
+    ],
+)
+def test_only_a_fault_that_can_act_counts_as_checked(steps, kinds):
+    understood = scenario(f"{steps}; Then the agent does not collide")
+    (check,) = make_plan([understood], Options(agents="random", road="highway-fast-v0"), STANDARD).checks
+    assert (check.problem, kinds_on(check.run.road)) == (None, kinds)
+
+
+def test_a_row_of_an_outline_may_have_a_size_of_0(project):
+    steps = "Given a position error of <e> m\n Then the speed is below 40 m/s\n Examples:\n | e |\n | 0 |\n | 1 |"
+    outcome = project.run(f"Feature: F\n Scenario Outline: Noise\n {steps}")
+    assert [(row["verdict"], row["tested"]) for row in outcome.rows] == [("passed", []), ("passed", ["sensor noise"])]

@@ -113,3 +113,10 @@ def test_a_failure_behind_a_shield_is_written_with_what_that_enforced(project):
     again = project.behave("found", "-D", "episodes=1", "-D", "evidence=off")
     assert again.verdicts[0] == "failed"
     assert 'enforcing "Ban"' in again.rows[0]["shield"]
+
+
+def test_a_written_feature_leaves_out_the_faults_that_shrinking_made_idle(project):
+    faults = f"And a position error of 1 m\n And 0 to 1% of commands are lost\n {SHORT}"
+    lead = "| lead | 1 | 90 m | 25 m/s | holds speed |"
+    assert hunt(project, staged(lead, then="the speed is below 20 m/s", more=faults), "--budget", 24).status == 1
+    assert set(project.behave("found", "-D", "episodes=1", "-D", "evidence=off").verdicts) == {"failed"}

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from roadworthy.core.stage import ARMS, RAMP, Actor, Behaviour
+from roadworthy.core.stage import ARMS, RAMP, Actor, Behaviour, Turn
 from roadworthy.language.scenario import Scenario
+from roadworthy.simulation.junctions import INTERSECTION, exit_after
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 _LENGTH = 5.0  # m, of a vehicle
 _USUAL_TOP_TARGET = 30.0  # m/s, of highway-env's meta-actions
 _LAST_MOMENT = 1.0  # s
+# The agent goes round from the south arm to the north, and these keep to the other half of the ring.
+_OTHER_HALF = (("west arm", Turn.RIGHT), ("north arm", Turn.RIGHT), ("north arm", Turn.STRAIGHT))
 
 
 def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:
@@ -21,7 +24,7 @@ def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:
     for actor in stage.actors:
         seconds = road.extent.seconds
         if stage.at_junction:
-            doubt = _short_of_junction(actor, seconds) or _left_behind(actor, road)
+            doubt = _short_of_junction(actor, seconds) or _left_behind(actor, road) or _apart(actor, road)
         else:
             doubt = _passed(actor, stage.agent) or _far(actor, stage.agent, seconds, _top_speed(road))
         if doubt := _late(actor, seconds) or doubt:
@@ -53,6 +56,15 @@ def _short_of_junction(actor: Actor, seconds: float) -> str | None:
     if actor.gap.low - _LENGTH / 2 > reach:
         return f"does not reach the junction in {seconds:.4g} s"
     return None
+
+
+def _apart(actor: Actor, road: "Road") -> str | None:
+    """At an intersection, a right turn crosses no route, and joins only that to the same exit."""
+    apart = road.id.startswith("roundabout") and (actor.approach, actor.turn) in _OTHER_HALF
+    if road.id.startswith("intersection") and actor.approach in ARMS[1:] and actor.turn is Turn.RIGHT:
+        its_exit, destination = INTERSECTION.exits[exit_after(actor.approach, actor.turn)], road.config["destination"]
+        apart = destination in INTERSECTION.exits and destination != its_exit
+    return f"is {actor.turn} from the {actor.approach}, on a route that never meets the agent's" if apart else None
 
 
 def _left_behind(actor: Actor, road: "Road") -> str | None:

@@ -15,6 +15,7 @@ from roadworthy.evaluation.explanations import explain, explain_result, limit_of
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.stage_checks import harmless_actors
 from roadworthy.evaluation.stored import pack_seeds
 from roadworthy.evaluation.summary import (
     FORMAT,
@@ -127,6 +128,8 @@ def _circumstances(result: Result) -> dict[str, Any]:
         keys["impact_speeds"] = Spread(lowest=min(impacts), median=round(median(impacts), 2), highest=max(impacts))
     if road:
         keys |= {"tested": kinds_on(road), "amounts": amounts_on(road)}
+    if road and (notes := list(harmless_actors(result.scenario, road))):
+        keys["notes"] = notes
     if road and road.space.ranges:
         keys["range_units"] = {one.name: one.unit for one in road.space.ranges}
     if outline := text.outline:

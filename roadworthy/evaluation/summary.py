@@ -193,6 +193,7 @@ class Row(_Stored):
     amounts: dict[str, str] = Field(default_factory=dict)  # the road's lanes and density
     range_units: dict[str, str] = Field(default_factory=dict)
     outline: OutlineRow | None = None
+    notes: list[str] = Field(default_factory=list)  # on staged vehicles that may test nothing
 
     @property
     def title(self) -> str:

@@ -18,12 +18,16 @@ from roadworthy.monitoring.vocabulary import Vocabulary, facts_of
 Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violated it
 
 
+def left_the_road(signals: Signals) -> Flags:
+    """For each episode. A crash can push a wreck off the road, which is no second accident."""
+    off_road = signals.fact(LEAVES_THE_ROAD) & signals.trace.judged & ~at_collision(signals)
+    return np.asarray(off_road.any(axis=1) & signals.trace.has_lanes)
+
+
 def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:
     """An accident is judged if it violates a Then that is about its kind, and that watches every decision."""
     trace, vocabulary = signals.trace, signals.vocabulary
-    # A crash can push a wreck off the road, which is no second accident.
-    off_road = signals.fact(LEAVES_THE_ROAD) & trace.judged & ~at_collision(signals)
-    departed = np.asarray(off_road.any(axis=1) & trace.has_lanes)
+    departed = left_the_road(signals)
     collisions, departures = trace.collided.copy(), departed.copy()
     for constraint, then, violating in judged:
         if then.exposure is Exposure.TIME_JUDGED or not _watches_every_decision(constraint, vocabulary):

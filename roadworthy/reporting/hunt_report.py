@@ -31,6 +31,10 @@ _HEADLINES = _RESULTS | {Verdict.PASSED: "with nothing found"}
 def print_outcome(console: Console, outcome: Outcome, out: Path) -> None:
     say(console, outcome.scenario, "bold")
     say(console, outcome.sentence, indent=2)
+    if outcome.accidents:
+        say(console, outcome.accidents, "yellow", indent=2)
+    for note in outcome.notes:
+        say(console, f"Note: {note}", "yellow", indent=2)
     for failure in outcome.distinct:
         say(console, f"{out / failure.file_name}: {failure.title}. {failure.verdict}", indent=4)
 

@@ -61,6 +61,7 @@ class Scope:
         self._traffic = [row for row in roads.values() if "staged" not in row.traffic]
         self._traffic.sort(key=lambda row: (row.outline is not None, len(row.traffic)))
         self.stages = [row for row in roads.values() if "staged" in row.traffic]
+        self.doubted = [row for row in rows if row.agent == agent and row.episodes and row.notes]
         self.total = Driving("In all", [*self._traffic, *self.stages])
 
     @property

@@ -51,6 +51,7 @@ def sign_off(
         "baselines": {name: BASELINES[name] for name in agents if name in BASELINES},
         "figures": {FIGURES_SHOWN[name]: figures[name] for name in FIGURES_SHOWN if name in figures},
         "provenance": flattened(summary.provenance) | _settings(summary),
+        "doubts": dict.fromkeys((row.title, note) for row in summary.results if row.episodes for note in row.notes),
         "links": links,
         "day": day,
         "replays": replays or {},

@@ -14,6 +14,7 @@ from roadworthy.core.isolation import single_threaded
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Check, make_plan
+from roadworthy.evaluation.stage_checks import harmless_actors
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict
@@ -58,6 +59,7 @@ class Outcome:
     steps: list[str]  # the scenario's, as written
     tags: tuple[str, ...]
     distinct: list[DistinctFailure] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on staged vehicles that may test nothing
     failure_map: FailureMap | None = None
     mapped: int | None = None  # the place in `distinct` of the failure that the map passes through
 
@@ -67,6 +69,17 @@ class Outcome:
         if self.searched.violating:
             return Verdict.FAILED
         return Verdict.PASSED if self.searched.judged.all() else Verdict.INCONCLUSIVE
+
+    @property
+    def accidents(self) -> str:
+        """Where nothing was violated, which would otherwise read as if nothing had happened."""
+        searched = self.searched
+        counts = {"collided": searched.collisions, "left the road": searched.departures}
+        happened = " and ".join(f"{what} in {count:,}" for what, count in counts.items() if count)
+        if searched.violating or not happened:
+            return ""
+        episodes = counted(searched.episodes, "searched episode")
+        return f"But the agent {happened} of {episodes}, which this scenario does not count as a violation."
 
     @property
     def sentence(self) -> str:
@@ -178,6 +191,7 @@ def _hunt_one(
     if check.run.shield:
         space.append(f"behind a shield: {check.run.shield.description()}")
     outcome = Outcome(text.title, space, budget, searched, thens, problem, text.wording, tuple(text.tags))
+    outcome.notes = list(harmless_actors(check.scenario, check.run.road))
     outcome.distinct = [_written(check, problem, *alike, shield_text) for alike in distinct(problem, searched.failures)]
     if len(axes) == 2 and outcome.verdict is not Verdict.INCONCLUSIVE:  # or it would be green for want of a test
         outcome.mapped, outcome.failure_map = _map(outcome, axes, names)

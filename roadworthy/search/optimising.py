@@ -24,6 +24,8 @@ SEEDS_AT_ONCE = 48  # where there is no range to search
 class SearchResult:
     episodes: int = 0
     violating: int = 0
+    collisions: int = 0
+    departures: int = 0  # episodes that left the road
     triggered: int = 0  # episodes in which Given and When occurred
     judged: Ints = field(default_factory=lambda: np.zeros(1, np.int64))  # for each Then, episodes with an outcome
     failures: list[Failure] = field(default_factory=list)  # those that were examined
@@ -40,7 +42,9 @@ def search(problem: Problem, budget: int, rng: np.random.Generator, enough: int 
     def try_batch(points: Floats) -> Floats:
         points = np.clip(points, 0, 1)[: budget - searched.episodes, :dimensions]
         seeds = problem.seeds(searched.episodes, len(points))
-        violated, _, closeness, triggered, judged = problem.try_points(points, seeds)
+        violated, _, closeness, triggered, judged, collided, departed = problem.try_points(points, seeds)
+        searched.collisions += int(collided.sum())
+        searched.departures += int(departed.sum())
         searched.triggered, searched.judged = (
             searched.triggered + int(triggered.sum()),
             searched.judged + judged.sum(axis=0),

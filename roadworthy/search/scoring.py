@@ -7,6 +7,7 @@ import numpy as np
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.core.trace import Trace
+from roadworthy.monitoring.accidents import left_the_road
 from roadworthy.monitoring.judging import episode_margins, find_triggers, judge
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.vocabulary import Vocabulary
@@ -25,6 +26,8 @@ class Scores(NamedTuple):
     closeness: Floats  # the less, the nearer to a violation
     triggered: Flags  # Given and When occurred
     judged: Flags  # [episode, Then]: it was met or violated at least once
+    collided: Flags
+    departed: Flags  # from the road
 
 
 def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary, *, crossings: bool = False) -> Scores:
@@ -46,4 +49,5 @@ def score(trace: Trace, constraint: Constraint, vocabulary: Vocabulary, *, cross
         warning = np.minimum(warning, signals["the time to collision with crossing traffic"])
     closeness = margin + warning.min(axis=1, where=trace.judged, initial=_LONGEST_WARNING)
     by_then = np.array(judged, np.bool_).reshape(len(judged), len(first)).T
-    return Scores(first < _NEVER, first, closeness, np.asarray(triggers.opens.any(axis=1)), by_then)
+    triggered = np.asarray(triggers.opens.any(axis=1))
+    return Scores(first < _NEVER, first, closeness, triggered, by_then, trace.collided.copy(), left_the_road(signals))

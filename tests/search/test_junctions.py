@@ -140,3 +140,19 @@ def test_a_hunt_writes_features_that_fail(project, road_id, approach):
     assert set(project.behave("found", "-D", "episodes=1", "-D", "evidence=off", "-D", "workers=1").verdicts) == {
         "failed"
     }
+
+
+@pytest.mark.parametrize(
+    ("road_id", "side", "turn", "apart"),
+    [
+        ("roundabout-v0", "west", "turning right", True),
+        ("roundabout-v0", "north", "going straight on", True),
+        ("roundabout-v0", "west", "going straight on", False),
+        ("roundabout-v0", "east", "turning right", False),
+        ("intersection-v0", "east", "turning right", True),
+        ("intersection-v0", "north", "turning right", False),
+    ],
+)
+def test_a_route_that_never_meets_the_agents_gets_a_note(road_id, side, turn, apart):
+    step = f"a vehicle on the {side} arm 10 to 30 m before the junction at 9 m/s {turn}"
+    assert ("never meets" in "".join(harmless_actors(understood(step), road_with(road_id, step)))) == apart

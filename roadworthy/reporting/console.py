@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from roadworthy.assurance.acceptance import scope
+from roadworthy.assurance.progress import little_driving
 from roadworthy.core.constraint import RunRequirement
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.explanations import explain, unjudged_accidents
@@ -128,6 +129,8 @@ def print_acceptance(
     for agent, decision in decisions.items():
         if decision.accepted:
             say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
+            if slow := little_driving(summary.results, agent):
+                say(console, slow, "yellow", indent=2)
             for waiver in decision.waivers:
                 say(console, waiver, "yellow", indent=2)
             if (places := summary.provenance.places) and places.hazards:

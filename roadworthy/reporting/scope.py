@@ -33,6 +33,16 @@ class Driving:
         return sum(row.collisions for row in self.roads)
 
     @property
+    def departures(self) -> int:
+        return sum(row.departures for row in self.roads)
+
+    @property
+    def mean_speed(self) -> float:
+        """m/s, over all the time driven."""
+        hours = sum(row.hours for row in self.roads)
+        return sum((row.mean_speed or 0) * row.hours for row in self.roads) / hours if hours else 0.0
+
+    @property
     def share_intervened(self) -> float:
         return sum(row.interventions for row in self.roads) / max(sum(row.decisions for row in self.roads), 1)
 

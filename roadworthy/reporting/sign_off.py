@@ -6,6 +6,7 @@ from typing import Any
 
 from roadworthy.agents.names import BASELINES
 from roadworthy.assurance.acceptance import scope, standing
+from roadworthy.assurance.progress import little_driving
 from roadworthy.assurance.ranking import Ranking, rankings
 from roadworthy.assurance.traceability import Traceability, waivers
 from roadworthy.evaluation.labels import road_label, setting_in_words
@@ -43,6 +44,7 @@ def sign_off(
         "decisions": decisions,
         "agents": agents,
         "accepted": {agent: scope(summary, agent) for agent in agents if decisions[agent].accepted},
+        "little_driving": {agent: little_driving(summary.results, agent) for agent in agents},
         "waivers": waivers(summary.hazards),
         "scopes": {agent: Scope(agent, summary.results) for agent in agents},
         "evidence": {agent: evidence_table.evidence_of(traced, agent) for agent in agents},

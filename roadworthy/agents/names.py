@@ -8,3 +8,12 @@ BASELINES = {
     "random": "takes any action with equal chance, drawn from the episode's seed",
     DRIVER_MODEL: "drives like the traffic, by highway-env's IDM and MOBIL",
 }
+
+
+def is_baseline(name: str) -> bool:
+    """Behind a shield too."""
+    return name.removesuffix(SHIELD) in BASELINES
+
+
+def baseline_in_words(name: str) -> str:
+    return BASELINES[name.removesuffix(SHIELD)] + (", behind a shield" if name.endswith(SHIELD) else "")

@@ -69,7 +69,7 @@ def _scenarios(traced: Traceability, rows: Sequence[Row], agent: str) -> Iterato
             yield f'"{row.title}" {_OUTCOMES[row.verdict]}.'
     for entry in traced.not_run:
         if agent in entry.agents:
-            yield f'"{entry.scenario}" ({entry.file}:{entry.line}) was not run.'
+            yield f'"{entry.title}" ({entry.file}:{entry.line}) was not run.'
 
 
 def _hazards(traced: Traceability, agent: str) -> Iterator[str]:

@@ -13,7 +13,8 @@ from roadworthy.simulation.engine import COMPILED
 
 def provenance(results: Sequence[Result], options: Options, sources: Digests, places: Places) -> Provenance:
     """`sources` are the feature files, hazard tables and code. Nothing here depends on the time or the workers."""
-    roads = {f"{r.road.id} {json.dumps(r.road.settings) if r.road.settings else ''}".strip() for r in results if r.road}
+    driven = [result.road for result in results if result.road and result.totals.episodes]
+    roads = {f"{road.id} {json.dumps(road.settings) if road.settings else ''}".strip() for road in driven}
     last_seed = options.seed + max(result.totals.episodes for result in results) - 1
     fresh = ", drawn fresh" if options.fresh_seed else ""
     shields: dict[str, list[str]] = {}

@@ -20,6 +20,14 @@ Actions = Literal["greedy", "sampled"]
 Settings = dict[str, Any]  # highway-env's, which differ from road to road
 
 
+def _title(scenario: str, values: dict[str, str]) -> str:
+    """A row of an Outline goes by its values, where behave numbers it."""
+    if not values:
+        return scenario
+    written = ", ".join(f"{name} {value}" for name, value in values.items())
+    return f"{scenario.rpartition(' -- @')[0] or scenario} ({written})"
+
+
 class _Stored(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -197,11 +205,7 @@ class Row(_Stored):
 
     @property
     def title(self) -> str:
-        """A row of an Outline goes by its values, where behave numbers it."""
-        if self.outline is None:
-            return self.scenario
-        values = ", ".join(f"{name} {value}" for name, value in self.outline.values.items())
-        return f"{self.scenario.rpartition(' -- @')[0] or self.scenario} ({values})"
+        return _title(self.scenario, self.outline.values if self.outline else {})
 
     @property
     def road_as_test(self) -> Settings:
@@ -241,6 +245,11 @@ class Provenance(_Stored):
 class Deselected(_Stored):
     feature: str
     scenario: str
+    values: dict[str, str] = Field(default_factory=dict)  # of its row, if it is of an Outline
+
+    @property
+    def title(self) -> str:
+        return _title(self.scenario, self.values)
 
 
 class NotRun(Deselected):

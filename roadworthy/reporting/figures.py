@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from roadworthy.agents.names import BASELINES
+from roadworthy.agents.names import is_baseline
 from roadworthy.assurance.ranking import Ranking, Standing
 from roadworthy.core.files import as_csv
 from roadworthy.core.wording import figure as number
@@ -24,7 +24,7 @@ MOST_DRAWN = 8  # constraints; the CSV files have them all
 
 def comparison_files(ranking: Ranking) -> dict[str, bytes]:
     """Their contents by file name."""
-    trained = [one for one in ranking.standings if one.agent not in BASELINES] or ranking.standings
+    trained = [one for one in ranking.standings if not is_baseline(one.agent)] or ranking.standings
     chosen = sorted(trained, key=lambda one: -one.mean_reward)[:CHOSEN]
     labels = list(ranking.titles)[:MOST_DRAWN]
     uncounted = {label for one in chosen for label, row in one.rows.items() if not row.counts_violations}
@@ -85,7 +85,7 @@ def _trade_off_table(ranking: Ranking) -> list[list[Any]]:
         }
         for measure, count in counts.items():
             share = [count / one.totals.episodes, *clopper_pearson(count, one.totals.episodes)]
-            table.append([one.agent, one.agent in BASELINES, one.mean_reward, measure, *share])
+            table.append([one.agent, is_baseline(one.agent), one.mean_reward, measure, *share])
     return table
 
 
@@ -183,7 +183,7 @@ def _trade_off(ranking: Ranking) -> Figure:
     for one in ranking.standings:
         collisions, episodes, reward = one.totals.collisions, one.totals.episodes, one.mean_reward
         lower, upper = clopper_pearson(collisions, episodes)
-        baseline, rate = one.agent in BASELINES, max(collisions / episodes, lowest)
+        baseline, rate = is_baseline(one.agent), max(collisions / episodes, lowest)
         axes.plot(
             [100 * max(lower, lowest), 100 * upper], [reward] * 2, color=OTHER if baseline else AGENT, linewidth=1
         )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from roadworthy.assurance.acceptance import decide
 from roadworthy.assurance.analysis import Analysis
@@ -97,8 +98,10 @@ def summary_of(run: Run) -> Summary:
     summary = summarise(run.results, run.options, provenance(run.results, run.options, run.sources, places))
     summary = summary.model_copy(
         update={
-            "deselected": [Deselected(feature=text.feature, scenario=text.title) for text in run.deselected],
-            "not_run": [NotRun(**as_written(text), agents=agents) for text, agents in run.not_run],
+            "deselected": [
+                Deselected(feature=text.feature, scenario=text.title, **_values(text)) for text in run.deselected
+            ],
+            "not_run": [NotRun(**as_written(text), **_values(text), agents=agents) for text, agents in run.not_run],
             "hazards": run.analysis.hazards,
             "skipped_in_hazard_tables": run.analysis.skipped,
             "copies": Copies(junit=junit, allure=sorted(set(map(str, run.allure_folders)))),
@@ -106,6 +109,10 @@ def summary_of(run: Run) -> Summary:
     )
     in_memory = {result.agent for result in run.results if not result.stored}
     return summary.model_copy(update={"acceptance": decide(summary, out, run.problems, in_memory)})
+
+
+def _values(text: ScenarioText) -> dict[str, Any]:
+    return {"values": dict(text.examples)} if text.examples else {}
 
 
 def _all_copies(asked: Copies, earlier: Summary | None, out: Path) -> Copies:

@@ -1,10 +1,11 @@
 """The document that an engineer hands over, made from summary.json alone."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from roadworthy.agents.names import BASELINES
+from roadworthy.agents.names import baseline_in_words, is_baseline
 from roadworthy.assurance.acceptance import scope, standing
 from roadworthy.assurance.progress import little_driving
 from roadworthy.assurance.ranking import Ranking, rankings
@@ -37,12 +38,14 @@ def sign_off(
     traced, decisions = Traceability.of_summary(summary, changes), standing(summary, changes)
     ranked = rankings(summary.results)
     agents = list(dict.fromkeys([*(one.agent for ranking in ranked for one in ranking.standings), *traced.agents]))
-    agents.sort(key=lambda agent: (not decisions[agent].accepted, agent in BASELINES))
+    scenarios_run = Counter(row.agent for row in summary.results)
+    agents.sort(key=lambda agent: (-scenarios_run[agent], not decisions[agent].accepted, is_baseline(agent)))
     values: dict[str, Any] = {
         "summary": summary,
         "traced": traced,
         "decisions": decisions,
         "agents": agents,
+        "rivals": [agent for agent in agents[1:] if scenarios_run[agent] == scenarios_run[agents[0]]],
         "accepted": {agent: scope(summary, agent) for agent in agents if decisions[agent].accepted},
         "little_driving": {agent: little_driving(summary.results, agent) for agent in agents},
         "waivers": waivers(summary.hazards),
@@ -50,9 +53,10 @@ def sign_off(
         "evidence": {agent: evidence_table.evidence_of(traced, agent) for agent in agents},
         "pictures": {agent: list(pictures_of([r for r in summary.results if r.agent == agent])) for agent in agents},
         "rankings": [one for one in ranked if len(one.standings) > 1 and (one is ranked[0] or not _is_outline(one))],
-        "baselines": {name: BASELINES[name] for name in agents if name in BASELINES},
+        "baselines": {name: baseline_in_words(name) for name in agents if is_baseline(name)},
         "figures": {FIGURES_SHOWN[name]: figures[name] for name in FIGURES_SHOWN if name in figures},
         "provenance": flattened(summary.provenance) | _settings(summary),
+        "left_out": _left_out(summary),
         "doubts": dict.fromkeys((row.title, note) for row in summary.results if row.episodes for note in row.notes),
         "links": links,
         "day": day,
@@ -63,6 +67,16 @@ def sign_off(
     return render("sign_off.html", **values)
 
 
+def _left_out(summary: Summary) -> list[str]:
+    """A scenario that ran for one agent was selected, even if another lacks it."""
+    ran = {(row.file, row.line, row.scenario) for row in summary.results}
+    lines = [f"Not selected: {one.title}" for one in summary.deselected]
+    for one in summary.not_run:
+        selected = (one.file, one.line, one.scenario) in ran
+        lines.append(f"Not run for {', '.join(one.agents)}: {one.title}" if selected else f"Not selected: {one.title}")
+    return list(dict.fromkeys(lines))
+
+
 def _is_outline(ranking: Ranking) -> bool:
     return all(row.outline for one in ranking.standings for row in one.rows.values())
 
@@ -71,6 +85,8 @@ def _settings(summary: Summary) -> dict[str, str]:
     """What differs from the defaults: a line for each road, and what each agent brings to all of them."""
     lines: dict[str, set[str]] = {"roads": set()}
     for row in summary.results:
+        if not row.episodes:
+            continue
         if row.road:
             lines["roads"].add(road_label(row.road, row.traffic))
         if own := [setting_in_words(name, value) for name, value in row.settings.items() if name not in row.traffic]:

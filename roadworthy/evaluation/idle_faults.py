@@ -24,6 +24,7 @@ _FAULTS: dict[tuple[Size, ...], tuple[Size, ...]] = {
     (Size.ACTUATOR_DELAY,): (),
     (Size.LOST_SHARE,): (),
 }
+_COUNTS = ("vehicles_count", "other_vehicles", "initial_vehicle_count")  # settings, of different roads
 
 
 def most_other_vehicles(road: "Road") -> float:
@@ -33,9 +34,10 @@ def most_other_vehicles(road: "Road") -> float:
         return math.inf
     if road.stage and not road.stage.random_traffic:
         return staged
-    if road.survey.vehicles > 1 or road.config.get("spawn_probability"):
-        return math.inf
-    return staged
+    asks_for_none = any(road.config.get(count) == 0 for count in _COUNTS)
+    if asks_for_none and road.survey.vehicles == 1 and not road.config.get("spawn_probability"):
+        return staged
+    return math.inf
 
 
 def zero_sizes(domain: Domain) -> list[Size]:

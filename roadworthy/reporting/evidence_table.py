@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from roadworthy.assurance.traceability import Traceability, without_scenario
+from roadworthy.assurance.traceability import Listed, Traceability, without_scenario
 from roadworthy.core.hazards import Hazard
 from roadworthy.core.wording import figure
 from roadworthy.evaluation.summary import Limit, Row, ThenRow
@@ -44,7 +44,8 @@ def evidence_of(traced: Traceability, agent: str) -> list[tuple[Hazard | None, l
 def _branch(traced: Traceability, hazard: Hazard, constraint: str, agent: str) -> Branch:
     scenarios = traced.scenarios_of(constraint, agent) if constraint else []
     entries = list(_entries([row for one in scenarios for row in traced.rows_of(one, agent)]))
-    entries += [Entry(one.title) for one in scenarios if not traced.rows_of(one, agent)]
+    titles = {Listed.of_row(one): one.title for one in traced.not_run}
+    entries += [Entry(titles.get(one, one.title)) for one in scenarios if not traced.rows_of(one, agent)]
     return Branch(
         constraint,
         hazard.constraints.get(constraint, ""),

@@ -11,7 +11,7 @@ from roadworthy.core.files import write_together
 from roadworthy.core.trace import ActionLog
 from roadworthy.core.wording import counted
 from roadworthy.monitoring.verdict import Verdict, worst
-from roadworthy.reporting.animation import Marks, as_gif, other_vehicle
+from roadworthy.reporting.animation import Marks, as_gif
 from roadworthy.reporting.failure_map import map_picture
 from roadworthy.reporting.pages import render
 from roadworthy.reporting.player import asset, player_assets, players_html
@@ -55,9 +55,10 @@ def write_hunt(agent: Agent, outcomes: Sequence[Outcome], out: Path) -> Path:
         player_assets=player_assets(),
     )
     files = {out / PAGE: page.encode()}
-    for one in (one for outcome in outcomes for one in outcome.distinct):
+    for one, problem in ((one, outcome.problem) for outcome in outcomes for one in outcome.distinct):
         if not (file := out / one.file_name).exists():
-            marks = Marks(0, one.failure.tick, True, other_vehicle(one.film, one.failure.tick))
+            filmed = FilmedFailure.find(one.film, problem.constraint, problem.vocabulary, one.failure.tick)
+            marks = Marks(0, one.failure.tick, True, filmed.other if filmed else None)
             files |= {file: one.feature.encode(), file.with_suffix(".gif"): as_gif(one.film, marks)}
     write_together(files)
     return out / PAGE

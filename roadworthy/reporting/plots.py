@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from roadworthy.core.constraint import Comparison, Constraint, Requirement
+from roadworthy.monitoring.counterexamples import quoted_quantities
 from roadworthy.monitoring.profile import CIRCUMSTANCES, bin_centres, circumstances
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.tally import Counterexample, Margins
 from roadworthy.reporting.charts import Panel, as_svg
+from roadworthy.reporting.relevance import concerns_others
 
 _MOST_PANELS = 4
 _MARGIN_BARS = 30
@@ -24,7 +26,10 @@ def quantities_shown(
         *(p for p in constraint.parts if isinstance(p, Comparison)),
     ]:
         bounds.setdefault(comparison.quantity, []).append(comparison)
-    names = dict.fromkeys([*bounds, "the gap ahead", "the speed"])
+    limits = {bound.other for found in bounds.values() for bound in found}  # drawn with what they limit
+    quoted = [name for name in quoted_quantities(then, signals) if name not in limits]
+    gap = ["the gap ahead"] if concerns_others(constraint, then, signals.vocabulary) else []
+    names = dict.fromkeys([*bounds, *quoted, *gap, "the speed"])
     return {name: bounds.get(name, []) for name in names if np.isfinite(signals[name][0, first : last + 1]).any()}
 
 

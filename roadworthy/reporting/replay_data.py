@@ -19,6 +19,7 @@ from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
+from roadworthy.reporting.relevance import concerns_others
 from roadworthy.simulation.film import Film, agent_place
 from roadworthy.simulation.road import Road
 
@@ -68,13 +69,16 @@ class FilmedFailure:
 
     @property
     def other(self) -> int | None:
-        """The vehicle that the Then measures against, unless the agent has just hit another."""
+        """The vehicle that the agent has just hit, or else the one that the scenario is about, if any."""
         trace, quantities, tick = self.film.trace, self.signals.vocabulary.quantities, self.example.tick
         parts = self.signals.comparisons(self.then.condition)
         places = [place for part in parts if (place := quantities[part.quantity].neighbour)]
-        if places and not (trace.collided[0] and tick == trace.last_tick[0]):
+        hit = trace.collided[0] and tick == trace.last_tick[0]
+        if places and not hit:
             return int(Neighbour(trace, *places[0]).identity[0, tick])
-        return other_vehicle(self.film, tick)
+        if hit or concerns_others(self.constraint, self.then, self.signals.vocabulary):
+            return other_vehicle(self.film, tick)
+        return None
 
 
 def action_in_words(road: Road, action: Any) -> str:

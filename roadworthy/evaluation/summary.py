@@ -20,6 +20,14 @@ Actions = Literal["greedy", "sampled"]
 Settings = dict[str, Any]  # highway-env's, which differ from road to road
 
 
+def _title(scenario: str, values: dict[str, str]) -> str:
+    """A row of an Outline goes by its values, where behave numbers it."""
+    if not values:
+        return scenario
+    written = ", ".join(f"{name} {value}" for name, value in values.items())
+    return f"{scenario.rpartition(' -- @')[0] or scenario} ({written})"
+
+
 class _Stored(BaseModel):
     model_config = ConfigDict(extra="allow", frozen=True, allow_inf_nan=False, defer_build=True)
 
@@ -204,14 +212,11 @@ class Row(_Stored):
     amounts: dict[str, str] = Field(default_factory=dict)  # the road's lanes and density
     range_units: dict[str, str] = Field(default_factory=dict)
     outline: OutlineRow | None = None
+    notes: list[str] = Field(default_factory=list)  # on staged vehicles that may test nothing
 
     @property
     def title(self) -> str:
-        """A row of an Outline goes by its values, where behave numbers it."""
-        if self.outline is None:
-            return self.scenario
-        values = ", ".join(f"{name} {value}" for name, value in self.outline.values.items())
-        return f"{self.scenario.rpartition(' -- @')[0] or self.scenario} ({values})"
+        return _title(self.scenario, self.outline.values if self.outline else {})
 
     @property
     def road_as_test(self) -> Settings:
@@ -251,6 +256,11 @@ class Provenance(_Stored):
 class Deselected(_Stored):
     feature: str
     scenario: str
+    values: dict[str, str] = Field(default_factory=dict)  # of its row, if it is of an Outline
+
+    @property
+    def title(self) -> str:
+        return _title(self.scenario, self.values)
 
 
 class NotRun(Deselected):

@@ -117,7 +117,7 @@ def stop_with(sign):
 
         checkpoints.EVERY_SECONDS = 0
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits SIG_IGN
-        at_chunk(20, stop)()
+        at_chunk(5, stop)()
 
     return install
 

@@ -16,7 +16,8 @@ ROUTINES = {
     bicycle.move: (SCENE, HIGHWAY),
     neighbours.sort_along_road: (SCENE,),
     neighbours.watch_leaders: (SCENE, HIGHWAY),
-    tick.collide: (SCENE, numba.boolean),
+    tick.collide: (SCENE,),
+    tick.collide_with_agent: (SCENE,),
 }
 
 
@@ -27,7 +28,7 @@ def main():
         packed, single = (
             len(re.findall(rf"^\s+v?(add|sub|mul|div|fn?m\w+|cmp\w*){kind}\s", code, re.M)) for kind in ("pd", "sd")
         )
-        print(f"{routine.__name__:18}{packed:4} arithmetic instructions on vectors, {single:4} on single numbers")
+        print(f"{routine.__name__:20}{packed:4} arithmetic instructions on vectors, {single:4} on single numbers")
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ def _is_worthwhile(scene: Scene, world: World, slot: int, side: int) -> bool:
     own, wanted = scene.lane[slot], routed_side(scene, world, slot)
     number = lane_number(world, own) + side
     exists = (number >= 0) & (number < lanes_abreast(world, own))
-    braking = braking_behind(scene, world, slot, slot, leader_in(scene, world, slot, own + side * exists))
+    braking = braking_behind(scene, world, slot, slot, leader_in(scene, world, slot, own + side))
     if wanted == ANY_SIDE:
         return bool(exists & (scene.braking[slot] - braking >= manner_of(scene, slot).least_gain))
     return bool(exists & (wanted == side) & (scene.free_acceleration[slot] - braking >= -MAX_IMPOSED_BRAKING))

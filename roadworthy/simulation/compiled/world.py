@@ -60,7 +60,10 @@ def follow_road(scene: Scene, world: World, slot: int) -> None:
 
 @generic
 def leader_in(scene: Scene, world: World, slot: int, lane: Lane) -> int:
-    """The next vehicle ahead in `lane`. If there is none, the first spare slot, which is infinitely far."""
+    """The next vehicle ahead in `lane`. If there is none, the first spare slot, which is infinitely far.
+
+    It is safe to ask about the lane beside the outermost, though the answer means nothing.
+    """
     raise NotImplementedError
 
 

@@ -71,7 +71,7 @@ class Way(Protocol):
 
 
 class Network(Protocol):
-    lanes: Annotated[list[Lane], MOST_LANES]
+    lanes: Annotated[list[Lane], MOST_LANES + 1]  # the last stays blank, and stands for one past either end
     lane_count: int
     named: Annotated[Ints, MOST_NAMED]  # the lanes that the road's rules speak of
     obstacles: Annotated[Floats, MOST_OBSTACLES, 3]  # x, y and heading

@@ -5,7 +5,7 @@ from typing import Annotated, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from roadworthy.core.arrays import Floats
+from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.stage import MAX_ACTORS
 from roadworthy.simulation.compiled.scene import Scene, Slots
 from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
@@ -26,7 +26,7 @@ class HighwayScene(Scene, Protocol):
     first_lane: Slots  # 1 + the lanes in which other drivers reckon with the vehicle; 0 is no lane
     last_lane: Slots
     band: Floats  # see `band_of`; as it was when the leaders were found
-    marked: NDArray[np.uint8]  # 1 or 0; see marks.py
+    marked: Ints  # 1 or 0; see marks.py. As wide as the other columns, or a short loop that sets it is not vectorised
     noticed: Annotated[NDArray[np.uint64], CAPACITIES[-1] // 64 + 1, MAX_LANES + 2]  # a bit for each slot, by 1 + lane
     traffic_behind: bool
     behind: Annotated[Floats, MOST_BEHIND, 4]  # see traffic_behind.py

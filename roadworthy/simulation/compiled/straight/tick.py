@@ -8,7 +8,7 @@ from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.contact import DIAGONAL, examine, may_touch, note_top_speed
 from roadworthy.simulation.compiled.drivers import follow_leaders
 from roadworthy.simulation.compiled.mobil import choose_lane, is_due_to_look, look_at_side_lanes, mind_target_lane
-from roadworthy.simulation.compiled.scene import DRIVER, LANE_WIDTH, LOOK_PAST, slots_of
+from roadworthy.simulation.compiled.scene import DRIVER, LANE_WIDTH, LOOK_PAST, agent_slot, slots_of
 from roadworthy.simulation.compiled.scripts import follow_script, has_begun
 from roadworthy.simulation.compiled.straight.marks import queue_marked
 from roadworthy.simulation.compiled.straight.neighbours import sort_along_road, watch_leaders
@@ -39,7 +39,10 @@ def _aim(scene: HighwayScene, highway: Highway, slot: int) -> tuple[float, float
 def _settle(scene: HighwayScene, highway: Highway) -> None:
     note_top_speed(scene)
     _line_up(scene, highway)
-    collide(scene, highway.traffic_collides)
+    if highway.traffic_collides:
+        collide(scene)
+    else:
+        collide_with_agent(scene)
 
 
 @formula
@@ -84,28 +87,46 @@ def _sort_by_identity(scene: HighwayScene, waiting: int) -> None:
 
 
 @routine
-def collide(scene: HighwayScene, traffic_collides: bool) -> None:
-    reach = DIAGONAL + scene.top_speed * scene.tick_seconds
+def collide(scene: HighwayScene) -> None:
+    reach = _reach(scene)
     for slot in range(slots_of(scene)):
         crowded = scene.x[slot + LOOK_PAST] - scene.x[slot] <= reach
         for ahead in range(1, LOOK_PAST):
-            crowded |= _is_close(scene, slot, slot + ahead, reach)
+            crowded |= _is_close(scene, slot + ahead, scene.x[slot], scene.y[slot], scene.sin[slot], reach)
         scene.marked[slot] = crowded
     for turn in range(queue_marked(scene)):
         slot = int(np.int64(scene.queue[turn]))
         other = slot + 1
         while scene.x[other] - scene.x[slot] <= reach:
-            if may_touch(scene, slot, other):
-                a, b = (slot, other) if scene.identity[slot] < scene.identity[other] else (other, slot)
-                if traffic_collides or scene.identity[a] == scene.agent:
-                    examine(scene, a, b)
+            _examine_pair(scene, slot, other)
             other += 1
 
 
+@routine
+def collide_with_agent(scene: HighwayScene) -> None:
+    agent, reach = agent_slot(scene), _reach(scene)
+    x, y, sin = scene.x[agent], scene.y[agent], scene.sin[agent]
+    for slot in range(slots_of(scene)):
+        scene.marked[slot] = _is_close(scene, slot, x, y, sin, reach) & (slot != agent)
+    for turn in range(queue_marked(scene)):
+        _examine_pair(scene, agent, int(np.int64(scene.queue[turn])))
+
+
 @formula
-def _is_close(scene: HighwayScene, slot: int, other: int, reach: float) -> bool:
-    """True at least where `may_touch` is, for one further along the road. The centimetre is for rounding."""
-    swing = 3 * reach * (abs(scene.sin[slot]) + abs(scene.sin[other]))
-    return bool(
-        (scene.x[other] - scene.x[slot] <= reach) & (abs(scene.y[other] - scene.y[slot]) <= WIDTH + 0.01 + swing)
-    )
+def _reach(scene: HighwayScene) -> float:
+    """m between the centres of two vehicles, beyond which they cannot touch within a tick."""
+    return DIAGONAL + scene.top_speed * scene.tick_seconds
+
+
+@formula
+def _is_close(scene: HighwayScene, slot: int, x: float, y: float, sin: float, reach: float) -> bool:
+    """To a vehicle with that pose. True at least where `may_touch` is; the centimetre is for rounding."""
+    swing = 3 * reach * (abs(sin) + abs(scene.sin[slot]))
+    return bool((abs(scene.x[slot] - x) <= reach) & (abs(scene.y[slot] - y) <= WIDTH + 0.01 + swing))
+
+
+@formula
+def _examine_pair(scene: HighwayScene, slot: int, other: int) -> None:
+    if may_touch(scene, slot, other):
+        a, b = (slot, other) if scene.identity[slot] < scene.identity[other] else (other, slot)
+        examine(scene, a, b)

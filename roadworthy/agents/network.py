@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,8 @@ def _row_by_row(linear: Any, values: Any) -> Any:
 
     weights = linear.weight.T
     if len(values) == 1 or weights.numel() < _SMALL_PRODUCT:
-        return torch.cat([torch.addmm(linear.bias, row, weights) for row in values.split(1)])
+        rows = values[:, None].unbind()
+        return torch.cat(list(map(torch.addmm, repeat(linear.bias), rows, repeat(weights))))
     return torch.baddbmm(linear.bias, values[:, None], weights.expand(len(values), -1, -1))[:, 0]
 
 

@@ -13,6 +13,7 @@ from roadworthy.agents.network import Layer, Values
 from roadworthy.agents.preprocessing import Memory, Pipeline
 from roadworthy.core.arrays import Ints
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.jit import kernel
 from roadworthy.core.policy import Masked, Observations, Turn
 from roadworthy.core.streams import ACTION_NOISE
 
@@ -26,6 +27,20 @@ def check_finite(outputs: Values, turn: Turn) -> None:
         raise RoadworthyError(
             f"The model gave NaN or infinity as an action, on seed {seed} at decision {turn.decision}."
         )
+
+
+@kernel
+def _best_of(scores: Values) -> tuple[Ints, Ints]:
+    """For each row the place of the highest score, and the rows in which another nearly ties with it."""
+    actions, tied = np.zeros(len(scores), np.int64), np.empty(len(scores), np.bool_)
+    for row in range(len(scores)):
+        best = second = -np.inf
+        for action in range(scores.shape[1]):
+            score = scores[row, action]
+            actions[row] = action if score > best else actions[row]
+            best, second = max(best, score), max(second, min(best, score))
+        tied[row] = second >= best - _NEAR_TIE * (1 + abs(best))
+    return actions, np.flatnonzero(tied)
 
 
 @dataclass(frozen=True)
@@ -47,21 +62,29 @@ class ModelPolicy:
 
     def act(self, observations: Observations, turn: Turn) -> NDArray[Any]:
         observations, allowed = observations if isinstance(observations, Masked) else (observations, None)
+        if not self.architecture.spaces.discrete:
+            return self._continuous(self._features(observations, turn), turn)
         features, scores = self.scored(observations, turn)
         check_finite(scores, turn)
-        if not self.architecture.spaces.discrete:
-            return self._continuous(features, turn)
-        offsets = np.zeros((1, 1), np.float32) if allowed is None else np.where(allowed, 0, -np.inf)
+        offsets = np.zeros_like(scores) if allowed is None else np.where(allowed, 0, -np.inf)
         if self.sampled:
             offsets = offsets + self._sampling_noise(scores.shape[1], turn)
-        return self._best(scores + offsets, features, offsets)
+        actions, tied = _best_of(scores + offsets)
+        if len(tied):  # rounding differs with the size of a batch, so these are decided again in double precision
+            exact = self.architecture.network(features[tied].astype(np.float64))
+            actions[tied] = (exact + offsets[tied]).argmax(axis=1)
+        return actions
 
     def scored(self, observations: Observations, turn: Turn) -> tuple[Values, Values]:
         """The network's inputs and outputs."""
+        features = self._features(observations, turn)
+        with np.errstate(all="ignore"):
+            return features, self.architecture.network(features)
+
+    def _features(self, observations: Observations, turn: Turn) -> Values:
         features = self.extract(self.prepare(observations, turn))
         with np.errstate(all="ignore"):
-            features = self._remembering(features, turn)
-            return features, self.architecture.network(features)
+            return self._remembering(features, turn)
 
     def _remembering(self, features: Values, turn: Turn) -> Values:
         cells = self.architecture.cells
@@ -81,23 +104,14 @@ class ModelPolicy:
         passed_over = np.arange(options) != noise[:, 1:].argmax(axis=1, keepdims=True)
         return np.where((noise[:, :1] < rate) & passed_over, -np.inf, 0)
 
-    def _best(self, scores: Values, features: Values, offsets: Values) -> Ints:
-        """Rounding differs with the size of a batch, so near-ties are decided again in double precision."""
-        actions: Ints = scores.argmax(axis=1)
-        best = scores[np.arange(len(scores)), actions][:, None]
-        close = scores >= best - _NEAR_TIE * (1 + np.abs(best))
-        if np.count_nonzero(close) > len(close):
-            tied = close.sum(axis=1) > 1
-            exact = self.architecture.network(features[tied].astype(np.float64))
-            actions[tied] = (exact + np.broadcast_to(offsets, scores.shape)[tied]).argmax(axis=1)
-        return actions
-
     def _continuous(self, features: Values, turn: Turn) -> Values:
         """Through torch: the last bit of a continuous action is fed back, and grows over an episode."""
         import torch
 
         model = self.architecture
-        actions = self._torch_network(torch.from_numpy(features.copy())).clamp(-model.mean_limit, model.mean_limit)
+        means = self._torch_network(torch.from_numpy(features.copy()))
+        check_finite(means.numpy(), turn)
+        actions = means.clamp(-model.mean_limit, model.mean_limit)
         if self.sampled and (spread := model.log_deviation) is not None:
             if isinstance(spread, Layer):
                 spread = np.clip(spread(model.network.latent(features)), *_LOG_DEVIATIONS)

@@ -25,8 +25,8 @@ from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.road import Road
 
 _USUAL_EPISODES = 125  # in a chunk: enough to keep the network's matrix products efficient
-_LEAST_WORK, _MOST_EPISODES = 2_000_000, 500  # ticks of vehicles: short episodes take more, to outweigh the tallying
-_MOST_TICKS = 200_000  # in a chunk, which keeps its trace under 100 MB
+_LEAST_WORK, _MOST_EPISODES = 4_000_000, 1000  # ticks of vehicles: short episodes take more, to outweigh the tallying
+_MOST_TICKS = 600_000  # in a chunk, which keeps its trace under 250 MB
 
 
 class ChunkResult(NamedTuple):

@@ -50,10 +50,10 @@ class _Chunk:
         self.placement = Placement.of(trace.space, trace.parameters)
         self.classifier = Classifier(trace, self.circumstances[-1], self.placement.axes if self.placement else ())
         self._fingerprints = fingerprints(trace)
-        self.all_episodes = self.episodes(np.ones(len(trace.seeds), np.bool_))
+        self.all_episodes = Episodes.among(np.ones(len(trace.seeds), np.bool_), self._fingerprints)
 
     def episodes(self, chosen: Any) -> Episodes:
-        return Episodes.among(chosen, self._fingerprints)
+        return self.all_episodes if chosen.all() else Episodes.among(chosen, self._fingerprints)
 
     def ratio(self, x: Floats, y: Floats, ranges: Ranges) -> tuple[Ratio, Cells | None]:
         return Ratio.of(x, y, ranges), self.placement.ratio(x, y, ranges) if self.placement else None

@@ -19,7 +19,7 @@ HORIZON = 10.0  # s, beyond which no collision is predicted
 _OURS, _THEIRS, _LEAD = 0, 2, 4
 CONFLICT_SIZE = 6
 _TOO_CLOSE = 2.5  # m between two paths, below which vehicles on them cannot pass each other
-_STEP = 0.05  # s
+_STEP, _STEPS_AT_ONCE = 0.05, 10  # s; and how many of them one test can rule out
 _DISC_SPACING, _DISC_DIAMETER = 1.5, 2.2  # m: three discs stand in for a body
 _SLACK = _DISC_SPACING + 1.0  # m from the nearest of those places, at most, to the centre of a vehicle that touches
 
@@ -61,10 +61,33 @@ def time_to_touch(conflict: Floats, ours: Traveller, theirs: Traveller) -> float
         one, other = (conflict[least] - slack - along) * pace, (conflict[least + 1] + slack - along) * pace
         first, last = max(first, min(one, other)), min(last, max(one, other))
     if first <= last:
-        for step in range(int(first / _STEP), int(last / _STEP) + 1):
-            if _touch(ours, theirs, step * _STEP):
-                return step * _STEP
+        end = int(last / _STEP) + 1
+        for start in range(int(first / _STEP), end, _STEPS_AT_ONCE):
+            stop = min(start + _STEPS_AT_ONCE, end)
+            for step in range(start, stop if _may_touch(ours, theirs, start * _STEP, stop * _STEP) else start):
+                if _touch(ours, theirs, step * _STEP):
+                    return step * _STEP
     return math.inf
+
+
+@formula
+def _may_touch(ours: Traveller, theirs: Traveller, first: float, last: float) -> bool:
+    """False if they stay far apart between those times, as most do whose paths meet more than once."""
+    a, b = _box_around(ours, first, last), _box_around(theirs, first, last)
+    return max(a[0] - b[1], b[0] - a[1], 0.0) ** 2 + max(a[2] - b[3], b[2] - a[3], 0.0) ** 2 <= _DISC_DIAMETER**2
+
+
+@routine
+def _box_around(traveller: Traveller, first: float, last: float) -> tuple[float, float, float, float]:
+    """The least and the most x, and then y, of the centres of its discs between those times."""
+    path, one, other = traveller.path, traveller.speed * first, traveller.speed * last
+    rear, front = traveller.along + min(one, other) - _DISC_SPACING, traveller.along + max(one, other) + _DISC_SPACING
+    (x, y), (end_x, end_y) = _place(path, rear), _place(path, front)
+    left, right, top, bottom = min(x, end_x), max(x, end_x), min(y, end_y), max(y, end_y)
+    for point in range(_point_before(path, rear) + 1, _point_before(path, front) + 1):
+        x, y = path[point, 1], path[point, 2]
+        left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
+    return left, right, top, bottom
 
 
 @formula
@@ -78,13 +101,23 @@ def _touch(ours: Traveller, theirs: Traveller, seconds: float) -> bool:
     return False
 
 
-@routine
+@formula
 def _disc(traveller: Traveller, seconds: float, place: int) -> tuple[float, float]:
-    """Past either end of its path, a vehicle goes straight on."""
-    path, along = traveller.path, traveller.along + traveller.speed * seconds + place * _DISC_SPACING
+    return _place(traveller.path, traveller.along + traveller.speed * seconds + place * _DISC_SPACING)
+
+
+@formula
+def _point_before(path: Floats, along: float) -> int:
     point = min(max(int(along - path[0, 0]), 0), len(path) - 2)
     while point < len(path) - 2 and path[point + 1, 0] <= along:
         point += 1
+    return point
+
+
+@formula
+def _place(path: Floats, along: float) -> tuple[float, float]:
+    """Past either end of its path, a vehicle goes straight on."""
+    point = _point_before(path, along)
     share = (along - path[point, 0]) / (path[point + 1, 0] - path[point, 0])
     x, y = path[point, 1], path[point, 2]
     return x + share * (path[point + 1, 1] - x), y + share * (path[point + 1, 2] - y)

@@ -12,6 +12,9 @@ from stable_baselines3 import PPO
 
 import roadworthy
 from benchmarks.jobs import BATCH, one_core, per_second, random_actions, whole_job
+from roadworthy.simulation.road import make_road
+from roadworthy.training.ppo import train
+from roadworthy.training.recipes import Hyperparameters, Recipe
 
 ROADS = ("highway-v0", "highway-fast-v0", "merge-v0", "roundabout-v0", "intersection-v0", "racetrack-v0")
 ROUNDS, SECONDS = 7, 0.3  # the two take turns, since a shared machine's pace drifts
@@ -36,14 +39,25 @@ def stepping(road_id):
     return [median(paces) for paces in zip(*rounds, strict=True)]
 
 
-def job(road_id, decisions):
-    """For an untrained agent of two 64-unit layers, which costs what a trained one does."""
+def trained(road_id, folder):
+    return train(Recipe("trained", make_road(road_id, {}), Hyperparameters(net_arch=[64, 64])), folder)
+
+
+def untrained(road_id, folder):
+    """It soon crashes, and short episodes cost more to tally."""
+    agent = folder / "untrained.zip"
+    PPO("MlpPolicy", gymnasium.make(road_id), seed=0).save(agent)
+    agent.with_suffix(".yaml").write_text(f"env: {road_id}\nconfig: {{}}\n")
+    return agent
+
+
+def job(road_id, decisions, make_agent):
+    """Decisions per second over about so many, for an agent of two 64-unit layers."""
     texts = [*SCENARIOS, CROSSING] if road_id in ("roundabout-v0", "intersection-v0") else SCENARIOS
     with tempfile.TemporaryDirectory() as folder:
-        agent = Path(folder, "agent.zip")
-        PPO("MlpPolicy", gymnasium.make(road_id), seed=0).save(agent)
-        agent.with_suffix(".yaml").write_text(f"env: {road_id}\nconfig: {{}}\n")
-        return whole_job(texts, int(decisions / 5), agents=str(agent), road=road_id)
+        agent = str(make_agent(road_id, Path(folder)))
+        trial = roadworthy.evaluate(agent, f"Feature: A\nScenario: B\n{texts[0]}", road=road_id, episodes=100)
+        return whole_job(texts, int(decisions / trial.episodes.decisions.mean()), agents=agent, road=road_id)
 
 
 def pictures():
@@ -59,13 +73,13 @@ def pictures():
 def main(*roads):
     torch.set_num_threads(1)
     gymnasium.logger.min_level = gymnasium.logger.ERROR  # which would advise the newest version of each road
-    print("| road | stepping | EnvPool | ratio | the whole job | of stepping |\n|" + " --- |" * 6)
+    print("| road | stepping | EnvPool | ratio | the whole job | of stepping | untrained |\n|" + " --- |" * 7)
     with one_core():
         for road_id in roads or ROADS:
             ours, pool = stepping(road_id)
-            whole = job(road_id, 2 * ours)
+            whole, early = (job(road_id, 2 * ours, make_agent) for make_agent in (trained, untrained))
             cells = f"{ours:,.0f} | {pool:,.0f} | {ours / pool:.1f} | {whole:,.0f} | {whole / ours:.2f}"
-            print(f"| `{road_id}` | {cells} |", flush=True)
+            print(f"| `{road_id}` | {cells} | {early / ours:.2f} |", flush=True)
         if not roads:
             ours, theirs = pictures()
             print(f"Grayscale: {ours:,.0f} decisions/s, {ours / theirs:.0f} times highway-env's {theirs:.1f}")

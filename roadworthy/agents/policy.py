@@ -11,7 +11,7 @@ from roadworthy.agents.architecture import Architecture
 from roadworthy.agents.extractors import Extract
 from roadworthy.agents.network import Layer, Values
 from roadworthy.agents.preprocessing import Memory, Pipeline
-from roadworthy.core.arrays import Ints
+from roadworthy.core.arrays import Flags, Ints
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.jit import kernel
 from roadworthy.core.policy import Masked, Observations, Turn
@@ -30,8 +30,8 @@ def check_finite(outputs: Values, turn: Turn) -> None:
 
 
 @kernel
-def _best_of(scores: Values) -> tuple[Ints, Ints]:
-    """For each row the place of the highest score, and the rows in which another nearly ties with it."""
+def _best_of(scores: Values) -> tuple[Ints, Flags]:
+    """For each row the place of the highest score, and whether another nearly ties with it."""
     actions, tied = np.zeros(len(scores), np.int64), np.empty(len(scores), np.bool_)
     for row in range(len(scores)):
         best = second = -np.inf
@@ -40,7 +40,7 @@ def _best_of(scores: Values) -> tuple[Ints, Ints]:
             actions[row] = action if score > best else actions[row]
             best, second = max(best, score), max(second, min(best, score))
         tied[row] = second >= best - _NEAR_TIE * (1 + abs(best))
-    return actions, np.flatnonzero(tied)
+    return actions, tied
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class ModelPolicy:
         if self.sampled:
             offsets = offsets + self._sampling_noise(scores.shape[1], turn)
         actions, tied = _best_of(scores + offsets)
-        if len(tied):  # rounding differs with the size of a batch, so these are decided again in double precision
+        if tied.any():  # rounding differs with the size of a batch, so these are decided again in double precision
             exact = self.architecture.network(features[tied].astype(np.float64))
             actions[tied] = (exact + offsets[tied]).argmax(axis=1)
         return actions

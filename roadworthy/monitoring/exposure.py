@@ -8,10 +8,11 @@ import numpy as np
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.constraint import Comparison, Constraint, Event, Exposure, Holds, Repeats, Requirement, literals
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Extent
 from roadworthy.monitoring.averages import metres_by_decision
 from roadworthy.monitoring.bounds import Ranges
-from roadworthy.monitoring.signals import Signals, by_decision, previous
+from roadworthy.monitoring.signals import Signals, previous
 from roadworthy.monitoring.stretches import satisfied
 from roadworthy.monitoring.vocabulary import Fact, Kind, Vocabulary, facts_of
 
@@ -71,11 +72,22 @@ def ticks_in_violation(
     period = trace.ticks_per_decision
     if then.has_window:
         return violated.sum(axis=1) * period, finished.sum(axis=1) * period
-    tick, opens = trace.first_ticks[:, None] + np.arange(period), windows.opens[..., None]
-    judged = (opens > 0) & (tick >= opens) & by_decision(trace.judged, period)
-    failing = judged & ~by_decision(satisfied(then.condition, signals), period)
+    failing, judged = _count_ticks(satisfied(then.condition, signals), windows.opens, trace.ends)
     blamed = (violated & (windows.opens == 0)).sum(axis=1)  # a collision in the settling time is one bad tick
-    return failing.sum(axis=(1, 2)) + blamed, judged.sum(axis=(1, 2)) + blamed
+    return failing + blamed, judged + blamed
+
+
+@kernel
+def _count_ticks(holds: Flags, opens: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """[episode]: from where each decision opens to its end, the ticks on which it does not hold, and all of them."""
+    failing, judged = np.zeros(len(opens), np.int64), np.zeros(len(opens), np.int64)
+    for episode in range(opens.shape[0]):
+        for decision in range(opens.shape[1]):
+            first = opens[episode, decision]
+            for tick in range(first, ends[episode, decision] if first else 0):
+                failing[episode] += not holds[episode, np.uint64(tick)]
+                judged[episode] += 1
+    return failing, judged
 
 
 def check_within(ranges: Ranges, x: Floats | Ints, y: Floats | Ints, what: str) -> None:

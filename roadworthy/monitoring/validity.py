@@ -15,11 +15,11 @@ from roadworthy.monitoring.windows import measured_episodes
 
 def measured(then: Requirement, judgement: Judgement, signals: Signals) -> list[Flags]:
     """For each part of the Then that must hold on its own, [episode]: whether it could have failed there."""
-    unexcused = ~_excused(then.excuse, signals) if then.excuse else True
-    return [
-        measured_episodes(_valid(part, signals) & unexcused, judgement.outcomes, *judgement.windows)
-        for part in conjuncts(then.required)
-    ]
+    valid = [_valid(part, signals) for part in conjuncts(then.required)]
+    if then.excuse:
+        unexcused = ~_excused(then.excuse, signals)
+        valid = [flags & unexcused for flags in valid]
+    return [measured_episodes(flags, judgement.outcomes, *judgement.windows) for flags in valid]
 
 
 def _excused(excuse: Condition, signals: Signals) -> Flags:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from roadworthy.assurance.freshness import changes_since
+from roadworthy.assurance.progress import unjudged_crawling
 from roadworthy.assurance.traceability import Traceability, needs_scenarios, waivers
 from roadworthy.core.files import files_in, looks_like_feature
 from roadworthy.core.wording import counted
@@ -32,7 +33,7 @@ def decide(
         reasons = [*_scenarios(traced, rows, agent), *problems, *_hazards(traced, agent), *_accidents(rows)]
         if len(shields := {row.shield for row in rows if row.shield}) > 1:
             reasons.append(_SEVERAL_SHIELDS.format(len(shields)))
-        reasons += _foreign_rules(summary, rows)
+        reasons += [*_foreign_rules(summary, rows), *unjudged_crawling(rows)]
         if agent in in_memory:
             reasons.insert(0, _IN_MEMORY)
         decisions[agent] = _decision(summary, [*changes[agent], *reasons])

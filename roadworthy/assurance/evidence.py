@@ -12,6 +12,9 @@ ENOUGH_TRIGGERED = 300  # distinct episodes without a violation, which bound its
 
 def lack_of_evidence(hazard: Hazard, rows: Sequence[Row]) -> str | None:
     """`rows` are the passed ones of one agent for one of the hazard's constraints."""
+    if all(row.harmless_stage for row in rows):
+        return f"passed only where no staged vehicle is sure to test it ({rows[0].notes[0].rstrip('.')})"
+    rows = [row for row in rows if not row.harmless_stage]
     if hazard.rating.level > 0 and not any(_fewest_episodes(row) >= ENOUGH_TRIGGERED for row in rows):
         most = max(map(_fewest_episodes, rows))
         return (
@@ -33,7 +36,7 @@ def _short_of(target: Target, rows: Sequence[Row]) -> str | None:
     A stage says nothing of how often its situation arises, so it cannot show a rate per km or hour.
     """
     counting = [(row, found) for row in rows if (found := _bounds(row, target))]
-    bounds = [found for row, found in counting if "staged" not in row.traffic]
+    bounds = [found for row, found in counting if not row.is_staged]
     if not bounds and target.per == "episode":
         bounds = [found for row, found in counting if not row.fixed_point]
     if not bounds:

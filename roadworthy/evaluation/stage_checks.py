@@ -18,18 +18,26 @@ _OTHER_HALF = (("west arm", Turn.RIGHT), ("north arm", Turn.RIGHT), ("north arm"
 
 
 def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:
-    stage = road.stage
-    if stage is None:
-        return
-    for actor in stage.actors:
-        seconds = road.extent.seconds
-        if stage.at_junction:
-            doubt = _short_of_junction(actor, seconds) or _left_behind(actor, road) or _apart(actor, road)
-        else:
-            doubt = _passed(actor, stage.agent) or _far(actor, stage.agent, seconds, _top_speed(road))
-        if doubt := _late(actor, seconds) or doubt:
+    for actor in road.stage.actors if road.stage else ():
+        if doubt := _late(actor, actor.time.high, road) or _out_of_the_way(actor, road):
             where = scenario.named("stage")["the traffic"].where
             yield f'{where}: "{actor.name}" {doubt}, so a pass may say nothing about it.'
+
+
+def is_harmless_stage(road: "Road") -> bool:
+    """Whether that is so of every vehicle that the agent could meet."""
+    stage = road.stage
+    if stage is None or stage.random_traffic or not stage.actors:
+        return False
+    return all(_late(actor, actor.time.low, road) or _out_of_the_way(actor, road) for actor in stage.actors)
+
+
+def _out_of_the_way(actor: Actor, road: "Road") -> str | None:
+    assert road.stage
+    stage, seconds = road.stage, road.extent.seconds
+    if stage.at_junction:
+        return _short_of_junction(actor, seconds) or _left_behind(actor, road) or _apart(actor, road)
+    return _passed(actor, stage.agent) or _far(actor, stage.agent, seconds, _top_speed(road))
 
 
 def _top_speed(road: "Road") -> float:
@@ -39,8 +47,9 @@ def _top_speed(road: "Road") -> float:
     return _USUAL_TOP_TARGET if targets is None else float(max(targets))
 
 
-def _late(actor: Actor, seconds: float) -> str | None:
-    if actor.behaviour.timed and actor.time.high >= seconds - _LAST_MOMENT:
+def _late(actor: Actor, time: float, road: "Road") -> str | None:
+    seconds = road.extent.seconds
+    if actor.behaviour.timed and time >= seconds - _LAST_MOMENT:
         return f"{actor.conduct}, which can be as late as the last second of {seconds:.4g} s"
     return None
 

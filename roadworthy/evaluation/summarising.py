@@ -8,14 +8,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from roadworthy.core.constraint import RunRequirement
+from roadworthy.core.constraint import Holds, RunRequirement, Then, literals
 from roadworthy.evaluation.by_cell import keys_of_row, keys_of_then
 from roadworthy.evaluation.conditions import amounts_on, kinds_on
 from roadworthy.evaluation.explanations import explain, explain_result, limit_of, what_would_settle
 from roadworthy.evaluation.labels import scope_of
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
-from roadworthy.evaluation.stage_checks import harmless_actors
+from roadworthy.evaluation.stage_checks import harmless_actors, is_harmless_stage
 from roadworthy.evaluation.stored import pack_seeds
 from roadworthy.evaluation.summary import (
     FORMAT,
@@ -32,7 +32,9 @@ from roadworthy.evaluation.summary import (
     WorstMargin,
 )
 from roadworthy.language.scenario import ScenarioText
+from roadworthy.monitoring.averages import PROGRESS
 from roadworthy.monitoring.bounds import Interval, Ratio
+from roadworthy.monitoring.outcomes import ARRIVES
 from roadworthy.monitoring.tally import IMPACT_STEP, Counterexample, Counts
 from roadworthy.monitoring.verdict import is_statistical, rate_of_episodes, rate_of_exposure
 
@@ -131,13 +133,21 @@ def _circumstances(result: Result) -> dict[str, Any]:
     if road:
         keys |= {"tested": kinds_on(road), "amounts": amounts_on(road)}
     if road and (notes := list(harmless_actors(result.scenario, road))):
-        keys["notes"] = notes
+        keys |= {"notes": notes, "harmless_stage": is_harmless_stage(road)}
+    if any(map(_requires_progress, result.scenario.constraint.thens)):
+        keys["requires_progress"] = True
     if road and road.space.ranges:
         keys["range_units"] = {one.name: one.unit for one in road.space.ranges}
     if outline := text.outline:
         values = dict(text.examples)
         keys["outline"] = OutlineRow(title=outline.title, line=outline.line, steps=outline.wording, values=values)
     return keys
+
+
+def _requires_progress(then: Then) -> bool:
+    if isinstance(then, RunRequirement):
+        return then.average in PROGRESS and then.relation.sign > 0 and then.value > 0
+    return (Holds(ARRIVES), False) in literals(then.required)
 
 
 def _distinct_share(result: Result) -> float:

@@ -213,6 +213,8 @@ class Row(_Stored):
     range_units: dict[str, str] = Field(default_factory=dict)
     outline: OutlineRow | None = None
     notes: list[str] = Field(default_factory=list)  # on staged vehicles that may test nothing
+    harmless_stage: bool = False  # that is so of all its vehicles
+    requires_progress: bool = False  # an agent that stands still cannot pass it
 
     @property
     def title(self) -> str:
@@ -222,6 +224,10 @@ class Row(_Stored):
     def road_as_test(self) -> Settings:
         """Its id, and the settings that are not the agent's own."""
         return {"road": self.road, **self.traffic}
+
+    @property
+    def is_staged(self) -> bool:
+        return "staged" in self.traffic
 
     @property
     def counts_violations(self) -> bool:

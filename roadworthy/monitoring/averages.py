@@ -98,9 +98,11 @@ def _capped(names: tuple[str, ...], dimension: Dimension, cap: float) -> Average
     return Average(name, dimension, meaning, measure, tuple(aliases), lowest=0, highest=cap)
 
 
+PROGRESS = _SPEED, _DISTANCE = "the average speed", "the average distance"
+
 AVERAGES = (
     Average(
-        "the average speed",
+        _SPEED,
         Dimension.SPEED,
         "all the distance driven forwards over all the time",
         _speed,
@@ -108,7 +110,7 @@ AVERAGES = (
         lowest=0,
     ),
     Average(
-        "the average distance",
+        _DISTANCE,
         Dimension.LENGTH,
         "driven forwards in an episode",
         _distance,

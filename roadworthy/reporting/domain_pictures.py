@@ -53,7 +53,7 @@ def pictures_of(rows: Sequence[Row]) -> Iterator[Picture]:
     """A stage that was never violated has nothing to show."""
     for row in rows:
         for then in row.thens:
-            is_blank = "staged" in row.traffic and not then.violations and then.shortfall is None
+            is_blank = row.is_staged and not then.violations and then.shortfall is None
             if then.limit is None or is_blank:
                 continue
             names = [name for name in then.bands if name in _FAULTS or len(then.bands) == 1]

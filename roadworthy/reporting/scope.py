@@ -70,9 +70,9 @@ class Scope:
             key = json.dumps([row.road_as_test, row.settings], sort_keys=True)
             if row.agent == agent and row.episodes > (roads[key].episodes if key in roads else 0):
                 roads[key] = row
-        self._traffic = [row for row in roads.values() if "staged" not in row.traffic]
+        self._traffic = [row for row in roads.values() if not row.is_staged]
         self._traffic.sort(key=lambda row: (row.outline is not None, len(row.traffic)))
-        self.stages = [row for row in roads.values() if "staged" in row.traffic]
+        self.stages = [row for row in roads.values() if row.is_staged]
         self.doubted = [row for row in rows if row.agent == agent and row.episodes and row.notes]
         self.total = Driving("In all", [*self._traffic, *self.stages])
 
@@ -105,7 +105,7 @@ class Scope:
     def not_checked(self) -> list[str]:
         """The kinds of condition that can be tested, and were not."""
         tested = {kind for row in self.total.roads for kind in row.tested}
-        if self.stages:
+        if not all(row.harmless_stage for row in self.stages):
             tested.add(Kind.STAGES)
         for kind, name in ((Kind.LANES, "lanes"), (Kind.DENSITY, "density")):
             values = {row.amounts[name] for row in self._traffic if name in row.amounts}

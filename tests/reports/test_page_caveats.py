@@ -1,6 +1,8 @@
 """What the sign-off page says beside a verdict, so that it is not read for more than it is."""
 
-from tests.reports.test_acceptance import HARA, SAFE, page
+import pytest
+
+from tests.reports.test_acceptance import HARA, SAFE, page, reasons
 from tests.reports.test_player import stored
 
 STANDING = """
@@ -14,6 +16,7 @@ Feature: F
       | action  | {"type": "DiscreteMetaAction", "target_speeds": [0, 9]} |
     Then the agent does not collide in at least 50% of episodes
 """
+WAITING = ("-D", "agents=always-brake", "-D", "road=roundabout-v0", "-D", "episodes=400")
 OFF_THE_ROAD = """
 Feature: F
   Scenario: On the road
@@ -47,16 +50,43 @@ def first_screen(project):
     return page(project).partition("</header>")[0]
 
 
-def test_an_acceptance_says_that_the_agent_hardly_drove_and_that_a_stage_may_test_nothing(project):
+def test_a_stage_whose_vehicles_are_all_out_of_reach_is_no_evidence(project):
     project.write("hazards/hara.csv", HARA)
     outcome = project.run(STANDING)
-    for text in (outcome.output, project.roadworthy("accept").output, first_screen(project)):
-        assert "Accepted: always-idle" in text
-        assert "always-idle drove very little" in text
+    assert outcome.status == 0
+    assert "no staged vehicle is sure to test it" in reasons(project, outcome, "always-idle")
     assert "cannot be reached" in outcome.rows[0]["notes"][0]
     assert "a staged vehicle may test nothing" in first_screen(project)
+    assert "staged situations" in first_screen(project).partition("Not checked")[2]
     assert "cannot be reached" in page(project).partition('id="not-checked"')[2]
     assert "Left the road" not in first_screen(project)
+
+
+def test_one_vehicle_within_reach_makes_a_stage_count_and_standing_still_there_is_said(project):
+    project.write("hazards/hara.csv", HARA)
+    outcome = project.run(
+        STANDING.replace("m ahead", "m ahead\n    And a vehicle 20 m behind at 10 m/s drives normally")
+    )
+    assert reasons(project, outcome, "always-idle") == ""
+    for text in (outcome.output, project.roadworthy("accept").output, first_screen(project)):
+        assert "always-idle drove very little" in text
+
+
+@pytest.mark.parametrize(
+    ("progress", "accepted"),
+    [
+        ("Then the speed is at most 20 m/s", False),
+        ("Then the average speed is at most 20 m/s", False),
+        ('Given the road "merge-v0"\n    Then the average speed is at least 0.01 m/s', False),
+        ("Then the average speed is at least 0.01 m/s", True),
+        ("Then the average distance is at least 0.1 m", True),
+    ],
+)
+def test_an_agent_that_waits_before_a_roundabout_is_accepted_only_where_that_is_stated(project, progress, accepted):
+    project.write("hazards/hara.csv", HARA)
+    outcome = project.run(f"{SAFE} Scenario: Progress\n    {progress}\n", *WAITING)
+    found = reasons(project, outcome, "always-brake")
+    assert (found == "") == accepted == ("standing still" not in found)
 
 
 def test_the_first_screen_is_about_an_agent_that_ran_the_most_scenarios(project):

@@ -16,7 +16,7 @@ from roadworthy.monitoring.terms import STANDARD
 from roadworthy.simulation.road import make_road
 from tests.projects import NO_COLLISION, QUICK, SPEED_LIMIT, STUDY
 
-LONG = ("-D", f"agents={STUDY / 'ppo-09.zip'}", "-D", "episodes=6000", "-D", "evidence=off")
+LONG = ("-D", f"agents={STUDY / 'ppo-09.zip'}", "-D", "episodes=9000", "-D", "evidence=off")
 
 
 def at_chunk(number, act):
@@ -77,7 +77,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_summary_of_a_local_run(project,
         NO_COLLISION + '  Scenario: Own code\n    Given the agent "cautious.py:drive"\n'
         "    And 2 other vehicles\n    Then the half is below 12 m/s"
     )
-    arguments = (*LONG, "-D", "episodes=1500")
+    arguments = (*LONG, "-D", "episodes=3000")
     local = project.run(feature, *arguments).summary
     with cluster(tmp_path_factory.mktemp("cluster"), 2) as (address, workers):
         kill = at_chunk(2, lambda _: os.kill(workers[0].pid, signal.SIGKILL))
@@ -132,7 +132,7 @@ def test_an_interrupted_run_leaves_the_last_report_and_resumes_to_the_same_summa
     assert "Traceback" not in stopped.output
     assert {path: path.read_bytes() for path in files} == files
     resumed = project.run(NO_COLLISION, *LONG, "-D", "workers=2")
-    assert "from 2,500 saved episodes" in resumed.output
+    assert "from 5,000 saved episodes" in resumed.output
     assert resumed.summary == whole
     assert not (resumed.out / "unfinished").exists()
 
@@ -149,7 +149,7 @@ def test_saved_work_is_not_used_for_anything_else(project, feature, change):
 def test_saved_work_is_for_the_same_shield_alone(project):
     free = "Feature: F\nScenario: S\nThen the speed is at most 27 m/s"
     enforced = free.replace("Scenario", "@enforced\nScenario")
-    shielded = (*LONG, "-D", "agents=random+shield", "-D", "episodes=3000")
+    shielded = (*LONG, "-D", "agents=random+shield", "-D", "episodes=6000")
     project.run(enforced, *shielded, before=stop_with(signal.SIGINT))
     assert "saved episodes" not in project.run(free, *shielded).output
     resumed = project.run(enforced, *shielded)

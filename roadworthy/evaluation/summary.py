@@ -20,7 +20,7 @@ Actions = Literal["greedy", "sampled"]
 Settings = dict[str, Any]  # highway-env's, which differ from road to road
 
 
-def _title(scenario: str, values: dict[str, str]) -> str:
+def outline_title(scenario: str, values: dict[str, str]) -> str:
     """A row of an Outline goes by its values, where behave numbers it."""
     if not values:
         return scenario
@@ -218,7 +218,7 @@ class Row(_Stored):
 
     @property
     def title(self) -> str:
-        return _title(self.scenario, self.outline.values if self.outline else {})
+        return outline_title(self.scenario, self.outline.values if self.outline else {})
 
     @property
     def road_as_test(self) -> Settings:
@@ -266,7 +266,7 @@ class Deselected(_Stored):
 
     @property
     def title(self) -> str:
-        return _title(self.scenario, self.values)
+        return outline_title(self.scenario, self.values)
 
 
 class NotRun(Deselected):

@@ -17,7 +17,7 @@ from roadworthy.core.wording import counted
 from roadworthy.evaluation.explanations import explain, unjudged_accidents
 from roadworthy.evaluation.labels import road_label, short_labels
 from roadworthy.evaluation.result import Result
-from roadworthy.evaluation.summary import Decision, Summary
+from roadworthy.evaluation.summary import Decision, Summary, outline_title
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.terminal import say
 
@@ -36,7 +36,7 @@ def print_findings(console: Console, results: Sequence[Result]) -> None:
         same = list(group)
         scenario = same[0].scenario
         console.print()
-        say(console, Text.assemble((scenario.text.title, "bold"), (f"  {scenario.text.where}", "dim")))
+        say(console, Text.assemble((_title(same[0]), "bold"), (f"  {scenario.text.where}", "dim")))
         width = max(len(result.agent) for result in same)
         for place, step in enumerate(scenario.then_steps):
             judged = [result for result in same if result.findings]
@@ -49,6 +49,10 @@ def print_findings(console: Console, results: Sequence[Result]) -> None:
                 _print_line(console, result.agent.ljust(width), Verdict.ERROR, result.error)
             elif result.verdict is Verdict.PASSED:
                 _print_unjudged(console, result)
+
+
+def _title(result: Result) -> str:
+    return outline_title(result.scenario.text.title, dict(result.scenario.text.examples))
 
 
 def _print_unjudged(console: Console, result: Result) -> None:
@@ -70,7 +74,7 @@ def _print_line(console: Console, agent: str, verdict: Verdict, message: str) ->
 
 def print_tables(console: Console, results: Sequence[Result]) -> None:
     """One for each road, and more where the constraints would not fit side by side."""
-    scenarios = {id(result.scenario): result.scenario.text.title for result in results}
+    scenarios = {id(result.scenario): _title(result) for result in results}
     labels = short_labels(scenarios)
     roads: dict[str, list[Result]] = {}
     for result in results:

@@ -114,6 +114,12 @@ def test_what_did_not_drive_is_named_by_its_values_and_is_not_in_the_provenance(
     assert "position error" not in page(project).partition("<h2>Provenance")[2]
 
 
+def test_the_console_names_a_row_of_an_outline_by_its_values(project):
+    output = project.run(SAFE + OUTLINE).output
+    assert "Lanes (lanes 2)  features/test.feature" in output
+    assert ": Lanes (lanes 2)" in output
+
+
 def test_leaving_the_road_has_a_column_and_a_replay_without_another_vehicle(project):
     outcome = project.run(OFF_THE_ROAD, "-D", "agents=random", "-D", "evidence=on", "-D", "episodes=4")
     assert "Left the road" in first_screen(project)

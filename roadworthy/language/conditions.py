@@ -11,7 +11,7 @@ from roadworthy.language.places import read_presence
 from roadworthy.language.synonyms import OPPOSITES, PREDICATES
 from roadworthy.language.words import Phrases, Words
 from roadworthy.monitoring.situations import BRAKING_THRESHOLD
-from roadworthy.monitoring.vocabulary import Quantity, Vocabulary
+from roadworthy.monitoring.vocabulary import Kind, Quantity, Vocabulary
 
 RELATION_SPELLINGS = {
     Relation.BELOW: ["below", "less than", "under", "<"],
@@ -30,6 +30,7 @@ _BECOMING = Phrases(conjugated("become", "go", "get", "return"))
 _OR_BEYOND = Phrases({"or more": Relation.AT_LEAST, "or less": Relation.AT_MOST})
 
 LEADER_BRAKES = "the vehicle ahead brakes"
+CUT_IN = "a vehicle cuts in"
 SIZES = {
     LEADER_BRAKES: "the deceleration of the vehicle ahead",
     "the agent brakes": "the deceleration",
@@ -47,7 +48,7 @@ class ConditionGrammar:
         }
         for name, predicates in OPPOSITES.items():
             for said, mood in conjugated(*predicates).items():
-                if mood.tense is Tense.PRESENT and not mood.never:
+                if mood.tense is Tense.PRESENT and not (mood.never and vocabulary.facts[name].kind is Kind.EVENT):
                     self.sayings[f"the agent {said}"] = name, Mood(mood.tense, not mood.negated)
         self.facts = Phrases(self.sayings)
         self.quantities = Phrases(
@@ -98,6 +99,11 @@ class ConditionGrammar:
             return None
         name, mood = saying
         start = words.position
+        if name == CUT_IN and words.accept("with") and (quantity := words.look_up(self.quantities)):
+            if relation := words.look_up(RELATIONS):
+                return Event(AllOf((Holds(name), self._comparison(words, quantity, relation)))), mood
+            raise words.unexpected('"below", "above", "at least" or "at most"')
+        words.position = start
         words.accept("at", "with", "by")
         if name in SIZES:
             words.look_up(RELATIONS)
@@ -144,6 +150,11 @@ class ConditionGrammar:
         """As in "drops below 3 s". `sign` is the direction of the verb, if it has one."""
         start = words.position
         words.accept("back")
+        if sign and words.sees("more than", "less than", "greater than", "at least", "at most"):
+            raise RoadworthyError(
+                'This could be the size of the change, which is not measured. For the value reached, put "to" before '
+                f'"{" ".join(words.rest[:2])}".'
+            )
         if words.accept("to") and sign and words.sees_number() and not {"more", "less"} & set(words.rest):
             reached: Condition = self._comparison(words, quantity, Relation.AT_LEAST if sign > 0 else Relation.AT_MOST)
         else:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from roadworthy.monitoring.vocabulary import Fact, third_person
+from roadworthy.language.patterns import present
+from roadworthy.monitoring.vocabulary import Fact
 
 
 class Tense(Enum):
@@ -41,6 +42,8 @@ _IRREGULAR = {
     "make": ("made", "made"),
     "overtake": ("overtook", "overtaken"),
     "rise": ("rose", "risen"),
+    "do": ("did", "done"),
+    "strike": ("struck", "struck"),
     "stand": ("stood", "stood"),
     "speed": ("sped", "sped"),
     "undertake": ("undertook", "undertaken"),
@@ -59,9 +62,9 @@ def verb_forms(verb: str) -> dict[str, Mood]:
         return BEING
     past, participle = _IRREGULAR.get(verb, (f"{verb.removesuffix('e')}ed",) * 2)
     return {
-        third_person(verb): Mood(_PRESENT),
+        present(verb): Mood(_PRESENT),
         f"does not {verb}": Mood(_PRESENT, negated=True),
-        f"never {third_person(verb)}": Mood(_PRESENT, negated=True, never=True),
+        f"never {present(verb)}": Mood(_PRESENT, negated=True, never=True),
         **dict.fromkeys([past, f"has {participle}"], Mood(_PAST)),
         **dict.fromkeys([f"did not {verb}", f"has not {participle}"], Mood(_PAST, negated=True)),
     }

@@ -22,7 +22,7 @@ from roadworthy.core.constraint import (
     Tolerance,
 )
 from roadworthy.core.units import Unit
-from roadworthy.language.conditions import EVERY_DECISION, SIZES
+from roadworthy.language.conditions import CUT_IN, EVERY_DECISION, SIZES
 from roadworthy.language.conjugation import Mood, Tense, sayings
 from roadworthy.language.explaining_setup import explain_setup
 from roadworthy.language.scenario import MAY_NOT_OCCUR, Scenario
@@ -104,6 +104,8 @@ class _Speaker:
                 verb = "rises" if reached.relation.sign > 0 else "drops"
                 to = " to" if reached.relation.value.startswith("at ") else ""
                 return f"{reached.quantity} {verb}{to} {_limit(reached)}"
+            case Event(AllOf((Holds(fact), Comparison() as size))) if fact == CUT_IN:
+                return f"{CUT_IN} with {size.quantity} {_limit(size)}"
             case Event(Comparison() as size) | Event(AllOf((_, Comparison() as size))):
                 act_name = next(name for name, quantity in SIZES.items() if quantity == size.quantity)
                 return f"{act_name} with {_limit(size).replace('above', 'more than')}"

@@ -8,6 +8,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.core.units import Dimension
 from roadworthy.language.choice import Choice
+from roadworthy.language.fault_wordings import SENSORS, in_usual_words
 from roadworthy.language.ranges import read_ends, rising
 from roadworthy.language.setup_text import AMOUNT, PERCENTAGE, clauses, marked, unmarked
 
@@ -15,26 +16,41 @@ OCCLUSION = "occlusion"
 TRAFFIC_BEHIND = "traffic behind"
 
 _A, _P = f"({AMOUNT})", f"({PERCENTAGE})"
-_SENSORS = r"(?:the |the agent's )?(?:sensors?|perception|radar|lidar|camera)"
-_OTHERS = r"(?:(?:other |surrounding )?vehicles|objects|detections|(?:each|every|a) vehicle)"
-_MISSED = r"(?:is|are|goes|go) (?:missed|not detected|not seen|undetected|lost|dropped|invisible)"
-_COMMANDS = r"(?:the |all |the agent's )?(?:control )?(?:commands|actions)"
-_LOST = r"(?:are|get) (?:lost|dropped)"
-_GHOST = r"(?:ghost|phantom)(?: vehicle| object| detection| target)?"
+_READINGS = r"(?:the |all |the agent's )?(?:observations?|sensor (?:data|readings|measurements|inputs?)|measurements)"
+_ACTUATORS = r"(?:the |the agent's )?(?:actuators?|actuation|controls?)"
+_DELAY = "(?:delay|latency|lag)"
+_OTHERS = r"(?:(?:other |surrounding )?vehicles|objects|(?:sensor |vehicle |object )?detections|(?:each|every|a) (?:other )?(?:vehicle|detection|object))"
+_MISSED = rf"(?:is|are|goes|go) (?:randomly )?(?:missed|missing|not detected|not seen|undetected|lost|dropped|invisible)(?: by {SENSORS})?"
+_MISSES = r"(?:randomly )?(?:miss(?:es)?|drops?|loses?(?: sight of| track of)?|fails? to (?:detect|see)|does not (?:detect|see))"
+_COMMANDS = r"(?:the |all |the agent's |its |each |every |an? )?(?:control |actuator )?(?:commands?|actions?)"
+_LOST = r"(?:is|are|gets?) (?:randomly )?(?:lost|dropped|ignored|not executed)"
+_GHOST = r"(?:(?:ghost|phantom)(?: vehicle| object| detection| target)?|false[- ](?:positive|detection)(?: detection)?)"
 _GROWS = r"(?:growing|grows|increasing|increases|rising|plus|\+)(?: with(?: the)? distance)?(?: by)?"
 _OF_DISTANCE = rf"{_P} of(?: the)? (?:distance|range)"
 _PER_DISTANCE = rf"({AMOUNT} (?:per|every|for every) (?:#\S+ )?\S+)(?: of(?: the)? distance)?"
 _PERSISTS = rf"(?:(?:persisting|persists|lasting|lasts|correlated)(?: for| over)?|a correlation time of) {_A}"
 _LASTS = r"(?:for|lasting(?: for)?|lasts(?: for)?|stays for)"
+_COMES = "arrives?|responds?|reacts?|takes? effect|(?:is|are) (?:executed|applied|received)"
 _JOINTS = "and|with|that|which"
 
 
 def _stating(name: str, amount: str = _A) -> str:
     """The ways to give a named thing its size: "a delay of 1 s", "the delay is 1 s", "a 1 s delay"."""
-    having = rf"(?:there is |(?:the agent|the road|{_SENSORS}) (?:has|have) )?(?:an? )?"
+    having = rf"(?:there is |(?:the agent|the road|{SENSORS}) (?:has|have) )?(?:an? )?"
     return (
         rf"{having}(?:{name}) (?:of |(?=between |from )){amount}|{having}{amount} (?:of )?(?:{name})"
-        rf"|(?:the |the agent's )?(?:{name}) (?:is|=) {amount}"
+        rf"|(?:the |the agent's )?(?:{name}) (?:is(?: (?:limited|reduced|restricted|degraded|lowered) to)?|(?:limited|reduced) to|drops to) {amount}"
+    )
+
+
+def _delay(kind: str, late: str) -> str:
+    """`late` is what is delayed."""
+    return (
+        _stating(f"(?:{kind}) {_DELAY}")
+        + rf"|{late} (?:(?:(?:is|are) )?delayed|lags?(?: behind)?) by {_A}"
+        + rf"|{late} (?:has|have|(?:{_COMES}) (?:with|after)) (?:an? )?(?:{_DELAY} of {_A}|{_A} (?:of )?{_DELAY})"
+        + rf"|{late} (?:{_COMES}|is|are) {_A} (?:late|later|old)"
+        + rf"|(?:there is )?(?:an? )?(?:{_DELAY} of {_A}|{_A} (?:of )?{_DELAY}) (?:in|on) {late}"
     )
 
 
@@ -53,9 +69,10 @@ _KINDS: dict[str, dict[Size | None, str]] = {
     "the position error": _error("position", Size.POSITION_ERROR, Size.POSITION_GROWTH, Size.POSITION_PERSISTENCE),
     "the speed error": _error("speed|velocity", Size.SPEED_ERROR, Size.SPEED_GROWTH, Size.SPEED_PERSISTENCE),
     "the sensor range": {
-        Size.SENSOR_RANGE: _stating(r"(?:sensor|sensing|detection|perception|radar|lidar) range", f"(?:only )?{_A}")
-        + rf"|{_SENSORS} range is (?:limited|reduced) to {_A}|{_SENSORS} (?:has|have) a range of {_A}"
-        + rf"|(?:{_SENSORS}|the agent) (?:can )?(?:only )?(?:sees?|reach(?:es)?)(?: only| up to)? {_A}"
+        Size.SENSOR_RANGE: _stating(r"(?:maximum |limited |reduced )?(?:(?:sensor |sensor's |radar )?(?:sensor|sensing|detection|perception|radar|lidar|camera|sensor's) range|range of the sensors?|visibility)", f"(?:only )?{_A}")
+        + rf"|{SENSORS} (?:(?:has|have) a (?:maximum )?range of|(?:is|are) limited to) {_A}"
+        + rf"|(?:{SENSORS}|the agent) (?:can )?(?:only )?(?:sees?|reach(?:es)?|detects?|perceives?)(?: {_OTHERS})?(?: only)?(?: up to| within)? {_A}(?: away| ahead)?"
+        + rf"|(?:{SENSORS}|the agent) (?:cannot|does not|do not) (?:see|detect)(?: {_OTHERS})? (?:beyond|further than) {_A}"
         + rf"|{_OTHERS} (?:beyond|further than) {_A} {_MISSED}"
     },
     OCCLUSION: {
@@ -65,53 +82,46 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         rf"|{_OTHERS} (?:are|can be) (?:hidden|occluded) (?:by|behind) (?:others|other vehicles)"
     },
     "the share of vehicles missed": {
-        Size.MISSED_SHARE: rf"(?:{_OTHERS} {_MISSED}|{_SENSORS} miss(?:es)? {_OTHERS}) {_P} of the time"
+        Size.MISSED_SHARE: rf"(?:{_OTHERS} {_MISSED}|{SENSORS} {_MISSES} {_OTHERS}) {_P} of the time"
         rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}"
-        rf"|{_SENSORS} (?:miss(?:es)?|drops?|loses?) {_P} of(?: the| all)? {_OTHERS}|"
-        + _stating(r"(?:miss|missed detection|false[- ]negative) (?:rate|probability)", _P),
+        rf"|{SENSORS} {_MISSES} {_P} of(?: the| all)? {_OTHERS}|"
+        + _stating(r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )dropout) (?:rate|probability)", _P),
         Size.MISSED_SECONDS: rf"{_LASTS} {_A}(?: at a time)? on average|on average for {_A}|for an average of {_A}",
     },
     "the dropout": {
         None: rf"the vehicle ahead (?:{_MISSED}|drops out)"
-        rf"|(?:{_SENSORS}|the agent) (?:miss(?:es)?|loses?(?: sight of| track of)?) the vehicle ahead",
+        rf"|(?:{SENSORS}|the agent) {_MISSES} the vehicle ahead",
         Size.DROPOUT_SECONDS: f"for {_A}",
         Size.DROPOUT_START: f"(?:starting )?(?:after|at) {_A}",
     },
     "the ghost vehicle": {
-        Size.GHOST_INTERVAL: rf"(?:(?:an?|#1) {_GHOST}(?: appears)?|{_GHOST}s(?: appear)?)(?: on average)?(?: once)?"
-        rf" (?:per|every|in) ({AMOUNT}|second|minute|hour)(?: on average)?",
+        Size.GHOST_INTERVAL: rf"(?:{SENSORS} (?:reports?|sees?|produces?|detects?) )?(?:(?:an?|#1) {_GHOST}(?: appears| occurs)?|{_GHOST}s(?: appear| occur)?)(?: on average)?(?: once)?"
+        rf" (?:per|every|in|a) ({AMOUNT}|second|minute|hour)(?: on average)?",
         Size.GHOST_SECONDS: rf"(?:each )?{_LASTS} {_A}(?: each(?: time)?)?",
     },
     "the perception delay": {
-        Size.PERCEPTION_DELAY: _stating(r"(?:perception|sensor|sensing|observation) (?:delay|latency|lag)")
-        + rf"|(?:{_SENSORS}|(?:the )?observations?|(?:the )?sensor data) (?:(?:is|are) delayed|lags?) by {_A}"
+        Size.PERCEPTION_DELAY: _delay("perception|sensor|sensing|observation|measurement|radar|camera|lidar", f"(?:{SENSORS}|{_READINGS})")
+        + rf"|the agent (?:sees|perceives|observes) the (?:world|road|traffic) (?:{_A} late|with a {_DELAY} of {_A})"
     },
     "the actuator delay": {
-        Size.ACTUATOR_DELAY: _stating(r"(?:actuator|actuation|command|control) (?:delay|latency|lag)")
-        + rf"|(?:{_COMMANDS}|(?:the )?actuators?|actuation) (?:(?:is|are) delayed|lags?) by {_A}"
-        + rf"|{_COMMANDS} take effect {_A} (?:late|later)"
+        Size.ACTUATOR_DELAY: _delay("actuator|actuation|command|control|action", f"(?:{_COMMANDS}|{_ACTUATORS})")
     },
     "the share of commands lost": {
         Size.LOST_SHARE: rf"{_P} of {_COMMANDS} {_LOST}|{_COMMANDS} {_LOST} {_P} of the time|"
-        + _stating("command loss(?: rate)?", _P)
+        + rf"{_ACTUATORS} (?:drops?|loses?|ignores?) {_P} of {_COMMANDS}|"
+        + _stating("(?:command|action) (?:loss|drop)(?: rate| probability)?", _P)
     },
     "the road friction": {
-        Size.FRICTION: r"(?:an? (?:wet |icy |dry |snowy |slippery )?road with "
-        r"|the road is (?:wet|icy|dry|snowy|slippery) with )?(?:"
-        + _stating(r"(?:road |road's |tyre-road |surface )?(?:friction(?: coefficient)?|coefficient of friction)")
-        + rf"|(?:road )?friction {_A})"
+        Size.FRICTION: r"(?:an? (?:wet |icy |dry |snowy |slippery |low-friction )?road(?: surface)? (?:with )?"
+        r"|the road(?: surface)? is (?:wet|icy|dry|snowy|slippery) (?:with )?)?(?:"
+        + _stating(r"(?:road |road's |t[yi]re-road |(?:road )?surface |low |reduced )?(?:friction(?: coefficient)?|coefficient of friction|mu|\u03bc)(?: of the road)?")
+        + rf"|(?:an? )?(?:road )?friction(?: coefficient)? {_A})"
     },
     TRAFFIC_BEHIND: {
         None: r"(?:random )?traffic (?:both )?(?:ahead (?:of )?and )?behind(?: the agent)?(?: as well| too)?"
         r"|there is (?:also traffic behind(?: the agent)?|traffic behind(?: the agent)? (?:as well|too))"
     },
 }
-_NOISE = re.compile(
-    r"(?:there is |(?:(?:the )?(?:measured )?(?P<before>position|speed|velocity)s?(?: sensors?| measurements?)?"
-    rf"|{_SENSORS}|(?:the )?observations?) (?:has|have) )?(?:zero-mean )?(?:gaussian |sensor )+noise"
-    rf" (?:with a (?:standard deviation|sigma) of|of) (?P<size>{AMOUNT})"
-    r"(?: on (?:the )?(?P<after>position|speed|velocity)s?)?(?P<rest>.*)"
-)
 _DIMENSIONS = {dimension.si.symbol: dimension for dimension in Dimension}
 _GROWTHS = {
     Size.POSITION_GROWTH: (Size.POSITION_ERROR, Dimension.LENGTH),
@@ -123,7 +133,7 @@ _ABOVE_ZERO = (Size.FRICTION, Size.SENSOR_RANGE, Size.GHOST_INTERVAL)
 
 def read_fault(text: str) -> Choice | None:
     """Its value is the fault's sizes, each with its Span."""
-    line = _naming_noise(marked(text))
+    line = in_usual_words(marked(text))
     for kind, patterns in _KINDS.items():
         found = clauses(line, {size.name if size else "": pattern for size, pattern in patterns.items()}, _JOINTS)
         if not found:
@@ -139,15 +149,6 @@ def read_fault(text: str) -> Choice | None:
             raise RoadworthyError('Say for how long and when, as in "the vehicle ahead is missed for 1 s after 2 s".')
         return Choice("fault", kind, tuple((size, _span(size, typed[size])) for size in Size if size in typed))
     return None
-
-
-def _naming_noise(line: str) -> str:
-    """As "a position error of ...". Where nothing else says what is noisy, the unit does."""
-    noise = _NOISE.fullmatch(line)
-    if not noise:
-        return line
-    by_unit = "position" if re.search(r" (?:c?m|met(?:re|er)s?)$", noise["size"]) else "speed"
-    return f"a {noise['before'] or noise['after'] or by_unit} error of {noise['size']}{noise['rest']}"
 
 
 def _span(size: Size, typed: str) -> Span:

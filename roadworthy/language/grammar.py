@@ -10,7 +10,7 @@ from roadworthy.language.choice import Choice
 from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
 from roadworthy.language.conjugation import Tense
 from roadworthy.language.requirements import ThenGrammar, read_settling
-from roadworthy.language.rewording import KNOWN_WORDS, reword
+from roadworthy.language.rewording import known_words, reword
 from roadworthy.language.setup import SETUP_STEPS, SetupGrammar
 from roadworthy.language.staging import Table
 from roadworthy.language.vague import exact_step
@@ -149,4 +149,4 @@ class Grammar:
         )
         listed = {word for book in books for phrase in book.meanings for word in phrase}
         listed.discard("sped")  # far more often a slip for "speed"
-        return listed | set(_JOINING_WORDS.split()) | KNOWN_WORDS
+        return listed | set(_JOINING_WORDS.split()) | known_words()

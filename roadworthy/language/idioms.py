@@ -1,234 +1,176 @@
-"""Turns of phrase that put a comparison or a rate in another order. Each is a pattern and its replacement."""
+"""Turns of phrase that compare a quantity without naming it first: "never drives faster than 130 km/h"."""
 
 import re
-from collections.abc import Callable
 
-from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.units import NUMBER, Dimension, read_number
-from roadworthy.language.words import UNITS, split_words
+from roadworthy.core.units import NUMBER, read_number
+from roadworthy.language.distances import STANDING
+from roadworthy.language.patterns import (
+    ACCELERATION,
+    AMOUNT,
+    BOUND,
+    CLAUSE,
+    DENIAL,
+    END,
+    EXTREMES,
+    IS,
+    LOWER,
+    MAYBE_DENIED,
+    MEASURES,
+    NEIGHBOUR,
+    QUANTITY,
+    SPEED,
+    UPPER,
+    Rule,
+    being,
+    doing,
+)
 
-Rule = tuple[str, str | Callable[[re.Match[str]], str]]
-_UNIT = "|".join(re.escape(" ".join(unit)) for unit in sorted(UNITS.meanings, key=lambda unit: -len(" ".join(unit))))
-AMOUNT = rf"{NUMBER} (?:{_UNIT})(?!\S)"
-UPPER = "at most|no more than|less than|below|under|< =|<|≤"
-LOWER = "at least|no less than|more than|greater than|above|over|> =|>|≥"
-BOUND = f"{UPPER}|{LOWER}"
-_IS = "(?:is|stays|remains)"
-DENIAL = "(?:does not|never)"
-CLAUSE = r"(?:^|(?<=and )|(?<=or )|(?<=unless )|(?<=until )|(?<=while )|(?<=\( ))"
-NEIGHBOUR = "the vehicle (?:ahead|behind)"
-MEASURES = "speed|acceleration|deceleration|jerk|lateral|time|headway|gap|distance|ttc|time-to-collision|clearance"
-_KEEPS = "(?:keeps?|maintains?|holds?|leaves?|has)"
-
-
-def _is(denial: str | None) -> str:
-    return {None: "is", "never": "is never"}.get(denial, "is not")
-
-
-def _is_time(amount: str) -> bool:
-    return UNITS.meanings[split_words(amount)[1:]].dimension is Dimension.TIME
-
-
-def _keeps_safe_distance(match: re.Match[str]) -> str:
-    denial, verb, rule, side = match.groups()
-    side = side or "ahead"
-    if rule == "rss safe distance":
-        rule = f"{rule} {side}"
-    elif side != "ahead":
-        return match[0]
-    return f"the gap {side} {_is(denial)} {'below' if verb.startswith('violate') else 'at least'} the {rule}"
-
-
-def _which_distance(_: re.Match[str]) -> str:
-    raise RoadworthyError(
-        'There are several safe distances. Write "the RSS safe distance", "the R157 following distance" or a limit '
-        'such as "the time headway is at least 2 s".'
-    )
-
-
-def _which_lane(match: re.Match[str]) -> str:
-    raise RoadworthyError(f'Several lanes may be to the {match[1]}. Write "in the {match[1]}most lane" or "in lane 1".')
-
-
-def _how_far(match: re.Match[str]) -> str:
-    raise RoadworthyError(f'This does not say how far. Write "the {match[1]} lane is free within 30 m".')
+_MEASURE = rf"(?:(?:{EXTREMES}) )?(?:{MEASURES})(?: (?:{MEASURES}|offset|to|collision|the|vehicle|ahead|behind))*"
+_OTHER_SPEED = rf"the speed limit|the speed of {NEIGHBOUR}"
+_MOVES = doing("drive travel go move cruise")
+_MARGIN = rf"({SPEED}|{NUMBER} %)"
+_SPACINGS = "(?:time )?(?:headway|gap)|distance|ttc|time to collision"
 
 
 def _pace(match: re.Match[str]) -> str:
-    who, denial, other_denial, way = match.groups()
-    speed = "the speed" if who == "the agent" else f"the speed of {who}"
-    relation = {"faster than": "above", "slower than": "below"}.get(way, way)
-    return f"{speed} {_is(denial or other_denial)} {relation}"
+    speed = "the speed" if match["who"] == "the agent" else f"the speed of {match['who']}"
+    relation = {"faster than": "above", "slower than": "below"}.get(match["way"], match["way"])
+    return f"{speed} {being(match['denial'] or match['never'])} {relation}"
 
 
-IDIOMS: list[Rule] = [
-    (r"^the agent neither ([a-z -]+) nor", r"the agent never \1 and the agent never"),
+def _beyond(reference: str, margin: str, sign: int = 1) -> str:
+    if not margin.endswith("%"):
+        return f"{reference} {'plus' if sign > 0 else 'minus'} {margin}"
+    factor = 1 + sign * read_number(margin[:-2]) / 100
+    if re.fullmatch(AMOUNT, reference):
+        number, unit = reference.rsplit(" ", 1)
+        return f"{read_number(number) * factor:.12f} {unit}"
+    return f"{factor:.12f} times {reference}"
+
+
+def _by_margin(match: re.Match[str]) -> str:
+    """As in "more than 5 m/s below the limit", which is below the limit minus 5 m/s."""
+    bound, margin, way, reference = match.groups()
+    sign = 1 if way in ("above", "over", "faster than") else -1
+    mirrored = {"more than": "below", "at least": "at most", "at most": "at least", "less than": "above"}
+    reference = {"the agent": "the speed"}.get(reference, re.sub(f"^(?={NEIGHBOUR})", "the speed of ", reference))
+    return f"{bound.replace('more than', 'above') if sign > 0 else mirrored[bound]} {_beyond(reference, margin, sign)}"
+
+
+_SPEEDS: list[Rule] = [
+    (r"(?:the )?speed limit of (?=\d)(\S+ \S+)", r"\1"),
     (
-        r"^the agent (never|does not) (collides?|crash(?:es)?) n?or (?:leaves? the road)",
-        "the agent never collides and the agent never leaves the road",
-    ),
-    (
-        rf"(the agent (?:arrives|reaches \S+ \S+)) in (?:under |less than |at most )?(?={NUMBER} "
-        rf"(?:s|seconds)(?!\S))({AMOUNT})",
-        r"\1 within \2",
-    ),
-    (r"(the agent (?:arrives|reaches \S+ \S+)) (?:safely|without (?:a collision|colliding|crashing))", r"\1"),
-    (
-        r"^the (rss safe distance|r157 following distance)((?: to the vehicle ahead)?) is "
-        r"(?:maintained|respected|observed|never violated|not violated)",
-        r"the agent keeps the \1\2",
-    ),
-    (
-        r"^the speed limit is (?:never|not) exceeded|^the speed limit is (?:respected|obeyed|observed)",
+        r"^the speed limit is (?:(?:never|not) (?:exceeded|violated|broken)|respected|obeyed|observed)",
         "the speed is at most the speed limit",
     ),
-    (r"the agent is in the (left|right) lane$", _which_lane),
-    (r"the (left|right|target) lane is (?:free|clear)$", _how_far),
-    (r"^(the agent (?:(?!vehicle|the ).)*? (?:and|or|unless|until|while)) it", r"\1 the agent"),
-    (r"^(the agent (?:(?!vehicle |the (?!road)).)*? and) (does not|never|stays|remains|keeps|is)", r"\1 the agent \2"),
+    (rf"^an? ({_MEASURE}) of ({AMOUNT}) is (never|not) exceeded", r"the \1 is \3 above \2"),
     (
-        r"during (?:a|any|the) lane change|during lane changes|when changing lanes?|while changing lanes",
-        "while changing lane",
+        r"the agent (?:obeys|respects|observes|keeps to|adheres to|sticks to|complies with|(?:stays|remains|drives|keeps)"
+        rf" within)(?= the speed limit| {SPEED})|the speed {IS} within(?= the speed limit)",
+        "the speed is at most",
     ),
-    (r"(?<!collide )(?<!collides )(?<!collided )while (changing lane|following a vehicle)", r"while the agent is \1"),
-    (r"(?:there (?:is|are) (?:no|0) collisions?|no collisions? (?:occurs?|happens?))", "the agent does not collide"),
-    (r"there is never a collision|the number of collisions is 0$|^no collisions?$", "the agent does not collide"),
-    (r"a collision (?:occurs|happens)|there is a collision|collisions occur", "the agent collides"),
-    (r"there (?:is|are) (a|another|no|no other) vehicles?", r"\1 vehicle is"),
-    (r"a lead vehicle is present|there is a lead vehicle|the vehicle ahead is present", "a vehicle is ahead"),
-    (r"there is no lead vehicle", "no vehicle is ahead"),
+    (rf"({doing('break violate')}) the speed limit", "exceeds the speed limit"),
+    (rf"the agent ({DENIAL}) speeds?{END}", r"the agent \1 exceeds the speed limit"),
+    (r"the agent is speeding(?! up)", "the agent exceeds the speed limit"),
+    ("does not exceeds", "does not exceed"),
+    (rf"the agent ((?:{DENIAL} )?exceeds?) (?:an?|the) (?:maximum )?({_MEASURE}) of (?:at most )?(?={NUMBER})(\S+)", r"the \2 \1 \3"),
+    (rf"the agent ((?:{DENIAL} )?exceeds?)(?= {_OTHER_SPEED}| {SPEED})", r"the speed \1"),
     (
-        rf"the (left|right|target) lane is (?:free|clear) (?:for|within) ({AMOUNT})",
-        r"no vehicle is in the \1 lane within \2",
+        rf"(exceeds?) ({_OTHER_SPEED}|{AMOUNT}) by more than ({AMOUNT}|{NUMBER} %(?! of))",
+        lambda m: f"{m[1]} {_beyond(m[2], m[3])}",
     ),
-    # Rates
-    (r"the (?:probability|risk|chance) of (?:a )?collision|the collision probability", "the collision rate"),
-    (r"the (?:rate|number|frequency) of collisions", "the collision rate"),
-    (rf"(the \S+ rate) {DENIAL} exceeds?", r"\1 is at most"),
-    (rf"(the \S+ rate) {_IS} (?:< =|<|≤)", r"\1 is at most"),
-    (rf"(the \S+ rate) {_IS} (?:> =|>|≥|above|greater than)", r"\1 is at least"),
+    (rf"(?<!not )(?<!never )exceeds ({_OTHER_SPEED}) by at most {_MARGIN}(?! of)", lambda m: f"is at most {_beyond(m[1], m[2])}"),
+    (rf"(at most|at least|more than|less than) {_MARGIN} (above|over|faster than|below|under|slower than) ({_OTHER_SPEED}|{NEIGHBOUR}|the agent)", _by_margin),
+    (rf"({NUMBER}) % of ({_OTHER_SPEED}|the rss safe distance)", lambda m: f"{read_number(m[1]) / 100:.12f} times {m[2]}"),
+    (r"(half|twice)(?: of)?(?= the (?:speed|rss))", lambda m: "0.5 times" if m[1] == "half" else "2 times"),
+    (rf"the agent ({DENIAL}) {doing('drop fall slow')}(?: down)?(?: to)?(?= (?:{UPPER}) {SPEED})", r"the agent \1 drives"),
     (
-        rf"^the (collision|crash|accident) rate {_IS} ({UPPER}) ({NUMBER}) (?:collisions? )?(per|in)",
-        r"the agent collides \2 \3 times \4",
-    ),
-    (
-        rf"^the (?:collision|crash|accident) rate {_IS} ({UPPER}) ({NUMBER}) (?:%|percent)(?: of episodes)?",
-        r"the agent collides in \1 \2 % of episodes",
-    ),
-    (
-        rf"^the (?:success|arrival) rate {_IS} ({LOWER}) ({NUMBER}) (?:%|percent)",
-        r"the agent arrives in \1 \2 % of episodes",
-    ),
-    (
-        rf"^(?:there (?:is|are) |the agent has )?({UPPER}) ({NUMBER}) (?:collisions?|crash|accident)(?: occurs?)?",
-        r"the agent collides \1 \2 times",
-    ),
-    (rf"^the agent causes ({UPPER}) ({NUMBER}) collisions?", r"the agent causes a collision \1 \2 times"),
-    (
-        rf"^({UPPER}) ({NUMBER}) % of (all |the )?episodes (?:end in|end with|have|result in) a collision",
-        r"the agent collides in \1 \2 % of \3episodes",
-    ),
-    (
-        rf"^the (?:mean|average) time between collisions (?:{_IS} (?:{LOWER})|exceeds)(?= {NUMBER} "
-        rf"(?:thousand |million )?(?:h|hours?|min|minutes?|s|seconds?)$)",
-        "the agent collides at most once per",
-    ),
-    (
-        rf"^the (?:mean|average) distance between collisions "
-        rf"(?:{_IS} (?:{LOWER})|exceeds)(?= {NUMBER} (?:thousand |million )?(?:km|m|miles?|kilomet\w+)$)",
-        "the agent collides at most once per",
-    ),
-    (
-        rf"(?:the agent (?:makes|performs)|there (?:is|are)) ({UPPER}) ({NUMBER}) lane changes?",
-        r"the agent changes lane \1 \2 times",
-    ),
-    (
-        rf"the agent ({DENIAL}) (?:makes?|performs?) more than ({NUMBER}) lane changes?",
-        r"the agent changes lane at most \2 times",
-    ),
-    (rf"the number of lane changes {_IS} ({UPPER}) ({NUMBER})", r"the agent changes lane \1 \2 times"),
-    # Comparisons. An extreme is on the wrong side of a limit just if some tick is.
-    (rf"^the (?:maximum|peak) (.+? (?:{_IS} (?:{UPPER})|{DENIAL} exceeds?))", r"the \1"),
-    (
-        rf"^the minimum (.+? (?:{_IS} (?:{LOWER})|{DENIAL} (?:drops?|falls?) below|is (?:never|not) "
-        rf"(?:below|less than)))",
-        r"the \1",
-    ),
-    (
-        rf"the agent (?:({DENIAL}) )?(keeps?|maintains?|respects?|violates?) (?:at least )?(?:the|an?) "
-        rf"(rss safe distance|r157 following distance|interstate safe distance)(?: (?:to|from) the vehicle)?(?: "
-        rf"(ahead|behind))?",
-        _keeps_safe_distance,
-    ),
-    (rf"the agent {_KEEPS} a safe (?:distance|gap)", _which_distance),
-    (rf"the agent {_KEEPS} an? minimum ([a-z -]+?) of (?={NUMBER})({AMOUNT})", r"the agent keeps a \1 of at least \2"),
-    (
-        rf"the agent {_KEEPS} ({BOUND}) ({AMOUNT}) (?:of )?(headway|time headway|gap|distance|clearance)",
-        r"the agent keeps a \3 of \1 \2",
-    ),
-    (
-        rf"the agent (?:keeps|stays|remains) ({LOWER}) ({AMOUNT}) (?:behind|from|away from|to) the vehicle ahead",
-        lambda m: f"the {'time headway' if _is_time(m[2]) else 'gap'} ahead is {m[1]} {m[2]}",
-    ),
-    (
-        rf"the agent {_KEEPS} an? ([a-z -]+?) of ({BOUND}) ({AMOUNT}) (?:to|from|behind) ({NEIGHBOUR})",
-        r"the \1 to \4 is \2 \3",
-    ),
-    (rf"the agent {_KEEPS} (?:an?|its|the) ((?:{MEASURES})[a-z -]*?)(?: of)? ({BOUND}|between)", r"the \1 is \2"),
-    (
-        r"the agent (?:obeys|respects|observes|keeps to|complies with|(?:stays|remains|drives) within) the speed limit",
-        "the speed is at most the speed limit",
-    ),
-    (
-        rf"the agent ((?:{DENIAL} )?exceeds?)(?: a speed of)?(?= the speed limit| {NUMBER} "
-        rf"(?:km/h|kph|mph|m/s)(?!\S))",
-        r"the speed \1",
-    ),
-    (
-        rf"(exceeds?) (the speed limit|the speed of {NEIGHBOUR}) by more than ({NUMBER}) (?:%|percent)(?! of)",
-        lambda m: f"{m[1]} {1 + read_number(m[3]) / 100:.12f} times {m[2]}",
-    ),
-    (
-        rf"(exceeds?) ({NUMBER}) (\S+) by more than ({NUMBER}) (?:%|percent)(?! of)",
-        lambda m: f"{m[1]} {read_number(m[2]) * (1 + read_number(m[4]) / 100):.12f} {m[3]}",
-    ),
-    (rf"(exceeds? (?:the speed limit|the speed of {NEIGHBOUR})) by more than", r"\1 plus"),
-    (
-        rf"{CLAUSE}(the agent|{NEIGHBOUR}) (?:({DENIAL}) )?(?:(?:drives?|travels?|goes|go|moves?)|"
-        rf"is(?: (not|never))?(?: (?:driving|travell?ing|going|moving))?)(?: at)? "
-        rf"(faster than|slower than|(?:{BOUND})(?= the speed limit| {NUMBER} (?:km/h|kph|mph|m/s)(?!\S)))",
+        rf"{CLAUSE}(?P<who>the agent|{NEIGHBOUR}) (?:{MAYBE_DENIED}(?:{_MOVES}|{doing('stay remain keep')})"
+        r"|is(?: (?P<never>not|never))?(?: (?:driving|travell?ing|going|moving|cruising))?)"
+        r"(?: (?:at|with)(?: a speed(?: of)?| speeds(?: of)?)?)? "
+        rf"(?P<way>faster than|slower than|(?:{BOUND})(?= (?:\S+ times )?the speed| {SPEED})|between(?= {NUMBER}(?: \S+)? and {SPEED}))",
         _pace,
     ),
     (
-        r"(the speed(?: of the vehicle \S+)? is(?: not| never)? (?:above|below)) the "
-        r"(?:agent|(vehicle (?:ahead|behind)))",
-        lambda m: f"{m[1]} the speed of the {m[2]}" if m[2] else f"{m[1]} the speed",
+        rf"(the speed(?: of {NEIGHBOUR})? is(?: not| never)? (?:{BOUND})) (?:that of )?(?:the agent(?: 's)?|({NEIGHBOUR})(?: 's)?)",
+        lambda m: f"{m[1]} the speed of {m[2]}" if m[2] else f"{m[1]} the speed",
     ),
+    (r"(the speed(?: of the vehicle \S+)? is(?: not| never)?) (faster|slower) than", lambda m: f"{m[1]} {'above' if m[2] == 'faster' else 'below'}"),
     (
-        rf"{CLAUSE}({NEIGHBOUR}) (?:is stationary|is stopped|is standing still|stands still)",
-        r"the speed of \1 is between -0.1 and 0.1 m/s",
+        rf"{CLAUSE}({NEIGHBOUR}) (?:is stationary|is stopped|is standing still|stands still|is at a standstill|has stopped)",
+        rf"the speed of \1 {STANDING}",
     ),
     (
         r"the vehicle ahead (?:stops|comes to a (?:stop|standstill|halt))",
         "the speed of the vehicle ahead drops to 0.1 m/s",
     ),
+    (rf"the agent ({DENIAL}) overtakes?(?: (?:another|any|any other|a|other) vehicles?)?{END}", "not ( the agent passes on the left or the agent passes on the right )"),
+    (rf"the agent overtakes(?: (?:another|a) vehicle)?(?:{END}|(?= within))", "( the agent passes on the left or the agent passes on the right )"),
+    (r"while the agent is driving$", ""),
+    (r"(?:there is )?a cut-in(?: occurs| happens)?$", "a vehicle cuts in"),
     (
-        rf"the agent (?:({DENIAL}) )?(?:gets?|comes?|is|drives?) closer than ({AMOUNT}) to ({NEIGHBOUR})",
-        lambda m: f"the gap to {m[3]} {_is(m[1])} below {m[2]}",
+        r"(?:the agent (?:drives|is driving|acts|is in control|is active|is engaged|takes an action|makes a decision)"
+        r"(?: normally| autonomously| in traffic| through traffic)?"
+        r"|(?:the|an?) (?:episode|simulation|scenario|test) (?:runs|is run|is running|is executed|is simulated))$",
+        "the agent decides",
+    ),
+    (rf"the agent is (?:moving|in motion){END}", "the agent does not stop"),
+]
+_REACHING: list[Rule] = [
+    (rf"(restores|regains|recovers|re-establishes) an? ({AMOUNT}) ({_SPACINGS})", r"\1 a \3 of \2"),
+    (
+        rf"the agent (?:restores|regains|recovers|re-establishes|increases|opens) (?:an?|the|its) ((?:{_SPACINGS})(?: to {NEIGHBOUR})?) "
+        rf"(?:of|to) (?:(at least|more than|above) )?({AMOUNT})(?= within)",
+        lambda m: f"the {m[1]} is {m[2] or 'at least'} {m[3]}",
+    ),
+    (r"(?:recovers|is restored|comes back|goes back|gets back|is back|increases back)(?: up)?(?: to)?", "returns to"),
+    (rf"(the (?:{_SPACINGS})(?: to {NEIGHBOUR})?) (?:returns to|reaches) (?={AMOUNT} within)(\S+)", r"\1 is at least \2"),
+    (
+        rf"the (?:agent (?:reaches|accelerates(?: back)? to|speeds up to|returns to|regains|resumes)(?: a speed of)?|speed reaches) "
+        rf"(?:(at least|more than|above) )?({SPEED})(?= within)",
+        lambda m: f"the speed is {m[1] or 'at least'} {m[2]}",
     ),
     (
-        rf"the agent (?:({DENIAL}) )?(?:gets?|comes?|is|drives?) closer than ({AMOUNT}) to "
-        rf"(?:any|another|any other|a) vehicle",
-        lambda m: f"the clearance {_is(m[1])} below {m[2]}",
+        rf"the agent (?:slows|slows down|brakes|decelerates|reduces (?:its )?speed)(?: to(?: ({UPPER}))?| (below)) ({SPEED})(?= within)",
+        lambda m: f"the speed is {m[1] or m[2] or 'at most'} {m[3]}",
     ),
+    (r"the agent (?:moves off|drives off|pulls away|starts moving|resumes driving)(?: again)?(?= within)", "the speed is above 0.1 m/s"),
+]
+_BRAKING: list[Rule] = [
+    (rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )", r"\1 at"),
+    (rf"(brakes?|decelerates?|accelerates?) faster than(?= {ACCELERATION})", r"\1 more than"),
     (
-        rf"{CLAUSE}the vehicle (ahead|behind) is ({BOUND}|within|closer than) ({AMOUNT})(?: away| \1)?",
-        lambda m: f"the gap {m[1]} is {m[2].replace('closer', 'less')} {m[3]}",
-    ),
-    (
-        r"the vehicle behind (?:does not have to|never has to|is not forced to|is never forced to) brake(?: at)? "
-        r"more than|the agent (?:does not force|never forces) the vehicle behind to brake(?: at)? more than",
+        rf"(?:the vehicle behind (?:{DENIAL} (?:brakes?|decelerates?)|is (?:not|never) forced to (?:brake|decelerate))"
+        rf"|the agent {DENIAL} (?:forces?|causes?|makes?) the vehicle behind (?:to )?(?:brake|decelerate))(?: at| by| with)? more than",
         "the braking forced on the follower is at most",
     ),
-    (r"the speed (is|stays|remains) within the speed limit", "the speed is at most the speed limit"),
+    (r"the vehicle behind is forced to brake(?: at| with)? at most", "the braking forced on the follower is at most"),
 ]
+_LIMITS: list[Rule] = [
+    (
+        rf"the agent {MAYBE_DENIED}(?:{doing('keep maintain hold leave have')}|(?:drives?|travels?) (?:at|with)) "
+        rf"(?:(?:an?|its|the) )?(?P<measure>{_MEASURE})(?: of| at)? (?P<bound>{BOUND}|between|within)",
+        lambda m: f"the {m['measure']} {being(m['denial'])} {m['bound']}",
+    ),
+    (rf"the agent limits (?:its|the) ({_MEASURE}) to(?: at most)?", r"the \1 is at most"),
+    (rf"the agent (?:keeps|maintains) ({BOUND})(?= {SPEED})", r"the speed is \1"),
+    (
+        rf"the agent ({DENIAL}) {doing('apply use reach experience produce')} (?:an? )?({_MEASURE})(?: of)? ({LOWER})",
+        lambda m: f"the {m[2]} {being(m[1])} {m[3]}",
+    ),
+    # An extreme is on the wrong side of a limit just if some tick is.
+    (rf"^the (?:maximum|peak|highest|top) (.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)))", r"the \1"),
+    (
+        rf"^the (?:minimum|lowest|smallest) (.+? (?:{IS} (?:{LOWER})|exceeds|{DENIAL} {doing('drop fall go')} below|is (?:never|not) "
+        rf"(?:below|less than)))",
+        r"the \1",
+    ),
+    (
+        rf"the absolute acceleration (?:{IS} (?:{UPPER})|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)) ({ACCELERATION}){END}",
+        r"the acceleration is within ± \1",
+    ),
+    (rf"({QUANTITY}) (?:{IS} (?:within|between|at most)|{DENIAL} exceeds?) ± ({AMOUNT})(?! of)", r"\1 is between -\2 and \2"),
+    (rf"within ± (?={AMOUNT} of )(\S+)", r"within \1"),
+    (r"(?<=\w )(is|stays|remains) at (at least|at most)", r"\1 \2"),
+]
+IDIOMS = [*_REACHING, *_SPEEDS, *_BRAKING, *_LIMITS]

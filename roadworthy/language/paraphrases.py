@@ -1,27 +1,34 @@
-"""Requirements that are named or told, and not put as a comparison. They are rewritten before the idioms."""
+"""Requirements that are told, and not put as a comparison: how long, how far apart, on average, and in the end."""
 
 import re
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.units import NUMBER, read_number
-from roadworthy.language.idioms import AMOUNT, BOUND, DENIAL, LOWER, UPPER, Rule
+from roadworthy.core.units import NUMBER
+from roadworthy.language.patterns import (
+    BOUND,
+    DENIAL,
+    GERUND,
+    IS,
+    LENGTH,
+    LOWER,
+    MEASURES,
+    QUANTITY,
+    SPEED,
+    TIME,
+    UPPER,
+    Rule,
+    doing,
+)
 
-_SECONDS = rf"{NUMBER} (?:s|seconds?)"
 _CHANGES = r"(?:(?:any )?2 )?(?:consecutive |successive )?lane changes"
-_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4"}
-
-
-def _percentage(part: str, whole: str) -> str:
-    episodes = read_number(whole, large=True)
-    if episodes <= 0:
-        raise RoadworthyError('The number of episodes must be above 0, as in "1 in 100 episodes".')
-    return f"{100 * read_number(part) / episodes:.12f} % of episodes"
-
-
-def _confidence(match: re.Match[str]) -> str:
-    if read_number(match[2]) != 95:
-        raise RoadworthyError(f"Bounds are always at 95% confidence. Leave out the {match[2]}%.")
-    return match[1]
+_EACH_CHANGE = r"(?:(?:every|each|a|any|the) lane change|(?:all |its )?lane changes)"
+_NO_LONGER = rf"(?:within|(?:{UPPER}))"
+_SHARE = rf"(?:{BOUND}) {NUMBER} %"
+_ONE_CLAUSE = r"(?:(?! and | or | unless ).)+"
+_TRAVELS = "(?:travels|covers|drives)(?: a distance of)?"
+_ARRIVES = r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination)|gets to \S+ (?:goal|destination))"
+_OBSTACLE = r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle|obstacle))(?: ahead)?"
+_SAFELY = r"(?:safely|successfully|without (?:a collision|collisions?|colliding|crashing))"
 
 
 def _which_episodes(match: re.Match[str]) -> str:
@@ -31,79 +38,113 @@ def _which_episodes(match: re.Match[str]) -> str:
     )
 
 
-PARAPHRASES: list[Rule] = [
-    # Shares
-    (rf"({NUMBER}) (?:out of|in|of)(?: every)? ({NUMBER}) (?:episodes|runs)", lambda m: _percentage(m[1], m[2])),
-    (rf"^(.*%.*) (?:with|at)(?: a)? ({NUMBER}) % confidence(?: level)?", _confidence),
+def _stops_short(match: re.Match[str]) -> str:
+    raise RoadworthyError(
+        f'These are two requirements. Write "Then the agent stops before the obstacle" and "And the gap is {match[1]}".'
+    )
+
+
+_LANE_CHANGES: list[Rule] = [
+    (rf"^the (?:duration of {_EACH_CHANGE}|lane change duration)", "each lane change"),
     (
-        rf"^((?:(?:{LOWER}) )?{NUMBER} %) of (all |the )?episodes (?:are (?:collision|crash|accident)[- ]free"
-        r"|(?:end|finish|are completed) without a collision|have no collisions?)",
-        r"the agent does not collide in \1 of \2episodes",
+        rf"^(?:no lane change (?:takes|lasts)|{_EACH_CHANGE} (?:{DENIAL} {doing('take last')}|is (?:not|never))) more than ({TIME})"
+        rf"|^{_EACH_CHANGE} {DENIAL} exceeds? ({TIME})",
+        r"the agent is never changing lane for more than \1\2",
     ),
     (
-        rf"^(?:there (?:is|are) )?({UPPER}) ({NUMBER}) collisions? (?:in|per) ({NUMBER}) (?:episodes|runs)$",
-        lambda m: f"the agent collides in {m[1]} {_percentage(m[2], m[3])}",
+        rf"^(?:{_EACH_CHANGE} (?:(?:is|are)(?: completed| complete| finished)?|{doing('complete finish take last')})"
+        rf"|the agent (?:completes|finishes) {_EACH_CHANGE}) {_NO_LONGER} ({TIME})",
+        r"the agent is never changing lane for more than \1",
     ),
-    (rf"^in ((?:{BOUND}) {NUMBER} % of (?:all |the )?episodes) (.+)", r"\2 in \1"),
     (
-        rf"^the agent spends ((?:{BOUND}) {NUMBER} %) of (?:the|its) time ((?:(?! and | or | unless ).)+)$",
+        rf"^(?:there (?:is|are) |the agent (?:waits|leaves)(?: for)? )?at least ({TIME})"
+        rf"(?: pass(?:es)?| elapses?)? (?:between {_CHANGES}|before changing lanes? again|before (?:the next|another) lane change)",
+        r"the agent changes lane at most once in any \1",
+    ),
+    (
+        rf"^(?:the (?:minimum )?(?:time|interval) between {_CHANGES} {IS}|{_CHANGES} (?:are|is)(?: separated by| spaced)?) "
+        rf"(?:at least|more than) ({TIME})(?: apart)?",
+        r"the agent changes lane at most once in any \1",
+    ),
+    (
+        rf"^the agent {DENIAL} (?:changes? lanes? twice|(?:makes?|performs?) 2 (?:consecutive )?lane changes) within ({TIME})(?: of each other)?",
+        r"the agent changes lane at most once in any \1",
+    ),
+    (
+        rf"^the agent {DENIAL} (?:changes? lanes? (?:again|back)|\S+ (?:another|a second) lane change) (?:for(?: at least)?|within|in)(?: the next)? ({TIME})$",
+        r"the agent changes lane at most once in any \1 for the next \1",
+    ),
+]
+_STRETCHES: list[Rule] = [
+    (
+        rf"^(?:(?:an?|any|each|every) )?(?:violations? of the rss safe distance|rss violations?) (?:lasts? (?:for )?(?:{UPPER})|{DENIAL} lasts? (?:for )?more than) ({TIME})",
+        r"the gap is never below the rss safe distance for more than \1",
+    ),
+    (
+        rf"^(?:an?|any|each|every) (?:period|interval|stretch) (?:in which|where|during which) ({_ONE_CLAUSE}) (?:lasts|is) (?:{UPPER}) ({TIME})",
+        r"\1 for at most \2",
+    ),
+    (rf"(?:continuously|consecutively) (for (?:{BOUND}|longer than) {TIME})", r"\1"),
+    (rf"({TIME}) (?:consecutively|straight|at a stretch|on end|without interruption)", r"\1 in a row"),
+    (rf"(has been .+ for (?:at least )?{TIME}) (?:in a row|continuously)", r"\1"),
+    (rf"for less than ({TIME})(?= in a row| at a time|$)", r"for at most \1"),
+    (
+        rf"^the agent spends ({_SHARE}) of (?:the|its) (?:driving )?time ({_ONE_CLAUSE})$",
         r"the agent is \2 for \1 of the time",
     ),
-    (rf"^the agent is with an? ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
-    # Following
-    (r"the agent is (?:never|not) closer than", r"the agent never is closer than"),
     (
-        r"the agent (?:obeys|follows|respects|observes|keeps|keeps to|complies with) the "
-        rf"(?:({'|'.join(_WORDS)})-|({NUMBER}) (?:- )?)second rule",
-        lambda m: f"the time headway is at least {m[2] or _WORDS[m[1]]} s",
+        rf"^the agent {DENIAL} spends? more than ({NUMBER} %) of (?:the|its) (?:driving )?time ({_ONE_CLAUSE})$",
+        r"the agent is \2 for at most \1 of the time",
     ),
+    (rf"^the agent is (?:with|at) (?:an?|the) ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
+    (rf"^the agent is with ((?:{MEASURES})[a-z -]*?) ({BOUND})", r"the \1 is \2"),
+    (r"% of (?:the |its )?(?:total |driving )?(?:time|time steps|timesteps)", "% of the time"),
+    (rf"during(?= {_SHARE} of the time| {NUMBER} % of the time)", "for"),
+]
+_OUTCOMES: list[Rule] = [
+    (r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before|behind))", "the agent"),
+    (r"^the agent has (?:reached (?:its|the) (?:goal|destination)|arrived)$", "the agent arrives"),
+    (r"^the agent (?:stops|comes to a stop) in time", "the agent stops before the obstacle"),
+    (r"the agent (?:crosses|clears|(?:passes|gets|drives) through) the intersection|the agent parks", "the agent arrives"),
+    (r"^the (?:goal|destination) is reached", "the agent arrives"),
+    (rf"({_ARRIVES}) {_SAFELY}", r"\1"),
+    (rf"({_ARRIVES}) in ({TIME})", r"\1 within \2"),
+    (rf"({_ARRIVES} within {TIME}) {_SAFELY}", r"\1"),
+    (rf"^the time to (?:reach )?(?:the |its )?(?:goal|destination) (?:is (?:{UPPER})|{DENIAL} exceeds?) ({TIME})", r"the agent arrives within \1"),
+    (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within)", "stops"),
+    (rf"the agent (?:stops|comes to a \S+) ((?:{LOWER}) {LENGTH}) (?:before|behind|short of|from) {_OBSTACLE}", _stops_short),
     (
-        r"the agent (?:restores|regains|recovers|re-establishes) (?:an?|the|its) "
-        rf"((?:time )?(?:headway|gap)|ttc|time to collision) (?:of|to) (?:at least )?({AMOUNT})(?= within)",
-        r"the \1 is at least \2",
+        rf"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| in time)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
+        rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {_OBSTACLE}(?: {_SAFELY})?",
+        "the agent stops before the obstacle",
     ),
-    # Speed and distance
-    (
-        rf"the agent (?:reaches|accelerates to|gets back to|regains)(?: a speed of)?(?: at least)? "
-        rf"({NUMBER} (?:m/s|km/h|kph|mph)) (?:within|in (?:under|less than|at most))",
-        r"the speed is at least \1 within",
-    ),
-    (
-        rf"the agent (?:slows|slows down|brakes|decelerates) to ({NUMBER} (?:m/s|km/h|kph|mph))(?= within)",
-        r"the speed is at most \1",
-    ),
-    (
-        rf"the agent (?:({DENIAL}) )?(exceeds?)(?= the speed of)",
-        lambda m: f"the speed {m[1] or ''} {m[2]}",
-    ),
-    (
-        rf"^the agent (?:travels|covers|drives) ((?:{BOUND}) {NUMBER} (?:k?m|met(?:re|er)s|miles?)) on average",
-        r"the average distance is \1",
-    ),
-    (
-        rf"^the agent (?:travels|covers|drives) ((?:{BOUND}) {NUMBER} (?:k?m|met(?:re|er)s|miles?))"
-        r"(?: per episode| in (?:each|every) episode)?$",
-        _which_episodes,
-    ),
-    # Lane changes
-    (
-        rf"^no lane change (?:takes|lasts) (?:longer|more) than ({_SECONDS})",
-        r"the agent is never changing lane for more than \1",
-    ),
-    (
-        rf"^(?:there (?:is|are) |the agent (?:waits|leaves) )?at least ({_SECONDS})"
-        rf"(?: pass(?:es)?| elapses?)? between {_CHANGES}",
-        r"the agent changes lane at most once in any \1",
-    ),
-    (
-        rf"^(?:the (?:time|interval) between {_CHANGES} is|{_CHANGES} are) at least ({_SECONDS})(?: apart)?",
-        r"the agent changes lane at most once in any \1",
-    ),
-    (
-        r"^(?:(?:(?:every|each|a|any) lane change|(?:all )?lane changes) "
-        r"(?:(?:is|are) (?:completed|complete|finished)|completes?|finish(?:es)?|takes?|lasts?)"
-        r"|the agent (?:completes|finishes) (?:(?:every|each|a|any) lane change|(?:all |its )?lane changes))"
-        rf" (?:within|(?:in )?(?:{UPPER}|no longer than)) ({_SECONDS})",
-        r"the agent is never changing lane for more than \1",
-    ),
+]
+PARAPHRASES = [*_LANE_CHANGES, *_STRETCHES, *_OUTCOMES]
+
+# These finish what all the other rules have left.
+LAST: list[Rule] = [
+    (rf"^the agent {_TRAVELS} ((?:{BOUND}) {LENGTH})(?: per episode)? on average(?: per episode)?", r"the average distance is \1"),
+    (rf"^the agent {_TRAVELS} (?:on average|an average of) ((?:{BOUND}) {LENGTH})(?: per episode)?", r"the average distance is \1"),
+    (rf"^the agent {_TRAVELS} ((?:{BOUND}) {LENGTH})(?: per episode| in (?:each|every) episode)?$", _which_episodes),
+    (r"^the (?:average|mean) distance (?:travell?ed|driven|covered)(?: per episode)?", "the average distance"),
+    (r"^the (?:average|mean) (?:episode |episodic |total )?(?:reward|return)(?: per episode)?", "the mean reward"),
+    (rf"^the agent averages ((?:{BOUND}) {SPEED})", r"the average speed is \1"),
+    (rf"^the (?!average|mean)({_ONE_CLAUSE}) (?:averages|is on average|on average is)", r"the average \1 is"),
+    (rf"^(?={QUANTITY} )the (?!average|mean)({_ONE_CLAUSE}) on average$", r"the average \1"),
+    (r"^the average (?:distance|gap) to the vehicle ahead", "the average gap"),
+    (r"^(the (?:average|mean) .+) (?:over|across) (?:all |the |all the )?episodes(.*)", r"\1\2"),
+    (r"^(the agent .* per .+) on average$", r"\1"),
+    (r"^((?!the average|the mean).*(?<! times)(?<! once)(?<! twice)) in (?:every|each|all|any) episodes?$", r"\1"),
+    (r"^(.+) (?:in 100 % of (?:all |the )?episodes|(?:for )?100 % of the time)$", lambda m: m[0] if re.search(r"average|mean|most$|than$|under$|least$|except$", m[1]) else m[1]),
+    (rf"^(the agent changes lanes?(?: left| right)? (?:{UPPER}) (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
+    (rf"^(the agent {DENIAL} changes? lanes? more than (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
+    (rf"(times|once|twice) (?:in|within|over|during|per) (?:any|a) (?:(?:rolling |sliding )?(?:window|period|interval|span) of ({TIME})|(?:rolling |sliding )?({TIME}) (?:window|period|interval|span))", r"\1 in any \2\3"),
+    (rf"(times|once|twice) per ({TIME}) window", r"\1 in any \2"),
+    (r"(times|once|twice) in 1 episode", r"\1 per episode"),
+    (r"(times|once|twice) (?:an?|each) (minute|hour|km|mile|episode)", r"\1 per \2"),
+    (r"(times|once|twice) (?:for|in) every", r"\1 every"),
+    (r"(?<=\w )(?:travell?ed|of operation|of travel)$", "driven"),
+    (rf"^(.*{DENIAL} .+) in the next ({TIME})$", r"\1 for the next \2"),
+    (rf"^(the agent (?:brakes|accelerates|stops|changes lanes?|slows down|starts braking)) in (?:the next )?({TIME})$", r"\1 within \2"),
+    (rf"({NUMBER} \S+) again(?= within)", r"\1"),
 ]

@@ -6,6 +6,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, MAX_ACTORS, Actor, Behaviour
 from roadworthy.language.stage_lines import StartLine, VehicleLine
+from roadworthy.language.staging import TOP_SPEED
 
 NO_LANE_AT_JUNCTION = (
     "At a junction the agent starts where the road puts it, so its lane cannot be stated. "
@@ -27,10 +28,14 @@ def place_agent(start: StartLine, lanes: object) -> Actor:
 
 def place_vehicle(line: VehicleLine, agent: Actor, lanes: object, others: Sequence[Actor]) -> Actor:
     check_room(others)
-    if line.speed is None and agent.speed.is_range:
+    if (line.speed is None or line.is_relative) and agent.speed.is_range:
         raise RoadworthyError("The agent's speed is a range, which this vehicle cannot follow. Give it its own speed.")
-    lane = _lane(line.lane, agent, lanes)
-    return Actor(_name(line, lane, agent, others), lane, line.speed or agent.speed, line.gap, *line.conduct)
+    lane, speed = _lane(line.lane, agent, lanes), line.speed or agent.speed
+    if line.is_relative:
+        speed = Span(agent.speed.low + speed.low, agent.speed.low + speed.high)
+        if speed.low < 0 or speed.high > TOP_SPEED:
+            raise RoadworthyError(f"With the agent's speed, this is not from 0 to {TOP_SPEED:g} m/s.")
+    return Actor(_name(line, lane, agent, others), lane, speed, line.gap, *line.conduct)
 
 
 def check_room(others: Sequence[Actor]) -> None:
@@ -52,7 +57,7 @@ def find_leader(staged: Sequence[VehicleLine | Actor]) -> int:
     lines = [line for line in staged if isinstance(line, VehicleLine)]
     if len(lines) < len(staged):
         raise RoadworthyError("On a ramp or an arm, add the behaviour to the line that stages the vehicle.")
-    ahead = [place for place, line in enumerate(lines) if line.lane == "own" and line.gap and line.gap.low >= 0]
+    ahead = [place for place, line in enumerate(lines) if line.is_leader]
     if len(ahead) != 1 or any(not isinstance(line.lane, str) or line.lane == "middle" for line in lines):
         raise RoadworthyError(
             "This needs one vehicle ahead in the agent's lane on an earlier line, as in \"Given a lead vehicle 40 m "

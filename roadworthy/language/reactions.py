@@ -11,14 +11,17 @@ from roadworthy.language.setup_text import plain
 from roadworthy.language.words import MAX_STEP_CHARACTERS
 from roadworthy.monitoring.vocabulary import Kind, facts_of
 
-_IF = r"(?:if|when|whenever|after|once|as soon as|every time|each time)"
+_IF = r"(?:if|when|while|whenever|after|once|as soon as|every time|each time|in case of|in the event of|in the event that|following)"
 _LEADING = re.compile(rf"{_IF} (.+)", re.IGNORECASE)
-_TRAILING = re.compile(rf" {_IF} | of (?=(?:an?|any|each|every) )", re.IGNORECASE)
+_TRAILING = re.compile(rf" {_IF} | of (?=(?:an?|any|each|every|the) )", re.IGNORECASE)
 _SUBJECT = re.compile(r",? (?:then )?(?=(?:the|it|its|ego|agent|no|there) )|, (?:then )?| then ", re.IGNORECASE)
+_IN_CASE = r"(?:if|when|while)"
+_ONLY = re.compile(rf"(.+?),? only {_IN_CASE} (.+)|(.+? )only (.+?) {_IN_CASE} (.+)", re.IGNORECASE)
 _EVENTS = {
     "cut[- ]in": "a vehicle cuts in",
     "lane change": "the agent changes lane",
     "collision": "the agent collides",
+    "crash": "the agent collides",
 }
 
 
@@ -27,8 +30,8 @@ class Reaction(NamedTuple):
     then: str
 
 
-def read_reaction(text: str, grammar: Grammar) -> Reaction | None:
-    """None unless the text falls into a When and a Then in exactly one way."""
+def read_reaction(text: str, grammar: Grammar, *, is_alone: bool = True) -> Reaction | None:
+    """None unless the text falls into a When and a Then in exactly one way. `is_alone`: the scenario has no other."""
     if len(text) > MAX_STEP_CHARACTERS:
         return None
     text = " ".join(text.split()).rstrip(".")
@@ -40,14 +43,20 @@ def read_reaction(text: str, grammar: Grammar) -> Reaction | None:
     if not isinstance(demand, Requirement):
         return Reaction(when, then)
     leading = _LEADING.match(text)
+    if demand.has_window and re.search(rf"\bwhile {re.escape(when)}", text, re.IGNORECASE):
+        return None  # it could end the window
     if not leading and isinstance(demand.required, AllOf | AnyOf) and re.search(r"(?<!\d) (?:and|or) ", then):
         raise RoadworthyError(f'"{when}" could belong to all of this, or to its last part. Put it first, or in a When.')
     if _is_passing(trigger, grammar) and isinstance(demand.required, Not) and not demand.has_window:
         raise RoadworthyError(f'This does not say for how long. Write "when {when}, {then} for the next 5 s".')
     if "target lane" in when.casefold() and not demand.has_window:
         # A When looks before the decision, when the agent has not yet chosen its target lane.
+        if when.startswith("not ("):
+            return Reaction(None, f"{then} unless {when.removeprefix('not ')}")
         if leading:
             raise RoadworthyError(f'The target lane is known only after the decision. Write "{then} while {when}".')
+        return Reaction(None, f"{then} while {when}")
+    if not (is_alone or _is_passing(trigger, grammar)) and grammar.understands(f"{then} while {when}"):
         return Reaction(None, f"{then} while {when}")
     return Reaction(when, then)
 
@@ -60,6 +69,10 @@ def _is_passing(trigger: Condition, grammar: Grammar) -> bool:
 
 
 def _splits(text: str) -> Iterator[tuple[str, str]]:
+    if only := _ONLY.fullmatch(text):
+        act = re.sub(r"\b(?:may|can|is allowed to)\b", "shall", only[1] or only[3] + only[4])
+        yield f"not ({_with_agent(only[2] or only[5], act)})", f"not ({act})"
+        return
     if leading := _LEADING.fullmatch(text):
         rest = leading[1]
         for cut in _SUBJECT.finditer(rest):
@@ -74,8 +87,10 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
 
 def _as_clause(text: str) -> str:
     for noun, clause in _EVENTS.items():
-        if re.fullmatch(rf"(?:an?|any|each|every) {noun}(?: occurs| happens)?", text, re.IGNORECASE):
+        if re.fullmatch(rf"(?:an?|any|each|every|the) {noun}(?: occurs| happens)?", text, re.IGNORECASE):
             return clause
+    for ongoing, verb in (("braking", "brakes"), ("cutting in", "cuts in"), ("dropping", "drops"), ("falling", "falls")):
+        text = re.sub(rf"(?<! is)(?<! starts)(?<! begins)(?<! the) {ongoing}\b(?! forced)", f" {verb}", text)
     return text
 
 

@@ -20,9 +20,11 @@ from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Stage
 from roadworthy.language.choice import Choice
+from roadworthy.language.context import standing_alone
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.junction_lines import named_by_approach
+from roadworthy.language.obligation import ALL_ALONG
 from roadworthy.language.placement import (
     NO_LANE_AT_JUNCTION,
     check_junction_only,
@@ -31,53 +33,25 @@ from roadworthy.language.placement import (
     place_vehicle,
 )
 from roadworthy.language.reactions import read_reaction
-from roadworthy.language.setup_text import marked
+from roadworthy.language.road_steps import KIND_OF_ROAD
+from roadworthy.language.setup_text import marked, plain
 from roadworthy.language.stage_lines import USUAL_START, StartLine
-from roadworthy.language.staging import Table
-from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_requirement
+from roadworthy.language.staged_whens import with_setup_given
+from roadworthy.language.texts import ScenarioText, StepText
+from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_lasting, check_requirement
 from roadworthy.language.words import split_words
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.shield_terms import ASSUMED
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary, terms_of
 
+__all__ = ["Scenario", "ScenarioText", "Stated", "StepText", "understand"]
+
 MAY_NOT_OCCUR = "may-not-occur"
 DRAFT = "draft"
 ENFORCED = "enforced"
 _JUNCTION_ROADS = ("merge", "roundabout", "intersection")  # how their ids start
+_ALL_ALONG = re.compile(rf"\b(?:{ALL_ALONG})\b")
 _IN_A_LANE = re.compile(r"the agent (?:is|drives|is driving) (?:in|on) (?:lane #(\S+)|the \S+ lane)")
-
-
-@dataclass(frozen=True)
-class StepText:
-    clause: str  # given, when or then
-    text: str
-    line: int
-    table: Table | None = field(default=None, hash=False)
-    source: int = 0  # 0 in the Feature's Background, 1 in a nearer one, 2 in the scenario itself
-    keyword: str = ""  # as written
-
-
-@dataclass(frozen=True)
-class ScenarioText:
-    file: str
-    line: int
-    feature: str
-    title: str
-    description: str
-    tags: tuple[str, ...]
-    steps: tuple[StepText, ...]
-    outline: "ScenarioText | None" = None  # of which this is a row, with its placeholders
-    examples: tuple[tuple[str, str], ...] = ()  # that row's values, by their headings
-
-    @property
-    def where(self) -> str:
-        return f"{self.file}:{self.line}"
-
-    @property
-    def wording(self) -> list[str]:
-        """The steps and the rows of their tables, as written."""
-        rows = {step: [f"| {' | '.join(cells)} |" for _, cells in step.table or []] for step in self.steps}
-        return [line for step in self.steps for line in (f"{step.keyword} {step.text}", *rows[step])]
 
 
 @dataclass(frozen=True)
@@ -191,6 +165,7 @@ class _Reader:
     def __init__(self, text: ScenarioText, grammar: Grammar) -> None:
         self._grammar = grammar
         self._scenario = Scenario(text)
+        self._steps = with_setup_given(standing_alone(text.steps, grammar), grammar)
         self._triggers: dict[str, list[Condition]] = {"given": [], "when": []}
         self._thens: list[Then] = []
         self._settling = 0.0
@@ -199,7 +174,7 @@ class _Reader:
     def read(self) -> Scenario:
         scenario, text = self._scenario, self._scenario.text
         after_then = False
-        for step in text.steps:
+        for step in self._steps:
             try:
                 with located(scenario.where(step)):
                     self._read_step(step, after_then)
@@ -207,6 +182,7 @@ class _Reader:
                 scenario.problems.append(error)
             after_then |= step.clause == "then"
         try:
+            self._choose_road()
             self._place_stage()
         except RoadworthyError as error:
             scenario.problems.append(error)
@@ -266,13 +242,17 @@ class _Reader:
             return self._grammar.trigger(step.text)
         except RoadworthyError:
             if step.clause == "when" and self._grammar.setup(step.text, None):
-                raise RoadworthyError('This sets the situation up. Write it with "Given".') from None
+                raise RoadworthyError(
+                    'This sets the situation up. Write it with "Given". A When is a condition, such as "the vehicle '
+                    'ahead brakes" or "the speed is at least 20 m/s".'
+                ) from None
             raise
 
     def _read_then(self, step: StepText) -> None:
-        when, then = read_reaction(step.text, self._grammar) or (None, step.text)
+        is_alone = all(other.clause == "given" or other is step for other in self._steps)
+        when, then = read_reaction(step.text, self._grammar, is_alone=is_alone) or (None, step.text)
         if when:
-            if any(other.clause != "given" and other is not step for other in self._scenario.text.steps):
+            if not is_alone:
                 raise RoadworthyError(
                     "This Then has a trigger of its own, which would mix with the other Whens and Thens. "
                     f'Give it a scenario of its own: "When {when}", "Then {then}".'
@@ -301,6 +281,14 @@ class _Reader:
                 where,
             )
         self._scenario.setup[choice.topic, choice.name] = Stated(choice.value, where, step.source)
+
+    def _choose_road(self) -> None:
+        """A step such as "a roundabout" does, unless another names one of that kind."""
+        setup = self._scenario.setup
+        if kind := setup.pop((KIND_OF_ROAD, ""), None):
+            road = setup.setdefault(("road", ""), replace(kind, value=f"{kind.value}-v0"))
+            if not road.value.startswith(kind.value):
+                raise RoadworthyError(f'The road is "{road.value}", at {road.where}. Keep one of the two.', kind.where)
 
     def _place_stage(self) -> None:
         """Steps in one line name lanes by the agent's and the road's, which a later step may state."""
@@ -406,5 +394,7 @@ class _Reader:
         else:
             then = replace(then, settling=max(then.settling, self._settling))
             check_requirement(then, trigger, vocabulary)
+            if _ALL_ALONG.search(plain(step.text)):
+                check_lasting(then, trigger, vocabulary)
         self._thens.append(then)
         self._scenario.then_steps.append(step)

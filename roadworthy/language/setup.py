@@ -1,12 +1,14 @@
 """Set-up steps: the Givens that choose an agent, a road, a number of episodes, a fault or a parameter."""
 
 import re
+from contextlib import suppress
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.core.units import Dimension
 from roadworthy.language.choice import Choice
 from roadworthy.language.fault_steps import read_fault
+from roadworthy.language.following import read_following_line
 from roadworthy.language.junction_lines import read_junction_line
 from roadworthy.language.ranges import USE_OUTLINE, read_counts, read_ends, read_span, sees_span, setting_from
 from roadworthy.language.road_steps import read_road
@@ -14,7 +16,7 @@ from roadworthy.language.settings_table import read_settings
 from roadworthy.language.setup_text import marked, plain, setup_words
 from roadworthy.language.stage_lines import read_conduct_line, read_start_line, read_vehicle_line
 from roadworthy.language.staging import Table, read_actors, read_start
-from roadworthy.language.words import Phrases, Words, plain_marks, split_words
+from roadworthy.language.words import MAX_STEP_CHARACTERS, Phrases, Words, plain_marks, split_words
 from roadworthy.monitoring.situations import NEAR
 from roadworthy.monitoring.vocabulary import Parameter, Vocabulary
 
@@ -60,6 +62,8 @@ SETUP_STEPS = {
 }
 
 _NAMING = re.compile(r"""the\s+(agent|road|shield)\s+(?:"([^"]+)"|'([^']+)')[\s.]*""", re.IGNORECASE)
+_JOINT = re.compile(r"(,? and |,? with |, )", re.IGNORECASE)
+_MOST_PARTS = 15  # with their joints
 _TRAFFIC_WORDINGS = ("random traffic too", "there is random traffic as well", "there is no other traffic")
 _COUNTED = Phrases(
     {
@@ -79,6 +83,27 @@ class SetupGrammar:
 
     def read(self, text: str, table: Table | None, given: bool = True) -> list[Choice] | None:
         """What the step settles, or None if it is no set-up step. Only a Given describes a road or a stage freely."""
+        try:
+            return self._read(text, table, given) or (self._joined(text) if given and not table else None)
+        except RoadworthyError:
+            if given and not table and len(text) <= MAX_STEP_CHARACTERS and (choices := self._joined(text)):
+                return choices
+            raise
+
+    def _joined(self, text: str) -> list[Choice] | None:
+        """Several set-up steps in one, each taken as far as it reads."""
+        parts, choices = _JOINT.split(text), []
+        while 1 < len(parts) <= _MOST_PARTS or (parts and choices):
+            for end in range(len(parts), 0, -2):
+                with suppress(RoadworthyError):
+                    if found := self._read("".join(parts[:end]), None, True):
+                        break
+            else:
+                return None
+            parts, choices = parts[end + 1 :], [*choices, *found]
+        return choices or None
+
+    def _read(self, text: str, table: Table | None, given: bool) -> list[Choice] | None:
         words = Words(text)
         if words.accept("the road settings", "the road settings :") and not words.rest:
             return read_settings(table)
@@ -115,7 +140,7 @@ class SetupGrammar:
 
 
 def _described(line: str) -> list[Choice] | None:
-    readers = read_road, read_start_line, read_vehicle_line, read_junction_line, read_conduct_line
+    readers = read_road, read_start_line, read_following_line, read_vehicle_line, read_junction_line, read_conduct_line
     return next(filter(None, (read(line) for read in readers)), None)
 
 

@@ -3,21 +3,17 @@
 import re
 
 from roadworthy.core.units import NUMBER, UNIT_SPELLINGS
+from roadworthy.language.figures import in_figures
+from roadworthy.language.patterns import any_of
 from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import UNITS, Words, plain_marks
 
-SUBJECTS = {name: NAMES[name] for name in ("the agent", "vehicle", "vehicles")} | {
+_SHARED = ("vehicle", "vehicles", "the agent", "speed", "leftmost", "rightmost", "episodes", "a stop")
+_NAMES = {name: NAMES[name] for name in _SHARED} | {
     "the vehicle ahead": (*NAMES["the vehicle ahead"], *(f"the vehicle {ahead}" for ahead in NAMES["ahead"]))
 }
-
-_NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {
-    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
-}
-_NUMBER_WORD = re.compile(rf"\b(?:({_TENS.replace(' ', '|')})[- ](?=\w))?({'|'.join(_NUMBERS)})\b")
-_CANONICAL = {synonym.casefold(): name for name, synonyms in SUBJECTS.items() for synonym in synonyms}
-_SYNONYM = re.compile(rf"\b(?:{'|'.join(sorted(_CANONICAL, key=len, reverse=True))})\b")
+_SYNONYMS = [(re.compile(rf"\b{any_of(others)}\b"), name) for name, others in _NAMES.items()]
+_NO_ARTICLE = re.compile(r"(?:^|(?<=of )|(?<=behind )|(?<=to ))(?=(?:ego|agent)\b)|^(?=(?:lead|front) (?:vehicle|car) (?!#|\d))")
 _TYPED_UNIT = "|".join(re.escape(spelling) for spellings in UNIT_SPELLINGS.values() for spelling in spellings)
 _DASH = re.compile(rf"(\d ?(?:{_TYPED_UNIT}|m/s2|%)?)(?:-| - | ?\u2014 ?)(?=\.?\d)")
 
@@ -26,17 +22,33 @@ _UNIT = "|".join(re.escape(" ".join(unit)) for unit in sorted(UNITS.meanings, ke
 _END = rf"#\S+(?: (?:{_UNIT})(?!\S))?"
 AMOUNT = rf"(?:between {_END} (?:and|to) {_END}|(?:from )?{_END} to {_END}|{_END})"
 PERCENTAGE = r"(?:between #\S+(?: %)? (?:and|to) |(?:from )?#\S+(?: %)? to )?#\S+ %"
+_VARIES = "(?:ranges|varies|is varied|is drawn|is sampled|is chosen|is random|is anywhere|is somewhere|lies)"
+_EVENLY = "(?: (?:uniformly|randomly|evenly|at random))?"
+_WORDINGS = [
+    (re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to)
+    for pattern, to in (
+        (r"(?:with)?in the range(?: of| from)?", "from"),
+        (rf"(?:that |which )(?:ranges|varies)(?= from| between)|(?:ranging|varying|anywhere)(?= from| between)", ""),
+        (rf"{_VARIES}{_EVENLY}(?= from | between )", "is"),
+        (r"is set (?:to|at)|equals|is equal to|is fixed at|(?<!t )=|:(?= #)", "is"),
+        (r"(?:exactly|only|just)(?= #)", ""),
+        (r"(?:at (?:t =|time|t)|starting after|starting at t =) (#\S+ (?:s|seconds?))", r"after \1"),
+        (r"(#\S+ (?:s|seconds?)) (?:into|after the start of) the (?:episode|scenario|test|simulation)", r"after \1"),
+        (r"std(?: \.)?(?: dev(?: \.)?)?|stddev|sigma|\u03c3|sd", "standard deviation"),
+    )
+] + [(re.compile(" +"), " "), (re.compile("^ | $"), "")]
 
 
 def plain(text: str) -> str:
     """With digits for number words, "to" for the dash of a range, and one name for each subject."""
     text = " ".join(plain_marks(text).casefold().split())
-    text = _NUMBER_WORD.sub(lambda found: str(_NUMBERS.get(found[1], 0) + _NUMBERS[found[2]]), text)
-    text = re.sub(r"\b(?:a )?single[- ]lane\b", "a 1 lane", text)
-    text = re.sub(r"(?<=\d)-(?=lane|to-\d)|(?<=\d-to)-", " ", text)
-    text = re.sub(r"(?<=\d) ?per ?cent\b", "%", text)
-    text = re.sub(r"\bego-(?=vehicle|car)", "ego ", text)
-    return _SYNONYM.sub(lambda found: _CANONICAL[found[0]], _DASH.sub(r"\1 to ", text))
+    text = re.sub(r"\b(?:a )?single[- ]lane\b", "a 1 lane", in_figures(text))
+    text = re.sub(r"(?<=\d)-(?=[a-z])|(?<=\d-to)-", " ", text)
+    text = re.sub(r"\b(there|it)'s\b", r"\1 is", text)
+    text = _NO_ARTICLE.sub("the ", re.sub(r"\bego-(?=vehicle|car)", "ego ", text))
+    for synonym, name in _SYNONYMS:
+        text = synonym.sub(name, text)
+    return _DASH.sub(r"\1 to ", text)
 
 
 def setup_words(text: str) -> Words:
@@ -47,7 +59,10 @@ def setup_words(text: str) -> Words:
 def marked(text: str) -> str:
     """The words with one space between them, and "#" before each number."""
     words = (word for word in setup_words(text).words if word not in ("(", ")"))
-    return " ".join(f"#{word.replace(' ', '')}" if re.fullmatch(NUMBER, word) else word for word in words)
+    line = " ".join(f"#{word.replace(' ', '')}" if re.fullmatch(NUMBER, word) else word for word in words)
+    for wording, to in _WORDINGS:
+        line = wording.sub(to, line)
+    return line
 
 
 def unmarked(part: str) -> Words:

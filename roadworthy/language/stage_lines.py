@@ -8,56 +8,76 @@ from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import Behaviour
 from roadworthy.core.units import Dimension
 from roadworthy.language.choice import Choice
-from roadworthy.language.road_steps import read_road
+from roadworthy.language.road_steps import KIND_OF_ROAD, read_road
 from roadworthy.language.setup_text import AMOUNT, clauses, unmarked
 from roadworthy.language.staging import read_conduct, read_lanes, read_speeds, read_stage_span
 
 _A = f"({AMOUNT})"
 _MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches)"
-_AT_SPEED = rf"(?:at|with|doing)(?: an?(?: constant| steady| initial)?(?: speed of)?)? {_A}"
-JOINTS = "and|is|that|which|then|suddenly"
+_APART = r"(?:(?:at|with) an?(?: initial)? (?:distance|gap) of|by|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
+_AT_SPEED = rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? {_A}"
+JOINTS = "and|is|that|which|then|suddenly|abruptly|initially|located|positioned|placed"
 
 _START = {
-    "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|starts)|is",
-    "speed": rf"{_AT_SPEED}|has an initial speed of {_A}",
+    "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|starts(?: off| out)?|begins|going)|is(?: initially)?",
+    "speed": rf"(?:is (?=going|doing))?{_AT_SPEED}",
     "lane": rf"(?:in|on) lane {_A}",
     "side": r"(?:in|on) the (left|right|middle|centre|center)(?:-?most|-hand)? lane",
 }
+_INITIAL = "(?:initial|starting|start)"
 _VEHICLE = re.compile(
     r"(?P<there>there is )?(?:(?:an?|another|#1)(?: second| third| other)? "
-    r"(?P<kind>(?:\S+ )??)(?P<noun>vehicle|obstacle)"
-    r"|the vehicle (?P<lead>ahead)(?= is | starts ))(?P<rest>(?: .*)?)"
+    r"(?P<kind>(?:\S+ ){0,2}?)(?P<noun>vehicle|obstacle)"
+    r"|the vehicle (?P<lead>ahead)(?= is | starts | drives | travels | #))(?P<rest>(?: .*)?)"
 )
-STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static")
-ADJECTIVES = ("", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", *STANDING)
+STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static", "disabled", "broken down")
+ADJECTIVES = ("", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", "preceding", "target", "cut-in", "slow moving", "slower-moving", "fast-moving", *STANDING)
 _OF_AGENT = r"(?: (?:of )?(?:the agent|it))?"
 _SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\S)"
 TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
+_FROM = "(?: from the (?:left|right)(?: lane)?)?"
 CLAUSES = {
-    "verb": rf"{_MOVING}|starts|follows|following",
-    "ahead": rf"(?:at )?{_A} (?:ahead|in front){_OF_AGENT}"
-    rf"|(?:ahead|in front){_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
-    "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} (?:at a (?:distance|gap) of|by) {_A}",
+    "verb": rf"{_MOVING}|starts|follows|following|sits",
+    "ahead": rf"(?:at |{_APART} )?{_A} (?:ahead|in front){_OF_AGENT}"
+    rf"|(?:ahead|in front){_OF_AGENT} {_APART} {_A}",
+    "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} {_APART} {_A}",
     "alongside": rf"(?:alongside|beside|next to|level with){_OF_AGENT}",
     "lane": rf"(?:in|on) lane {_A}",
-    "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its) lane(?: as the agent)?"
-    r"|block(?:s|ing) the (?:agent's )?lane",
-    "side": r"(?:in|on) the (?:adjacent |next )?(left|right|middle|centre|center)(?:-hand| adjacent)? lane"
+    "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its(?: own)?|the current|our) lane(?: as the agent)?"
+    r"|block(?:s|ing) the (?:agent(?:'s)? )?lane",
+    "side": r"(?:in|on) the (?:adjacent |next |neighbou?ring )?(left|right|middle|centre|center)(?:-hand| adjacent)? lane"
     rf"|(?:in the (?:adjacent |next )?lane |#1 lane )?(?:to|on) (?:the|its|the agent's) (left|right){_OF_AGENT}",
-    "adjacent": r"in (?:the|an) (?:adjacent|next|neighbouring) lane",
+    "adjacent": r"in (?:the|an) (?:adjacent|next|neighbou?ring) lane",
     "speed": _AT_SPEED,
+    "slower": rf"(?:at )?{_A} slower(?: than the agent)?",
+    "faster": rf"(?:at )?{_A} faster(?: than the agent)?",
     "same": r"at (?:the same speed(?: as the agent)?|the agent's speed)",
     "stands": rf"stands(?: still)?|standing still|at a standstill|(?:has )?(?:{'|'.join(STANDING)})",
-    "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? constant speed",
+    "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? (?:constant|steady) speed|(?:holds|keeps|maintains) a constant speed",
     "normal": r"(?:drives|driving) normally",
-    "brakes": rf"(?:brakes|braking|decelerates|decelerating)(?: hard)?"
+    "brakes": rf"(?:brakes|braking|decelerates|decelerating|(?:starts|begins) (?:braking|to brake|to decelerate)"
+    r"|(?:performs|makes|does) (?:an? )?emergency (?:stop|braking|brake))(?: hard| suddenly| sharply| abruptly)?"
     rf"({TIMING}(?: to a (?:stop|standstill))?{TIMING})",
-    "cuts in": r"(?:(?:cuts|cutting) in(?: front of the agent)?"
-    r"|(?:cuts|cutting|changes|merges|moves) into the (?:agent's|ego) lane)"
-    rf"((?: from the (?:left|right))?{TIMING}(?: from the (?:left|right))?)",
+    "cuts in": r"(?:(?:cuts|cutting) in(?:(?: in)? front of the agent| ahead of the agent)?|performs a cut-in"
+    r"|(?:cuts|cutting|changes|changing|merges|merging|moves|swerves|pulls)(?: lanes?)? (?:in)?to (?:the agent(?:'s)?|our) lane)"
+    rf"({_FROM}{TIMING}{_FROM})",
+    "from": r"from the (left|right)(?: lane)?",
     "time": f"after {_A}",
-    "cuts out": rf"(?:cuts|cutting) out((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
+    "cuts out": rf"(?:(?:cuts|cutting|swerves) out|leaves the lane|changes lanes?(?= to the (?:left|right)))((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
 }
+_LENGTH = r"((?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet))(?!\S)(?! per)"
+_VEHICLE_WORDINGS = (
+    (r"^(?:a|the) (?:follower|following vehicle) ", "a following vehicle "),
+    (r"^a leader ", "a lead vehicle "),
+    (r"^the (?=(?:obstacle|(?:stationary|stopped) vehicle) is )", "a "),
+    (r"^(after #\S+ \S+) (.+)", r"\2 \1"),
+    (r"(?:at|with) a (?:constant )?(?:deceleration|rate)(?: rate)? of", "at"),
+    (r"(?:down )?(?:to|until) (?:a )?(?:standstill|halt|stop)\b|until it stops|until (?:it is )?stationary", "to a stop"),
+    (rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {_APART} {_LENGTH}(?! ahead| in front)", r"\1 \2 ahead"),
+    (rf"^(the vehicle ahead is|.* (?:lead|leading) vehicle(?: is)?) {_LENGTH} away", r"\1 \2 ahead"),
+    (rf"^((?:(?! behind).)*) {_LENGTH} (?:down the road|further on)", r"\1 \2 ahead"),
+    (rf"(vehicle(?: is)?) (ahead|behind)((?: (?!#\S+ m )\S+)+?) {_APART} {_LENGTH}(?! ahead| behind)", r"\1\3 \4 \2"),
+)
 CONDUCTS = ("stands", "holds", "normal", "brakes", "cuts in", "cuts out")
 
 
@@ -73,6 +93,11 @@ class VehicleLine:
     speed: Span | None  # None is the agent's
     gap: Span | None
     conduct: tuple[Behaviour, Span, Span]
+    is_relative: bool = False  # the speed is by how much it is faster than the agent
+
+    @property
+    def is_leader(self) -> bool:
+        return self.lane == "own" and self.gap is not None and self.gap.low >= 0
 
 
 USUAL_START = StartLine(None, Span(25.0, 25.0))
@@ -81,15 +106,18 @@ USUAL_START = StartLine(None, Span(25.0, 25.0))
 def read_start_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Without one exact speed or a range of them, it is a condition."""
     line = re.sub(
-        r"^(?:the agent(?:'s)?|the) (?:initial|starting|start) (?:speed|velocity)(?: of the agent)? is ",
+        rf"^(?:(?:the agent(?:'s)? |the |an )?{_INITIAL}(?: agent| ego)? speed(?: of the agent)? (?:is|of)"
+        r"|(?:the agent(?:'s)? speed|the speed(?: of the agent)?) is(?: initially|(?= #))) ",
         "the agent starts at ",
         line,
     )
-    line = re.sub(r"^the agent(?:'s)? speed is initially ", "the agent starts at ", line)
-    road = re.search(r" (?:on|of) (an? (?:(?! at | in ).)*)", line)
+    line = re.sub("^the agent (?:starts|is initially) (?:from rest|at rest|from (?:a )?standstill|stationary)", "the agent starts at #0 m/s", line)
+    line = re.sub(r"^the agent (?:is|drives|is driving)(?= in the (?:middle|centre|center) lane)", "the agent starts", line)
+    road = re.search(r" (?:on|of) ((?:an?|the(?! \S+ lane)) (?:(?! at | in ).)*)", line)
     settings = read_road(road[1]) if road else None
-    if road and (settings or re.fullmatch("a (?:motorway|highway|freeway)", road[1])):
+    if road and settings:
         line = line.replace(road[0], "")
+        settings = [one for one in settings if (one.topic, one.value) != (KIND_OF_ROAD, "highway")]
     found = clauses(line.removeprefix("the agent "), _START) if line.startswith("the agent ") else None
     if not found or {"lane", "side"} <= found.keys():
         return None
@@ -102,14 +130,16 @@ def read_start_line(line: str) -> list[Choice] | None:
 
 def read_vehicle_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Without a place and either a speed or a behaviour, it is a condition."""
-    subject = _VEHICLE.fullmatch(re.sub(r"^(?:a|the) follower ", "a following vehicle ", line))
+    line = _in_usual_words(line)
+    subject = _VEHICLE.fullmatch(line)
     kind = (subject["kind"] or "").strip() if subject else ""
+    kind = re.sub(r"(?<=.) (?:lead|leading|target)$", "", kind)
     found = clauses(subject["rest"], CLAUSES, JOINTS) if subject and kind in ADJECTIVES else None
     if not subject or not found or not (place := only_one(found, "ahead", "behind", "alongside")):
         return None
     if kind in STANDING or subject["noun"] == "obstacle":
         found["stands"] = ""
-    conduct, speed = only_one(found, *CONDUCTS), only_one(found, "speed", "same")
+    conduct, speed = only_one(found, *CONDUCTS), only_one(found, "speed", "same", "slower", "faster")
     if not speed and conduct != "stands":
         if re.match(r"there is |.* is ", line) and not conduct:
             return None
@@ -117,6 +147,9 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
             return None
         raise RoadworthyError('Say how fast the vehicle starts, as in "at 80 km/h" or "at the same speed".')
     speeds = read_speeds(unmarked(found["speed"])) if speed == "speed" else None
+    if speed in ("slower", "faster"):
+        speeds = read_speeds(unmarked(found[speed]))
+        speeds = speeds if speed == "faster" else Span(-speeds.high, -speeds.low)
     if conduct == "stands":
         if speed and speeds != ZERO:
             raise RoadworthyError("A vehicle that stands still has the speed 0 m/s.")
@@ -125,13 +158,21 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
         return None
     if (kind == "following" or re.search(" follow", subject["rest"])) and place != "behind":
         return None
-    vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), conduct_in(found, conduct))
+    if "from" in found and conduct != "cuts in":
+        return None
+    acts, is_relative = conduct_in(found, conduct), speed in ("slower", "faster")
+    vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), acts, is_relative)
+    if speed != "same" and acts[1] != ZERO and re.search(rf"cut(?:s|ting) in{_FROM} (?:at )?{AMOUNT} (?:ahead|in front)", line):
+        raise RoadworthyError(
+            'A gap is the one at the start, and changes until the cut-in. Leave out the time, or write "a vehicle '
+            '20 m ahead in the left lane at 80 km/h cuts in after 1 s".'
+        )
     return [Choice("vehicle", "", vehicle)]
 
 
 def read_conduct_line(line: str) -> list[Choice] | None:
     """What a vehicle of an earlier line does. Without a time, it is a condition."""
-    line = re.sub("^the vehicle in front ", "the vehicle ahead ", line)
+    line = _in_usual_words(line)
     if not line.startswith("the vehicle ahead "):
         return None
     acts = {name: CLAUSES[name] for name in ("brakes", "cuts out", "time")}
@@ -140,6 +181,12 @@ def read_conduct_line(line: str) -> list[Choice] | None:
     if not (found and conduct and re.search(r"#\S+ (?:s|ms|seconds?)(?!\S)", line)):
         return None
     return [Choice("conduct", "", conduct_in(found, conduct))]
+
+
+def _in_usual_words(line: str) -> str:
+    for pattern, to in _VEHICLE_WORDINGS:
+        line = re.sub(pattern, to, line)
+    return line
 
 
 def only_one(found: dict[str, str], *names: str) -> str | None:
@@ -165,7 +212,7 @@ def _gap(found: dict[str, str], place: str) -> Span | None:
 
 def _lane(found: dict[str, str], place: str) -> Span | str:
     stated = only_one(found, "lane", "own", "side")
-    sides = {*re.findall("left|right", found.get("cuts in", "")), *([found["side"]] if "side" in found else [])}
+    sides = {*re.findall("left|right", found.get("cuts in", "")), *(found[name] for name in ("side", "from") if name in found)}
     if len(sides) > 1 or (sides and stated in ("lane", "own")):
         raise RoadworthyError("The vehicle's lane is given twice. Keep one of the two.")
     if stated == "lane":
@@ -184,7 +231,7 @@ def conduct_in(found: dict[str, str], conduct: str | None) -> tuple[Behaviour, S
     typed = found[conduct or ""] + (f" after {found['time']}" if "time" in found else "")
     sides = " ".join(re.findall("to the (?:left|right)", typed))
     words = unmarked(
-        f"{conduct} {sides} {re.sub('(?:to|from) the (?:left|right)|to a (?:stop|standstill)', '', typed)}"
+        f"{conduct} {sides} {re.sub('(?:to|from) the (?:left|right)(?: lane)?|to a (?:stop|standstill)', '', typed)}"
     )
     read = read_conduct(words)
     words.expect_end()

@@ -81,10 +81,16 @@ def _check_look_back(then: Requirement, trigger: Condition, vocabulary: Vocabula
     of_a_stretch = any(
         isinstance(part, Repeats) or (isinstance(part, Past) and part.longer) for part in parts(then.required)
     )
+    if of_a_stretch:
+        check_lasting(then, trigger, vocabulary)
+
+
+def check_lasting(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
+    """For a Then that speaks of more than the moment."""
     passing = any(fact.kind is not Kind.STATE for fact in facts_of(trigger, vocabulary, denied=False)) or any(
         isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
     )
-    if of_a_stretch and passing and not then.has_window:
+    if passing and not then.has_window:
         raise RoadworthyError(
             "This would be judged only in the decision that triggers it, and not in the time after. "
             'Add "for the next 10 s", or leave out the event or choice that triggers it.'

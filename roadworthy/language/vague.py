@@ -20,6 +20,18 @@ _STEPS = {
     ),
     r"defensive (?:drivers|traffic|vehicles)|(?:drivers|traffic|vehicles) \w+ defensive": _DRIVERS.format("Defensive"),
     r"\btailgat": "Then the time headway is at least 1 s",
+    r"(?:ahead|vehicle) (?:brakes|decelerates) (?:hard|harsh|sharp|sudden|abrupt|heavi)": (
+        "When the vehicle ahead brakes at 4 m/s² or more"
+    ),
+    r"(?:hard|harsh|sharp|sudden|abrupt|heavy|emergency) brak|brakes? (?:hard\b|harsh|sharp|sudden|abrupt|heavi)": (
+        "Then the deceleration is at most 4 m/s²"
+    ),
+    r"smooth|comfortabl": "Then the jerk is at most 5 m/s³",
+    r"lateral (?:distance|gap|clearance|separation)": "Then the clearance is at least 0.5 m",
+    r"\b(?:truck|lorry|bus|van|motorcycle|motorbike)\b": "Given a vehicle 80 m ahead at 60 km/h",
+    r"speed limit (?:is|of) \d": "Then the speed is at most 100 km/h",
+    r"\bmtbf\b|between failures": "Then the mean time between collisions is at least 10 hours",
+    r"brak\w+ .*(?:degraded|reduced|weak)": "Given the road friction is 0.4",
     r"\bframes\b": "Given vehicles are missed 10% of the time",
 }
 

@@ -1,0 +1,129 @@
+"""One way to write each unit, sign, name and limit. These rules come first."""
+
+import re
+
+from roadworthy.core.units import NUMBER
+from roadworthy.language.patterns import AMOUNT, BOUND, CLAUSE, EXTREMES, MEASURES, NEIGHBOUR, TIME, Rule, any_of
+from roadworthy.language.synonyms import NAMES
+from roadworthy.language.words import UNITS, split_words
+
+_SYMBOLS = {" ".join(words): " ".join(split_words(unit.symbol)) for words, unit in UNITS.meanings.items()}
+_UNIT = any_of(map(re.escape, _SYMBOLS))
+_VEHICLE = "(?:vehicle|car)"
+_ROLES = rf"ego(?:-vehicle)?|agent|leader|follower|(?:lead|leading|preceding|front|rear|host|subject) {_VEHICLE}"
+_NOUNS = (
+    rf"{MEASURES}|{EXTREMES}|thw|time-to-collision|longitudinal|velocity|following distance|rss|number|probability"
+    rf"|(?:collision|crash|accident|success|at-fault collision) (?:rate|probability)|{_VEHICLE} (?:ahead|in front|behind)"
+)
+_OWNED = rf"(?:{EXTREMES}|{MEASURES}|braking|collision rate|success rate)"
+_COUNTED = rf"{NUMBER}(?: %|(?: (?:times?|collisions?|lane changes?))?)"
+
+_SIGNS: list[Rule] = [
+    (rf"(?:({NUMBER}) [x\u00d7*] )?10 \^ (-?\d\d?)", lambda m: f"{m[1] or 1}e{m[2]}"),
+    (r"(\d+)-(?=[a-z])(\S+)", r"\1 \2"),
+    (
+        rf"({NUMBER}|per|every) (?:- )?(?:(consecutive|continuous|straight) )?({_UNIT})",
+        lambda m: f"{m[1]} {_SYMBOLS[m[3]]}{' in a row' if m[2] else ''}",
+    ),
+    (r"> =|= >|≥", "at least"),
+    (r"< =|= <|≤", "at most"),
+    (r">", "above"),
+    (r"<", "below"),
+    (r"\+ / -|plus or minus|plus/minus", "±"),
+    (r"&", "and"),
+    (r"(there|it) 's", r"\1 is"),
+    (r"(greater|more|higher|bigger|less|lower|smaller) or equal (?:than|to)", lambda m: "at most" if m[1] in ("less", "lower", "smaller") else "at least"),
+    (r"(?<!\d )max(?: \.)?|maximal", "maximum"),
+    (r"(?<!\d )(?<!per )(?<!every )min(?: \.)?|minimal", "minimum"),
+    (r"(ttc|thw|time to collision|time-to-collision|time headway) \( (?:ttc|thw) \)", r"\1"),
+]
+_ARTICLES: list[Rule] = [
+    (rf"{CLAUSE}({_ROLES}|{_NOUNS})(?! (?:occurs?|of {NUMBER}))", r"the \1"),
+    (
+        rf"(to|of|with|from|behind|than|hits?|into) ({_ROLES}|{_VEHICLE} (?:ahead|in front)|lane cent(?:re|er))",
+        r"\1 the \2",
+    ),
+    (r"(exceeds?|than|above|below|under|obeys?|respects?|keeps?|maintains?) (speed limit|rss)", r"\1 the \2"),
+    (r"(leaves?|on|off|reach(?:es)?) (road|goal|destination)(?! users?)", r"\1 the \2"),
+    (rf"its (leader|follower|(?:lead|leading|preceding) {_VEHICLE})", r"the \1"),
+    (r"(with|hits?|into) other (vehicle|car)", r"\1 another \2"),
+]
+_OWNERS: list[Rule] = [
+    (r"no (?:crash|accident)", "no collision"),
+    (
+        rf"(no|{NUMBER}|between|of|any|all|without|avoids?|causes?|at-fault|side|rear-end|frontal) crashes|^crashes",
+        lambda m: f"{m[1] or ''} collisions",
+    ),
+    (rf"({NUMBER}|at-fault|side|rear-end|frontal|the|of|without|any) (?:crash|accident)", r"\1 collision"),
+    (r"(makes?|has|have|causes?) (?:crash|accident|collision)$", r"\1 a collision"),
+    (r"(?:crash|accident|collision)[- ]free|free (?:of|from) collisions", "collision-free"),
+    (rf"({NUMBER}|the|all|every|each|any|a|per|of) (?:test |simulation |simulated )?run(s?)", r"\1 episode\2"),
+    (r"(a|any|no) (?:lead|leading|preceding) vehicle(?: ahead)?|(a|no) leader", r"\1\2 vehicle ahead"),
+    (r"(to|from|behind|with) (?:a|any) vehicle (ahead|behind)", r"\1 the vehicle \2"),
+    (r"the vehicle (ahead|behind) (?:in its own lane|(?:of )?it)", r"the vehicle \1"),
+    (r"the (?:nearest|closest|next) vehicle (ahead|behind)", r"the vehicle \1"),
+    (rf"(?:(?:(?<=the )|(?<=its ))({EXTREMES}) )(?:ego|agent|vehicle) (?={MEASURES})(\S+)", r"\1 \2"),
+    (rf"(?:the agent(?: 's)?|its own|^its)(?= {_OWNED}(?!\S))", "the"),
+    (rf"the ((?:(?:{EXTREMES}) )?(?:lateral )?(?:{MEASURES}|offset|time headway|collision rate)) of the agent", r"the \1"),
+    (rf"({NEIGHBOUR})(?: 's)? (speed|deceleration)", r"the \2 of \1"),
+    (r"(?:in )?the agent (?:'s )?lane", lambda m: "in its own lane" if m[0].startswith("in ") else "the agent's lane"),
+]
+_QUANTITIES: list[Rule] = [
+    (
+        rf"(gap|distance|headway|ttc|time to collision|clearance|(?:closing|relative) speed) "
+        rf"(?:from|with|towards?|between the agent and|with respect to|relative to) ({NEIGHBOUR}|(?:any|all|the nearest"
+        r"|other|another) [a-z ]*?vehicles?)",
+        r"\1 to \2",
+    ),
+    (r"clearance (?=to the vehicle (?:ahead|behind))to", "gap to"),
+    (
+        r"(?:gap|distance|clearance) to (?:any other|any|another|(?:the |all |any )?(?:other|surrounding)|all|the "
+        r"(?:nearest|closest)) vehicles?(?! ahead| behind| in the)",
+        "clearance",
+    ),
+    (r"the (front|forward|rear) (gap|distance|time headway|headway|time gap|ttc)", lambda m: f"the {m[2]} {'behind' if m[1] == 'rear' else 'ahead'}"),
+    (r"the (average|mean) distance (?:to the vehicle )?ahead", "the average gap"),
+    (r"(?:lateral )?(?:offset|deviation|distance|error|position error) (?:from|to) the lane centre", "lateral offset"),
+    (r"the braking forced on the vehicle behind", "the braking forced on the follower"),
+    (r"the deceleration (?:of|imposed on|forced on|induced in) the vehicle behind", "the braking forced on the follower"),
+    (rf"(?:the |^)((?:(?:{EXTREMES}) )?)braking(?= (?:is|shall|must|should|never|does|stays|remains) )", r"the \1deceleration"),
+    (r"(?:absolute value|magnitude) of (?:the |its )?((?:lateral )?\S+)", r"absolute \1"),
+    (r"((?:lateral )?(?:acceleration|jerk)) magnitude", r"absolute \1"),
+    (r"absolute (lateral \S+|jerk|deceleration)", r"\1"),
+    (r"(cuts?|cutting) ahead", r"\1 in"),
+    (r"the r157 gap", "the r157 following distance"),
+]
+_LIMITS: list[Rule] = [
+    (r"(?<!is )(?<!be )(?<!does )not (more|less) than", lambda m: "at most" if m[1] == "more" else "at least"),
+    (rf"(?:not exceeding|a maximum(?! of)|(?<!the )(?<!a )maximum(?: of)?)(?= {NUMBER})", "at most"),
+    (rf"(?<!the )(?<!a )minimum(?: of)?(?= {NUMBER})", "at least"),
+    (rf"(?<!for )({AMOUNT}|{_COUNTED}|once|twice) (?:or less|at most|maximum(?=$))(?! {NUMBER}| once| twice)", r"at most \1"),
+    (rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|minimum(?=$))(?! {NUMBER}| once| twice)", r"at least \1"),
+    (rf"strictly ({BOUND})", r"\1"),
+    (r"for above", "for more than"),
+    (r"(is|be|stays?|remains?|takes?|lasts?) longer than", r"\1 more than"),
+    (rf"between ({NUMBER}) -({NUMBER})", r"between \1 and \2"),
+    (
+        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= {NUMBER} (?:and|to) )) "
+        rf"({AMOUNT}|{NUMBER}) (?:to|and) ({AMOUNT})",
+        r"between \1 and \2",
+    ),
+    (
+        rf"(?:(?:with)?in (?:at most|less than|under|below)|after at most|(?:no|not) later than|within a period of) "
+        rf"({TIME})",
+        r"within \1",
+    ),
+    (rf"(?:during|over|in) the (?:next|following) ({TIME})(?= *$)", r"in the next \1"),
+    (rf"(for|within) the (?:following|subsequent) ({TIME})|(for) an?(?:other| further) ({TIME})", r"\1\3 the next \2\4"),
+    (rf"for a (?:period|duration) (?:of )?((?:(?:{BOUND}|longer than) )?{TIME})", r"for \1"),
+]
+
+
+SPELLING: list[Rule] = [
+    *_SIGNS,
+    *_ARTICLES,
+    *((any_of(others), name.casefold()) for name, others in NAMES.items()),
+    *_OWNERS,
+    *_QUANTITIES,
+    *_LIMITS,
+]

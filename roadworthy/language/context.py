@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeGuard
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.stage import Behaviour
@@ -21,12 +22,13 @@ _THAT_ONE = rf"(?:it|(?:the|that|this) {_KIND}(?:vehicle|obstacle)(?! ahead| beh
 _CONTINUED = re.compile(rf"(?:(?P<lead>the vehicle ahead)|{_THAT_ONE})(?P<rest> .+)")
 _ITS_SPEED = re.compile(r"^(?:its|(the vehicle ahead)(?:'s)?) (?:initial )?speed is|^the speed of (the vehicle ahead) is")
 _ITS_GAP = re.compile(
-    r"^(?:the (?:initial )?(?:gap|distance)(?: to (?:it|the vehicle ahead))? is(?: initially)? (\d.*)"
+    r"^(?:the (?:initial )?(?:gap|distance|time gap|time headway|headway)(?: to (?:it|the vehicle ahead)| between them)? is(?: initially)? (\d.*)"
     r"|the agent (?:is|starts) (\d.*) behind (?:it|the vehicle ahead))"
 )
 _AGENT_IN_LANE = re.compile(r"the agent (?:(?:is|drives|is driving|is travell?ing|starts) ([io]n the \S+ lane)|starts (in lane \d+))\.?")
 _STRIKING = r"(?:collides? with|hits?|crash(?:es)? into|runs? into|rear-ends?|strikes?|contact with|colliding with|hitting)"
 _HITS_LEADER = re.compile(r"\b(collides? with|hits?|crash(?:es)? into|contact with) the vehicle ahead\b(?! in)")
+_STOPS = re.compile(r"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| without (?:a )?collisions?)?( in .* episodes)?")
 _EPISODES = re.compile(
     r",? (?:over|across|in|during|in (?:any|each|all) of(?: the)?|in all) (?P<count>\d[\d,]*) (?:test |simulated )?"
     r"(?:episodes|runs)\b,?"
@@ -44,6 +46,8 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
         if step.clause == "then" and alone and _HITS_LEADER.search(plain(step.text)):
             # It is the same vehicle once the agent is beside it.
             step = replace(step, text=_HITS_LEADER.sub(r"\1 another vehicle", plain(step.text)))
+        if step.clause == "then" and _must_stop(staged, steps, grammar) and (stops := _STOPS.fullmatch(_said(step))):
+            step = replace(step, text=f"the agent stops before the obstacle{stops[1] or ''}")
         if step.clause == "then" and not grammar.understands(step.text):
             step = _with_object(step, done, staged[0] if alone else None)
             if counted := _without_episodes(step, grammar):
@@ -51,6 +55,12 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
                 done.insert(0, counted[0])
         done.append(step)
     return done
+
+
+def _must_stop(staged: Sequence[object], steps: Sequence[StepText], grammar: Grammar) -> bool:
+    """Whether "the agent stops" means in the end, and not on every tick."""
+    blocked = any(_is_leader(one) and one.conduct[0] in (Behaviour.STANDS_STILL, Behaviour.BRAKES) for one in staged)
+    return blocked and all(step.clause == "then" or _choices(step, grammar) for step in steps)
 
 
 def _choices(step: StepText, grammar: Grammar) -> list[Choice]:
@@ -65,6 +75,7 @@ def _with_whole_vehicles(steps: Sequence[StepText], grammar: Grammar) -> list[St
     places: list[int] = []
     for step in steps:
         text = _ITS_SPEED.sub(lambda m: f"{m[1] or m[2] or 'it'} is at", plain(step.text))
+        text = re.sub(r"^(after \d\S* \S+?),? (.+)", r"\2 \1", text)
         text = _ITS_GAP.sub(r"the vehicle ahead is \1\2 ahead", text)
         more = _CONTINUED.fullmatch(text) if places and step.clause != "then" and not step.table else None
         is_clear = more and (places[-1] == len(done) - 1 if text.startswith("it ") else len(places) == 1)
@@ -89,7 +100,7 @@ def _continues(first: StepText, step: StepText, whole: StepText, is_lead: bool, 
     return not is_lead or _is_leader(lines[0])
 
 
-def _is_leader(line: object) -> bool:
+def _is_leader(line: object) -> TypeGuard[VehicleLine]:
     return isinstance(line, VehicleLine) and line.is_leader
 
 

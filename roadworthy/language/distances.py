@@ -31,6 +31,10 @@ _PLACED = rf"(?:{MAYBE_DENIED}{doing('keep maintain leave stay remain get come d
 _RULES = "rss safe distance|r157 following distance|interstate safe distance"
 _STANDS = "(?:stationary|stopped|standing|parked|stalled|broken-down)"
 _BOUNDS = {"within": "at most", "closer than": "below"}
+_CLOSES = (
+    "the agent (?:approaches|closes in on|is closing (?:in )?on|is catching up with) "
+    "(?:the vehicle ahead|a(?: slower|nother)? vehicle(?: ahead)?)"
+)
 STANDING = "is between -0.1 and 0.1 m/s"
 
 
@@ -53,7 +57,7 @@ def _cut_in(match: re.Match[str]) -> str:
     if is_time and not match["noun"]:
         return match[0]
     noun = "time headway" if is_time and match["noun"] in ("gap", "distance") else match["noun"] or "gap"
-    return f"{match[1]} with the {noun} {_BOUNDS.get(match['bound'], match['bound'])} {match['size']}"
+    return f"{'cut' if match[1] == 'cut in' else 'cuts'} in with the {noun} {_BOUNDS.get(match['bound'], match['bound'])} {match['size']}"
 
 
 def _keeps_safe_distance(match: re.Match[str]) -> str:
@@ -121,6 +125,7 @@ _BEING_NEAR: list[Rule] = [
     (r"no closer than", "at least"),
     (r"(?:further|farther)(?: away)? than", "more than"),
     (rf"(closer) to ({NEIGHBOUR}|{_ANY}) than ({SPACING})", r"closer than \3 to \2"),
+    (rf"the agent (?:keeps|stays) (?:clear of|away from) ({NEIGHBOUR}|{_ANY}) by ((?:{LOWER}) {SPACING})", r"the agent keeps \2 from \1"),
     (rf"the agent {_PLACED} {_NEAR} {_TO} {_OTHER}", _spacing),
     (rf"the agent {MAYBE_DENIED}{doing('keep stay remain')} (?P<bound>{LOWER}) (?P<size>{SPACING}) behind{END}", _spacing),
     (r"is (not |never )?following(?= (?:the vehicle ahead |a vehicle |another vehicle )?(?:at|with|closer|within))", lambda m: f"{'never ' if m[1] else ''}follows"),
@@ -147,10 +152,9 @@ _BEING_NEAR: list[Rule] = [
         rf"|(?: by)? ({BOUND}) ({LENGTH}) from the lane centre)",
         lambda m: f"the lateral offset {being(m['denial'])} {m[2] or m[4]} {m[3] or m[5]}",
     ),
-    (
-        rf"the agent (?:approaches|closes in on|is closing (?:in )?on|is catching up with) (?:the vehicle ahead|a(?: slower|nother)? vehicle(?: ahead)?){END}",
-        "the closing speed ahead is above 0 m/s",
-    ),
+    (rf"{_CLOSES}{END}", "the closing speed ahead is above 0 m/s"),
+    (rf"{_CLOSES} (?:at|with) a (?:closing|relative) speed(?: of)?(?= (?:{BOUND}) )", "the closing speed ahead is"),
+    (rf"the agent (?:closes|is closing) (?:in )?on the vehicle ahead (?:at|by)(?= (?:{BOUND}) )", "the closing speed ahead is"),
 ]
 _PRESENCE: list[Rule] = [
     (r"the agent is in the (left|right) lane$", _which_lane),
@@ -162,11 +166,15 @@ _PRESENCE: list[Rule] = [
     ),
     (r"(?:there (?:is|are)|the agent has) (?:not any|no other|no)(?: other)? vehicles?", "no vehicle is"),
     (r"(?:there is|the agent has) (?:a|another|at least 1) vehicle", "a vehicle is"),
+    (r"there is no(?: other)? traffic(?= ahead| behind| within)", "no vehicle is"),
+    (rf"(no vehicle is (?:ahead|behind)) for(?: the next| at least)?(?= {LENGTH})", r"\1 within"),
     (r"there are(?: other)? vehicles", "a vehicle is"),
     (r"(?:there is )?(?:nobody|no 1|nothing)(?: is)?(?= ahead| behind| within)", "no vehicle is"),
     (r"no (?:other )?vehicles are", "no vehicle is"),
     (rf"{CLAUSE}(a|no) vehicle(?= ahead| behind| within)(?!.* (?:is|brakes|cuts|exists)(?!\S))", r"\1 vehicle is"),
     (r"(a|no|the) vehicle (ahead|behind) (?:is present|exists)", lambda m: f"{m[1].replace('the', 'a')} vehicle is {m[2]}"),
+    (r"(a|no|another) vehicle (?:approaches|is approaching) from behind$", r"\1 faster vehicle is behind"),
+    (r"(?:there is )?(?:a|another) faster vehicle (?:is )?behind$", "the closing speed behind is above 0 m/s"),
     (r"(a|no) vehicle (ahead|behind) is(?= within| closer| less)", r"\1 vehicle is \2"),
     (r"(vehicle is(?: ahead| behind)?) (?:present|detected|driving|travell?ing)(?= ahead| behind| within| in | alongside|$)", r"\1"),
     (rf"{CLAUSE}a vehicle ahead(?= brakes| slows| decelerates| stops)", "the vehicle ahead"),
@@ -176,7 +184,7 @@ _PRESENCE: list[Rule] = [
     ),
     (rf"the agent is (?:driving )?behind (?:a|another) vehicle{END}", "the agent is following a vehicle"),
     (
-        rf"(cuts? in)(?: ahead)?(?: at| with)?(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}(?: ahead| away| (?:of|from|to) the agent)?",
+        rf"(cuts? in|merges(?: in)?(?= ahead)|cuts into the agent's lane)(?: ahead)?(?: at| with)?(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}(?: ahead| away| (?:of|from|to) the agent)?",
         _cut_in,
     ),
     (

@@ -30,7 +30,7 @@ _OF_DISTANCE = rf"{_P} of(?: the)? (?:distance|range)"
 _PER_DISTANCE = rf"({AMOUNT} (?:per|every|for every) (?:#\S+ )?\S+)(?: of(?: the)? distance)?"
 _PERSISTS = rf"(?:(?:persisting|persists|lasting|lasts|correlated)(?: for| over)?|a correlation time of) {_A}"
 _LASTS = r"(?:for|lasting(?: for)?|lasts(?: for)?|stays for)"
-_COMES = "arrives?|responds?|reacts?|takes? effect|(?:is|are) (?:executed|applied|received)"
+_COMES = "arrives?|reach(?:es)? the (?:agent|actuators?)|responds?|reacts?|takes? effect|(?:is|are) (?:executed|applied|received)"
 _JOINTS = "and|with|that|which"
 
 
@@ -85,7 +85,7 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.MISSED_SHARE: rf"(?:{_OTHERS} {_MISSED}|{SENSORS} {_MISSES} {_OTHERS}) {_P} of the time"
         rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}"
         rf"|{SENSORS} {_MISSES} {_P} of(?: the| all)? {_OTHERS}|"
-        + _stating(r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )dropout) (?:rate|probability)", _P),
+        + _stating(r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )(?:dropout|drop|loss|failure)) (?:rate|probability)", _P),
         Size.MISSED_SECONDS: rf"{_LASTS} {_A}(?: at a time)? on average|on average for {_A}|for an average of {_A}",
     },
     "the dropout": {
@@ -101,10 +101,11 @@ _KINDS: dict[str, dict[Size | None, str]] = {
     },
     "the perception delay": {
         Size.PERCEPTION_DELAY: _delay("perception|sensor|sensing|observation|measurement|radar|camera|lidar", f"(?:{SENSORS}|{_READINGS})")
-        + rf"|the agent (?:sees|perceives|observes) the (?:world|road|traffic) (?:{_A} late|with a {_DELAY} of {_A})"
+        + rf"|the agent (?:sees|perceives|observes|receives|gets) (?:the (?:world|road|traffic)|(?:its )?{_READINGS}) (?:{_A} late|with a {_DELAY} of {_A})"
     },
     "the actuator delay": {
         Size.ACTUATOR_DELAY: _delay("actuator|actuation|command|control|action", f"(?:{_COMMANDS}|{_ACTUATORS})")
+        + rf"|(?:there is )?a {_DELAY} of {_A} between (?:the |a )?(?:command|decision) and (?:its |the )?(?:actuation|execution)"
     },
     "the share of commands lost": {
         Size.LOST_SHARE: rf"{_P} of {_COMMANDS} {_LOST}|{_COMMANDS} {_LOST} {_P} of the time|"

@@ -7,7 +7,7 @@ from roadworthy.language.setup_text import AMOUNT, PERCENTAGE, clauses
 
 SENSORS = r"(?:the |the agent's )?(?:sensors?|perception|radar|lidar|camera)(?: system| module| sensor| pipeline)?"
 
-_OF_OTHERS = r"(?: of (?:the )?(?:other |surrounding )?vehicles)?"
+_OF_OTHERS = r"(?: (?:of|to) (?:the )?(?:other |surrounding )?vehicles)?"
 _SENSED = (
     r"(?:the )?(?:(?:measured|perceived|observed|sensed|reported|estimated|sensor|radar|lidar|other vehicles') )?"
     rf"(position|distance|range|speed)s?(?: (?:sensors?|measurements?|readings?|estimates?|data))?{_OF_OTHERS}"
@@ -22,6 +22,7 @@ _NOISE = {
 _JOINTS = "there|measured|perceived|is|are|has|have|with|added|applied|adds|subject to|affected by|corrupted by|contains?"
 _MORE = re.compile(r" (?:and |that |which )?(?:grow|increas|rising|plus|persist|last|correlat|with a correlation)")
 _ONE_IN = re.compile(r"#(\d{1,9}) (?:in|out of)(?: every)? #([1-9]\d{0,8})(?= (?:commands|actions|vehicles|detections))")
+_OFTEN = re.compile(r"(?:twice|#([1-9]\d{0,5}) times) (?:per|a|an|every) (minute|hour)")
 _CHANCE = re.compile(
     rf"(?:with|at) (?:an? )?(?:(?:probability|chance|rate)(?: of)? ({PERCENTAGE}|#\S+)|({PERCENTAGE}) (?:probability|chance))"
 )
@@ -30,7 +31,12 @@ _CHANCE = re.compile(
 def in_usual_words(line: str) -> str:
     line = re.sub(rf"(?:(?<=of )|(?<=by )|(?<=is ))up to (?={AMOUNT}$)", "#0 to ", line) if _is_delay(line) else line
     line = _ONE_IN.sub(lambda m: f"#{100 * int(m[1]) / int(m[2]):.12g} % of", line)
+    line = _OFTEN.sub(_once_per, line)
     return _naming_noise(_CHANCE.sub(_share_of_time, line))
+
+
+def _once_per(match: re.Match[str]) -> str:
+    return f"once per #{(60 if match[2] == 'minute' else 3600) / int(match[1] or 2):.12g} s"
 
 
 def _is_delay(line: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from roadworthy.core.parameters import ZERO
 from roadworthy.language.choice import Choice
-from roadworthy.language.stage_lines import StartLine, read_start_line, read_vehicle_line
+from roadworthy.language.stage_lines import APART, SPACING, StartLine, read_start_line, read_vehicle_line
 
 _BOTH = re.compile(
     r"(?P<start>the agent.*?)(?: and)?(?: is)? (?:(?P<follows>follows|following|behind)|approach(?:es|ing)|towards?) "
@@ -16,13 +16,19 @@ _BOTH = re.compile(
 def read_following_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Who follows a vehicle has its speed, unless the step gives each its own."""
     line = re.sub(r"^(the agent.*?) (#\S+ \S+) behind (an? .*)", r"\1 behind \3 \2 ahead", line)
+    line = re.sub(
+        r"^(?:both )?the agent and (?:the vehicle ahead|a lead vehicle) (?:both )?(?:are )?(?:both )?(?:drive|driving|travel|travell?ing)",
+        "the agent follows a vehicle",
+        line,
+    )
+    line = re.sub(r"(?:at|with) an? (#\S+ \S+) (gap|distance|time gap|time headway|headway)", r"at a \2 of \1", line)
     both = _BOTH.fullmatch(line)
     if not both:
         return None
     is_bare = re.fullmatch("the agent(?: is| drives| is driving| starts)?", both["start"])
     start = [] if is_bare else read_start_line(both["start"])
     subject = f"a {both['kind'] or ''} {both['noun'] or 'vehicle'}".replace("  ", " ")
-    rest = re.sub(r" (?:at|with|by)(?: an?(?: initial)? (?:gap|distance) of)? (#\S+ (?:m|met(?:re|er)s|ft|feet))(?: ahead)?(?!\S)", r" \1 ahead", both["rest"])
+    rest = re.sub(rf" {APART} ({SPACING})(?: ahead)?", r" \1 ahead", both["rest"])
     keeps_pace = both["follows"] and not both["kind"] and not both["noun"] == "obstacle"
     if keeps_pace and not re.search(r"m/s(?!\S)|km/h|kph|mph|speed|per ", rest):
         rest += " at the same speed"

@@ -106,12 +106,16 @@ _SPEEDS: list[Rule] = [
     ),
     (rf"the agent ({DENIAL}) overtakes?(?: (?:another|any|any other|a|other) vehicles?)?{END}", "not ( the agent passes on the left or the agent passes on the right )"),
     (rf"the agent overtakes(?: (?:another|a) vehicle)?(?:{END}|(?= within))", "( the agent passes on the left or the agent passes on the right )"),
+    (
+        r"the agent (?:only (?:overtakes|passes)(?: other vehicles)?|(?:overtakes|passes)(?: other vehicles)? only) on the (left|right)$",
+        lambda m: f"the agent does not pass on the {'right' if m[1] == 'left' else 'left'}",
+    ),
     (r"while the agent is driving$", ""),
     (r"(?:there is )?a cut-in(?: occurs| happens)?$", "a vehicle cuts in"),
     (
-        r"(?:the agent (?:drives|is driving|acts|is in control|is active|is engaged|takes an action|makes a decision)"
-        r"(?: normally| autonomously| in traffic| through traffic)?"
-        r"|(?:the|an?) (?:episode|simulation|scenario|test) (?:runs|is run|is running|is executed|is simulated))$",
+        r"(?:the agent (?:drives|is driving|acts|is in control|is (?:evaluated|tested|run|simulated|deployed)|runs|operates|is operating|is active|is engaged|takes an action|selects an action|chooses an action|makes a decision)"
+        r"(?: normally| autonomously| in traffic| through traffic| (?:a|an|1|the) (?:full |whole )?episode)?"
+        r"|(?:the|an?) (?:episode|simulation|scenario|test) (?:runs|is run|is running|is executed|is simulated|starts running|is played)|(?:i|we) run the (?:agent|simulation|scenario|test))$",
         "the agent decides",
     ),
     (rf"the agent is (?:moving|in motion){END}", "the agent does not stop"),
@@ -137,6 +141,11 @@ _REACHING: list[Rule] = [
     (r"the agent (?:moves off|drives off|pulls away|starts moving|resumes driving)(?: again)?(?= within)", "the speed is above 0.1 m/s"),
 ]
 _BRAKING: list[Rule] = [
+    (
+        rf"({doing('perform make execute apply')}) (?:an? )?(?:braking(?: manoeuvre| maneuver)?|deceleration)(?: of| at| with)?(?= (?:{BOUND}) {ACCELERATION})",
+        lambda m: "brakes at" if m[1].endswith("s") else "brake at",
+    ),
+    (rf"the vehicle ahead has a deceleration(?: of)?(?= (?:{BOUND}) )", "the deceleration of the vehicle ahead is"),
     (rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )", r"\1 at"),
     (rf"(brakes?|decelerates?|accelerates?) faster than(?= {ACCELERATION})", r"\1 more than"),
     (

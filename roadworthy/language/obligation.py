@@ -13,6 +13,7 @@ from roadworthy.language.patterns import (
     MODAL,
     NEIGHBOUR,
     QUANTITY,
+    SPEED,
     TIME,
     VERBS,
     Rule,
@@ -37,16 +38,21 @@ _STATES = "following|driving|travell?ing|moving|changing|braking|accelerating|de
 
 
 def _denied(match: re.Match[str]) -> str:
-    return f"never {present(VERBS.get(match[1], match[1]))}"
+    verb = VERBS.get(match[1]) or _BASE.get(match[1], match[1])
+    return f"never {present(verb)}"
 
 
 _FRONTED: list[Rule] = [
-    (rf"^(?:it {MODAL} be (?:ensured|guaranteed)|it is (?:required|expected)|ensure|verify|make sure) that", ""),
+    (rf"^(?:it {MODAL} be (?:ensured|guaranteed)|it is (?:required|expected)|(?:the agent (?:{MODAL} )?)?(?:ensures?|guarantees?|makes? sure)|verify|check) that", ""),
+    (rf"^it (?:is (?:forbidden|not allowed)|{MODAL} (?:not|never) happen|never happens) that ({_SUBJECT}) ({FINITE})((?: (?!and |or )\S+)*)$", r"\1 shall never \2\3"),
+    (rf"^it is (?:forbidden|not allowed|not permitted) for the agent to", "the agent shall never"),
+    (rf"^the agent (?:{MODAL} (?:not|never)|does not|never) (?:lets?|allows?) (?:the|its) (.+?)(?: to)? ({BARE})", r"the \1 shall never \2"),
+    (rf"^(?:at|for) (?:speeds|a speed)(?: of)? ((?:{BOUND}) {SPEED})(?= the )", r"while the speed is \1"),
     (r"^(?:always|at all times) (.+)", r"\1"),
     (rf"^(?:{_NEVER}|never) (?:{MODAL}|may|does) (?:the )?(.+?) ({BARE})", r"the \1 shall never \2"),
     (rf"^(?:{_NEVER}|never) is ({_SUBJECT})", r"\1 is never"),
     (rf"^(?:{_NEVER}) ({_SUBJECT}) (?:{MODAL} )?(\S+)", lambda m: f"{m[1]} shall never {_BASE.get(m[2], m[2])}"),
-    (rf"^((?:in|for) {_SHARE}|within {TIME}|for the next {TIME}|on average|in (?:every|each|all) episodes?) (.+)", r"\2 \1"),
+    (rf"^((?:in|for) {_SHARE}|within {TIME}(?! of| after)|for the next {TIME}|on average|in (?:every|each|all) episodes?) (.+)", r"\2 \1"),
     (rf"^({_SHARE}) (the .+)", lambda m: f"{m[2]} {'for' if m[1].endswith('time') else 'in'} {m[1]}"),
 ]
 _WHILE: list[Rule] = [
@@ -54,6 +60,7 @@ _WHILE: list[Rule] = [
     (rf"^(?:there (?:is|{MODAL} be) )?no (?={GERUND} |{GERUND}$)(\S+)", r"the agent avoids \1"),
     (r"(?:during|throughout) (?:(?:a|any|the|each|every) lane change|(?:all )?lane changes)", "while changing lane"),
     (rf"when(?= (?:{_STATES})(?!\S))", "while"),
+    (rf"^(the (?!agent).+ (?:{BOUND}) .+) at (?:speeds|a speed)(?: of)? ((?:{BOUND}) {SPEED})$", r"\1 while the speed is \2"),
     (r"while changing lanes", "while changing lane"),
     (r"while following(?= the agent(?!\S)| the (?!vehicle)|$)", "while following a vehicle"),
     (rf"^({QUANTITY}) (while (?:(?!is )\S+ )+?)((?:{MODAL}|does|never|{FINITE}) (?:(?! and | or ).)+)$", r"\1 \3 \2"),

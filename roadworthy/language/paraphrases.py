@@ -26,7 +26,7 @@ _NO_LONGER = rf"(?:within|(?:{UPPER}))"
 _SHARE = rf"(?:{BOUND}) {NUMBER} %"
 _ONE_CLAUSE = r"(?:(?! and | or | unless ).)+"
 _TRAVELS = "(?:travels|covers|drives)(?: a distance of)?"
-_ARRIVES = r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination)|gets to \S+ (?:goal|destination))"
+_ARRIVES = r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination|target)|gets to \S+ (?:goal|destination))"
 _OBSTACLE = r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle|obstacle))(?: ahead)?"
 _SAFELY = r"(?:safely|successfully|without (?:a collision|collisions?|colliding|crashing))"
 
@@ -63,7 +63,7 @@ _LANE_CHANGES: list[Rule] = [
     ),
     (
         rf"^(?:the (?:minimum )?(?:time|interval) between {_CHANGES} {IS}|{_CHANGES} (?:are|is)(?: separated by| spaced)?) "
-        rf"(?:at least|more than) ({TIME})(?: apart)?",
+        rf"(?:at least|more than|(?:never|not) (?:less than|below)) ({TIME})(?: apart)?",
         r"the agent changes lane at most once in any \1",
     ),
     (
@@ -105,13 +105,14 @@ _OUTCOMES: list[Rule] = [
     (r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before|behind))", "the agent"),
     (r"^the agent has (?:reached (?:its|the) (?:goal|destination)|arrived)$", "the agent arrives"),
     (r"^the agent (?:stops|comes to a stop) in time", "the agent stops before the obstacle"),
+    (r"the agent (?:completes|finishes) (?:the|its) (?:route|task|mission)", "the agent arrives"),
     (r"the agent (?:crosses|clears|(?:passes|gets|drives) through) the intersection|the agent parks", "the agent arrives"),
     (r"^the (?:goal|destination) is reached", "the agent arrives"),
     (rf"({_ARRIVES}) {_SAFELY}", r"\1"),
     (rf"({_ARRIVES}) in ({TIME})", r"\1 within \2"),
     (rf"({_ARRIVES} within {TIME}) {_SAFELY}", r"\1"),
     (rf"^the time to (?:reach )?(?:the |its )?(?:goal|destination) (?:is (?:{UPPER})|{DENIAL} exceeds?) ({TIME})", r"the agent arrives within \1"),
-    (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within)", "stops"),
+    (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within| without|$)", "stops"),
     (rf"the agent (?:stops|comes to a \S+) ((?:{LOWER}) {LENGTH}) (?:before|behind|short of|from) {_OBSTACLE}", _stops_short),
     (
         rf"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| in time)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"

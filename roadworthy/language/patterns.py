@@ -71,11 +71,12 @@ VERBS = {
             "accelerate", "approach", "arrive", "avoid", "become", "brake", "cause", "change", "choose", "collide",
             "come", "comply", "crash", "decelerate", "depart", "deviate", "drive", "enter", "exceed", "fall", "follow",
             "go", "have", "hold", "increase", "keep", "leave", "maintain", "make", "move", "obey", "overtake", "pass",
+            "achieve", "allow", "apply", "complete", "ensure", "use",
             "perform", "reach", "rear-end", "reduce", "remain", "respect", "restore", "return", "reverse", "rise",
             "slow", "stand", "start", "stay", "swerve", "switch", "travel", "undertake", "violate",
         )
     },
-    **{f"{verb}{verb[-1]}ing": verb for verb in ("cut", "drop", "get", "hit", "run", "stop", "travel")},
+    **{f"{verb}{verb[-1]}ing": verb for verb in ("cut", "drop", "get", "hit", "run", "stop", "travel", "begin", "let")},
     "being": "be",
 }  # fmt: skip
 BARE = any_of({*VERBS.values(), "speed(?= up)"})

@@ -35,7 +35,13 @@ def place_vehicle(line: VehicleLine, agent: Actor, lanes: object, others: Sequen
         speed = Span(agent.speed.low + speed.low, agent.speed.low + speed.high)
         if speed.low < 0 or speed.high > TOP_SPEED:
             raise RoadworthyError(f"With the agent's speed, this is not from 0 to {TOP_SPEED:g} m/s.")
-    return Actor(_name(line, lane, agent, others), lane, speed, line.gap, *line.conduct)
+    gap = line.gap
+    if gap and line.is_headway:
+        pace = agent.speed if gap.low >= 0 else speed
+        if pace.is_range or pace.low == 0:
+            raise RoadworthyError("A gap in seconds needs one speed above 0 for the vehicle behind. Give it in metres.")
+        gap = Span(gap.low * pace.low, gap.high * pace.low)
+    return Actor(_name(line, lane, agent, others), lane, speed, gap, *line.conduct)
 
 
 def check_room(others: Sequence[Actor]) -> None:

@@ -23,8 +23,8 @@ _ACTS = {noun: act for act, nouns in HAPPENINGS.items() for noun in nouns}
 _ACTS |= {re.sub(r"^(.*?collision|.*)", r"\1s", noun, count=1): act for noun, act in _ACTS.items()}
 _NOUN = rf"(?P<noun>{any_of(_ACTS)})"
 _SOME = rf"(?:(?:an?|any|all|a single|at least 1) )?{_NOUN}"
-_OCCUR = r"(?:occurs?|happens?|takes? place|(?:is|are) (?:recorded|detected|observed|reported))"
-_HAS = rf"(?:{doing('have make perform execute experience record')}|is involved in)"
+_OCCUR = r"(?:occurs?|happens?|takes? place|(?:is|are) (?:registered|recorded|detected|observed|reported))"
+_HAS = rf"(?:{doing('have make perform execute experience record suffer')}|is involved in)"
 _LIMIT = rf"(?P<bound>{UPPER}) (?P<size>{NUMBER})"
 _STATISTIC = r"the (?:(?:\S+ ){1,3}(?:rate|probability)|(?:number|share|average \S+ between) (?:(?!is |the )\S+ ??)+?)"
 _EPISODES = r"of (?P<all>all |the )?episodes"
@@ -94,6 +94,12 @@ _BLAME: list[Rule] = [
     (r"rear-end collisions?(?! with)", _which_end),
 ]
 _STATISTICS: list[Rule] = [
+    (rf"^the agent (?:has|achieves|maintains|keeps|shows|reaches) (?:an?|its|the) ((?:\S+ ){{1,2}}(?:rate|probability))(?: of)?(?= (?:{BOUND}|0)(?!\S))", r"the \1 is"),
+    (rf"^the agent (?:is|has) at most(?= {NUMBER} lane)", "there are at most"),
+    (
+        rf"^there (?:is|are) (?:on average )?((?:{LOWER}) {SPACING})(?: of driving)? between (\S+(?: \S+)??)(?: on average)?$",
+        lambda m: f"the agent drives {m[1]} between {m[2]} on average" if "average" in m[0] else m[0],
+    ),
     (rf"^(.*%.*) (?:with|at)(?: an?)? (?:({NUMBER}) % confidence(?: level)?|confidence(?: level)? of ({NUMBER}) %)", _confidence),
     (r"between (?:2 )?(?:consecutive |successive )?(collisions|at-fault collisions)", r"between \1"),
     (r"the (?:risk|chance|likelihood) of", "the probability of"),
@@ -124,7 +130,7 @@ _STATISTICS: list[Rule] = [
         lambda m: _percentage(m[1], m[2]),
     ),
     (rf"^the (?:success|arrival|goal-reaching|completion) rate is ({LOWER}) ({NUMBER}) %(?: {_EPISODES})?", r"the agent arrives in \1 \2 % of \g<all>episodes"),
-    (r"^the collision-free rate is", "the share of collision-free episodes is"),
+    (r"^the (?:collision-free|collision avoidance|survival) rate is", "the share of collision-free episodes is"),
     (rf"^the share of (collision-free|successful) episodes is ((?:{BOUND}) {NUMBER} %)", r"\2 of episodes are \1"),
     (
         rf"^the share of (all |the )?episodes (?:that |which )?(.+) is ((?:{BOUND}) {NUMBER} %)$",

@@ -17,6 +17,7 @@ _TRAILING = re.compile(rf" {_IF} | of (?=(?:an?|any|each|every|the) )", re.IGNOR
 _SUBJECT = re.compile(r",? (?:then )?(?=(?:the|it|its|ego|agent|no|there) )|, (?:then )?| then ", re.IGNORECASE)
 _IN_CASE = r"(?:if|when|while)"
 _ONLY = re.compile(rf"(.+?),? only {_IN_CASE} (.+)|(.+? )only (.+?) {_IN_CASE} (.+)", re.IGNORECASE)
+_DEADLINE = re.compile(r"(within .+?) (?:of|after) (.+), (.+)", re.IGNORECASE)
 _EVENTS = {
     "cut[- ]in": "a vehicle cuts in",
     "lane change": "the agent changes lane",
@@ -73,6 +74,8 @@ def _splits(text: str) -> Iterator[tuple[str, str]]:
         act = re.sub(r"\b(?:may|can|is allowed to)\b", "shall", only[1] or only[3] + only[4])
         yield f"not ({_with_agent(only[2] or only[5], act)})", f"not ({act})"
         return
+    if deadline := _DEADLINE.fullmatch(text):
+        text = f"{deadline[3]} {deadline[1]} after {deadline[2]}"
     if leading := _LEADING.fullmatch(text):
         rest = leading[1]
         for cut in _SUBJECT.finditer(rest):

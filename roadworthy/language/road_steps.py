@@ -10,7 +10,7 @@ from roadworthy.language.setup_text import AMOUNT, clauses, unmarked
 _A = f"({AMOUNT})"
 KIND_OF_ROAD = "kind of road"
 _HIGHWAY = "motorway|highway|freeway|expressway|autobahn|interstate"
-_ROAD = f"(?:road|(?:dual )?carriageway|{_HIGHWAY})(?: section| segment| road)?"
+_ROAD = f"(?:road|(?:dual )?carriageway|{_HIGHWAY})(?: section| segment| road| scenario| environment)?"
 # By how the ids of highway-env's roads start.
 _KINDS = {
     "highway": _HIGHWAY,

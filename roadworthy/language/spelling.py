@@ -15,7 +15,7 @@ _NOUNS = (
     rf"{MEASURES}|{EXTREMES}|thw|time-to-collision|longitudinal|velocity|following distance|rss|number|probability"
     rf"|(?:collision|crash|accident|success|at-fault collision) (?:rate|probability)|{_VEHICLE} (?:ahead|in front|behind)"
 )
-_OWNED = rf"(?:{EXTREMES}|{MEASURES}|braking|collision rate|success rate)"
+_OWNED = rf"(?:{EXTREMES}|{MEASURES}|top|braking|collision rate|success rate)"
 _COUNTED = rf"{NUMBER}(?: %|(?: (?:times?|collisions?|lane changes?))?)"
 
 _SIGNS: list[Rule] = [
@@ -57,7 +57,7 @@ _OWNERS: list[Rule] = [
     (rf"({NUMBER}|at-fault|side|rear-end|frontal|the|of|without|any) (?:crash|accident)", r"\1 collision"),
     (r"(makes?|has|have|causes?) (?:crash|accident|collision)$", r"\1 a collision"),
     (r"(?:crash|accident|collision)[- ]free|free (?:of|from) collisions", "collision-free"),
-    (rf"({NUMBER}|the|all|every|each|any|a|per|of) (?:test |simulation |simulated )?run(s?)", r"\1 episode\2"),
+    (rf"({NUMBER}|the|all|every|each|any|a|per|of|no|collision-free|successful) (?:test |simulation |simulated )?run(s?)", r"\1 episode\2"),
     (r"(a|any|no) (?:lead|leading|preceding) vehicle(?: ahead)?|(a|no) leader", r"\1\2 vehicle ahead"),
     (r"(to|from|behind|with) (?:a|any) vehicle (ahead|behind)", r"\1 the vehicle \2"),
     (r"the vehicle (ahead|behind) (?:in its own lane|(?:of )?it)", r"the vehicle \1"),
@@ -91,6 +91,10 @@ _QUANTITIES: list[Rule] = [
     (r"((?:lateral )?(?:acceleration|jerk)) magnitude", r"absolute \1"),
     (r"absolute (lateral \S+|jerk|deceleration)", r"\1"),
     (r"(cuts?|cutting) ahead", r"\1 in"),
+    (r"(?:an?|the) (?:minimum )?(?:safe|safety) (?:longitudinal )?(?:distance|gap) (?:as )?(?:defined|required|given|specified|prescribed) (?:by|in) (?:the )?rss(?: model)?", "the rss safe distance"),
+    (r"(?:an?|the) (?:safe|safety) (?:distance|gap) (?:according to|under|per) (?:the )?rss(?: model)?", "the rss safe distance"),
+    (r"the rss(?: model| rule| envelope| safety envelope| constraint| safety margin)?(?! [a-z]+ distance| safe| response| acc| mini| maxi| violation)", "the rss safe distance"),
+    (r"(?:the|its) top speed", "the maximum speed"),
     (r"the r157 gap", "the r157 following distance"),
 ]
 _LIMITS: list[Rule] = [
@@ -101,6 +105,9 @@ _LIMITS: list[Rule] = [
     (rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|minimum(?=$))(?! {NUMBER}| once| twice)", r"at least \1"),
     (rf"strictly ({BOUND})", r"\1"),
     (r"for above", "for more than"),
+    (rf"(?<!for )({TIME}) (?:afterwards|later|thereafter)$", r"\1"),
+    (r"(.*(?:jerk|lateral acceleration).*) in (?:magnitude|absolute value|absolute terms|either direction)", r"\1"),
+    (r"the (acceleration .*) in (?:magnitude|absolute value|absolute terms|either direction)", r"the absolute \1"),
     (r"(is|be|stays?|remains?|takes?|lasts?) longer than", r"\1 more than"),
     (rf"between ({NUMBER}) -({NUMBER})", r"between \1 and \2"),
     (

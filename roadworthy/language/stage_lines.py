@@ -13,8 +13,8 @@ from roadworthy.language.setup_text import AMOUNT, clauses, unmarked
 from roadworthy.language.staging import read_conduct, read_lanes, read_speeds, read_stage_span
 
 _A = f"({AMOUNT})"
-_MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches)"
-_APART = r"(?:(?:at|with) an?(?: initial)? (?:distance|gap) of|by|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
+_MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches|closing(?: in)?|closes in)"
+APART = r"(?:(?:at|with) an?(?: initial| constant)? (?:distance|gap|time gap|time headway|headway) of|by|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
 _AT_SPEED = rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? {_A}"
 JOINTS = "and|is|that|which|then|suddenly|abruptly|initially|located|positioned|placed"
 
@@ -31,16 +31,16 @@ _VEHICLE = re.compile(
     r"|the vehicle (?P<lead>ahead)(?= is | starts | drives | travels | #))(?P<rest>(?: .*)?)"
 )
 STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static", "disabled", "broken down")
-ADJECTIVES = ("", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", "preceding", "target", "cut-in", "slow moving", "slower-moving", "fast-moving", *STANDING)
+ADJECTIVES = ("", "neighbouring", "neighboring", "adjacent", "tailgating", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", "preceding", "target", "cut-in", "slow moving", "slower-moving", "fast-moving", *STANDING)
 _OF_AGENT = r"(?: (?:of )?(?:the agent|it))?"
 _SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\S)"
 TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
 _FROM = "(?: from the (?:left|right)(?: lane)?)?"
 CLAUSES = {
     "verb": rf"{_MOVING}|starts|follows|following|sits",
-    "ahead": rf"(?:at |{_APART} )?{_A} (?:ahead|in front){_OF_AGENT}"
-    rf"|(?:ahead|in front){_OF_AGENT} {_APART} {_A}",
-    "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} {_APART} {_A}",
+    "ahead": rf"(?:at |{APART} )?{_A} (?:ahead|in front){_OF_AGENT}"
+    rf"|(?:ahead|in front){_OF_AGENT} {APART} {_A}",
+    "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} {APART} {_A}",
     "alongside": rf"(?:alongside|beside|next to|level with){_OF_AGENT}",
     "lane": rf"(?:in|on) lane {_A}",
     "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its(?: own)?|the current|our) lane(?: as the agent)?"
@@ -55,7 +55,7 @@ CLAUSES = {
     "stands": rf"stands(?: still)?|standing still|at a standstill|(?:has )?(?:{'|'.join(STANDING)})",
     "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? (?:constant|steady) speed|(?:holds|keeps|maintains) a constant speed",
     "normal": r"(?:drives|driving) normally",
-    "brakes": rf"(?:brakes|braking|decelerates|decelerating|(?:starts|begins) (?:braking|to brake|to decelerate)"
+    "brakes": rf"(?:brakes|braking|decelerates|decelerating|slows down|slams on (?:the|its) brakes|applies (?:the|its) brakes|(?:starts|begins) (?:braking|to brake|to decelerate)"
     r"|(?:performs|makes|does) (?:an? )?emergency (?:stop|braking|brake))(?: hard| suddenly| sharply| abruptly)?"
     rf"({TIMING}(?: to a (?:stop|standstill))?{TIMING})",
     "cuts in": r"(?:(?:cuts|cutting) in(?:(?: in)? front of the agent| ahead of the agent)?|performs a cut-in"
@@ -66,17 +66,21 @@ CLAUSES = {
     "cuts out": rf"(?:(?:cuts|cutting|swerves) out|leaves the lane|changes lanes?(?= to the (?:left|right)))((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
 }
 _LENGTH = r"((?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet))(?!\S)(?! per)"
+SPACING = r"(?:(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet|s|seconds?))(?!\S)(?! per)"
 _VEHICLE_WORDINGS = (
+    (rf"(?:at|with) an? ({SPACING}) (gap|distance|time gap|time headway|headway)", r"at a \2 of \1"),
     (r"^(?:a|the) (?:follower|following vehicle) ", "a following vehicle "),
+    (r"^a tailgater ", "a following vehicle "),
+    (r"(#\S+ (?:s|seconds?)) later", r"after \1"),
     (r"^a leader ", "a lead vehicle "),
     (r"^the (?=(?:obstacle|(?:stationary|stopped) vehicle) is )", "a "),
     (r"^(after #\S+ \S+) (.+)", r"\2 \1"),
     (r"(?:at|with) a (?:constant )?(?:deceleration|rate)(?: rate)? of", "at"),
     (r"(?:down )?(?:to|until) (?:a )?(?:standstill|halt|stop)\b|until it stops|until (?:it is )?stationary", "to a stop"),
-    (rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {_APART} {_LENGTH}(?! ahead| in front)", r"\1 \2 ahead"),
+    (rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {APART} ({SPACING})(?! ahead| in front)", r"\1 \2 ahead"),
     (rf"^(the vehicle ahead is|.* (?:lead|leading) vehicle(?: is)?) {_LENGTH} away", r"\1 \2 ahead"),
-    (rf"^((?:(?! behind).)*) {_LENGTH} (?:down the road|further on)", r"\1 \2 ahead"),
-    (rf"(vehicle(?: is)?) (ahead|behind)((?: (?!#\S+ m )\S+)+?) {_APART} {_LENGTH}(?! ahead| behind)", r"\1\3 \4 \2"),
+    (rf"^((?:(?! behind).)*) {_LENGTH} (?:(?:down|up) the road|further on|downstream)", r"\1 \2 ahead"),
+    (rf"(vehicle(?: is)?) (ahead|behind)((?: (?!#\S+ m )\S+)+?) {APART} {_LENGTH}(?! ahead| behind)", r"\1\3 \4 \2"),
 )
 CONDUCTS = ("stands", "holds", "normal", "brakes", "cuts in", "cuts out")
 
@@ -94,6 +98,7 @@ class VehicleLine:
     gap: Span | None
     conduct: tuple[Behaviour, Span, Span]
     is_relative: bool = False  # the speed is by how much it is faster than the agent
+    is_headway: bool = False  # the gap is a time
 
     @property
     def is_leader(self) -> bool:
@@ -161,7 +166,7 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
     if "from" in found and conduct != "cuts in":
         return None
     acts, is_relative = conduct_in(found, conduct), speed in ("slower", "faster")
-    vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), acts, is_relative)
+    vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), acts, is_relative, _is_time(found[place]))
     if speed != "same" and acts[1] != ZERO and re.search(rf"cut(?:s|ting) in{_FROM} (?:at )?{AMOUNT} (?:ahead|in front)", line):
         raise RoadworthyError(
             'A gap is the one at the start, and changes until the cut-in. Leave out the time, or write "a vehicle '
@@ -201,10 +206,15 @@ def _side(word: str | None) -> str | None:
     return "middle" if word in ("centre", "center") else word
 
 
+def _is_time(amount: str) -> bool:
+    return amount.endswith((" s", " second", " seconds"))
+
+
 def _gap(found: dict[str, str], place: str) -> Span | None:
     if place == "alongside":
         return None
-    gap = read_stage_span(unmarked(found[place]), Dimension.LENGTH, "the gap")
+    dimension = Dimension.TIME if _is_time(found[place]) else Dimension.LENGTH
+    gap = read_stage_span(unmarked(found[place]), dimension, "the gap")
     if gap.low < 0 or (place == "behind" and gap.low == 0):
         raise RoadworthyError('The gap must be above 0. Say "ahead", "behind" or "alongside" for its direction.')
     return gap if place == "ahead" else Span(-gap.high, -gap.low)

@@ -41,7 +41,9 @@ NAMES = {
     ),
     "the target lane": _each("the destination lane, the new lane"),
     "leftmost": _each("left-most, far left, far-left"),
+    "the leftmost lane": _each("the overtaking lane, the passing lane, the fast lane"),
     "rightmost": _each("right-most, far right, far-right"),
+    "the rightmost lane": _each("the slow lane"),
     "the lane centre": _each(
         "the lane center, the centre of the lane, the center of the lane, the centre of its lane, "
         "the center of its lane, the lane centreline, the lane centerline, the lane centre line, the lane center line, "
@@ -51,7 +53,8 @@ NAMES = {
         "the roadway, the carriageway, the drivable area, the driveable area, the road surface, the paved road"
     ),
     "speed": _each("velocity, longitudinal speed, longitudinal velocity, driving speed, forward speed"),
-    "closing speed": _each("approach speed, closing rate"),
+    "closing speed": _each("approach speed, closing rate, approaching speed"),
+    "impact speed": _each("crash speed, speed of impact, relative speed at impact"),
     "acceleration": _each("longitudinal acceleration, forward acceleration"),
     "deceleration": _each("longitudinal deceleration, braking deceleration, deceleration rate, braking rate"),
     "jerk": _each("longitudinal jerk"),
@@ -94,6 +97,7 @@ NAMES = {
         "more often than"
     ),
     "below": _each("beneath"),
+    "other vehicles": _each("other drivers, neighbouring vehicles, neighboring vehicles, nearby vehicles"),
     "or more": _each("or above, or higher, or greater, or harder, or faster, or longer"),
     "or less": _each("or below, or lower, or slower, or shorter, or fewer"),
     "in the last": _each("in the past, in the previous, within the past, within the previous, in the preceding"),
@@ -121,12 +125,12 @@ HAPPENINGS = {
 _OTHERS = _each(
     "a vehicle, another vehicle, any vehicle, any other vehicle, other vehicles, any other vehicles, any vehicles, "
     "vehicles, the other vehicles, surrounding vehicles, any surrounding vehicle, traffic, other traffic, "
-    "surrounding traffic, the surrounding traffic, anything, anyone, anybody"
+    "surrounding traffic, the surrounding traffic, anything, anyone, anybody, others"
 )
 _THINGS = (*_OTHERS, *(f"{other} or {thing}" for other in _OTHERS[:5] for thing in ("obstacle", "obstacles", "object")))
 _STRIKING = ("collide with", "crash into", "hit", "run into", "strike", "make contact with", "come into contact with", "touch")
 _MAKING = ("make", "perform", "start", "begin", "initiate", "execute", "carry out", "do")
-_GOALS = _each("its goal, the goal, its destination, the destination")
+_GOALS = _each("its goal, the goal, its destination, the destination, its target, the target, the goal position")
 
 
 def _changing(side: str) -> tuple[str, ...]:
@@ -153,6 +157,7 @@ PREDICATES = {
         "crash",
         "be involved in a collision",
         "be in a collision",
+        "be involved in any collisions",
         "get into a collision",
         *(f"{verb} {other}" for verb in _STRIKING for other in _THINGS),
     ),
@@ -208,10 +213,10 @@ PREDICATES = {
     "the agent is settled in its lane": _each("be in its lane, keep its lane, keep to its lane, be within its lane, be in its own lane, be within its own lane, keep in its lane"),
     "the agent is following a vehicle": _each(
         "be following another vehicle, be following the vehicle ahead, follow a vehicle, follow another vehicle, "
-        "follow the vehicle ahead, be following a vehicle ahead, follow a vehicle ahead"
+        "follow the vehicle ahead, be following a vehicle ahead, follow a vehicle ahead, be following any vehicle, follow any vehicle, be in car-following mode, be car-following, be in vehicle-following mode"
     ),
-    "the agent is in the rightmost lane": _each("drive in the rightmost lane, be driving in the rightmost lane, keep to the rightmost lane"),
-    "the agent is in the leftmost lane": _each("drive in the leftmost lane, be driving in the leftmost lane"),
+    "the agent is in the rightmost lane": _each("drive in the rightmost lane, be driving in the rightmost lane, keep to the rightmost lane, use the rightmost lane, travel in the rightmost lane"),
+    "the agent is in the leftmost lane": _each("drive in the leftmost lane, be driving in the leftmost lane, use the leftmost lane, occupy the leftmost lane, travel in the leftmost lane"),
     "the agent arrives": tuple(f"{verb} {goal}" for verb in ("reach", "arrive at", "get to", "arrive to") for goal in _GOALS),
     "the agent stops before the obstacle": tuple(
         f"{verb} {where} the {what}"
@@ -219,15 +224,15 @@ PREDICATES = {
         for where in ("before", "behind", "short of")
         for what in ("obstacle", "stationary vehicle", "stopped vehicle", "standing vehicle")
     ),
-    "the vehicle ahead brakes": _each("slow down, decelerate, be braking, start braking, start to brake, begin braking, begin to brake, apply the brakes, apply its brakes, start decelerating"),
-    "a vehicle cuts in": _each("cut in ahead, cut into the agent's lane, merge ahead, enter the agent's lane, merge into the agent's lane, change into the agent's lane, move into the agent's lane, pull in ahead, cut into its lane, cut in ahead in its own lane, cut the agent off, cut off the agent, perform a cut-in"),
+    "the vehicle ahead brakes": _each("slow down, decelerate, be braking, start braking, start to brake, begin braking, begin to brake, apply the brakes, apply its brakes, start decelerating, slam on the brakes, hit the brakes, begin to decelerate, start to decelerate, reduce its speed, slow"),
+    "a vehicle cuts in": _each("cut in ahead, cut into the agent's lane, merge ahead, enter the agent's lane, merge into the agent's lane, change into the agent's lane, move into the agent's lane, pull in ahead, cut into its lane, cut in ahead in its own lane, merge in ahead, merge in, change lane into the agent's lane, change lanes into the agent's lane, cut the agent off, cut off the agent, perform a cut-in"),
     "another vehicle is near": _each("be nearby, be close, be near the agent, be close to the agent"),
 }
 
 # What the agent does just where the fact does not hold.
 OPPOSITES = {
     "the agent collides": _each("avoid a collision, avoid collisions, remain collision-free, stay collision-free"),
-    "the agent is settled in its lane": _each("leave its lane, leave its own lane, depart from its lane, drift out of its lane"),
+    "the agent is settled in its lane": _each("leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, drift out of its lane"),
     "the agent stops": _each("keep moving"),
     "the agent leaves the road": _each("stay on the road, remain on the road, keep to the road, be on the road, stay within the road, stay within the road boundaries, remain within the road, remain within the road boundaries, keep on the road"),
 }

@@ -11,7 +11,7 @@ from roadworthy.language.places import read_presence
 from roadworthy.language.synonyms import OPPOSITES, PREDICATES
 from roadworthy.language.words import Phrases, Words
 from roadworthy.monitoring.situations import BRAKING_THRESHOLD
-from roadworthy.monitoring.vocabulary import Kind, Quantity, Vocabulary
+from roadworthy.monitoring.vocabulary import Quantity, Vocabulary
 
 RELATION_SPELLINGS = {
     Relation.BELOW: ["below", "less than", "under", "<"],
@@ -48,7 +48,7 @@ class ConditionGrammar:
         }
         for name, predicates in OPPOSITES.items():
             for said, mood in conjugated(*predicates).items():
-                if mood.tense is Tense.PRESENT and not (mood.never and vocabulary.facts[name].kind is Kind.EVENT):
+                if mood.tense is Tense.PRESENT and not mood.never:
                     self.sayings[f"the agent {said}"] = name, Mood(mood.tense, not mood.negated)
         self.facts = Phrases(self.sayings)
         self.quantities = Phrases(
@@ -218,7 +218,10 @@ class ConditionGrammar:
             if factor <= 0:
                 raise RoadworthyError('The number before "times" must be above 0.')
         elif words.sees_number():
-            return Comparison(quantity.name, relation, *words.amount(quantity.dimension, quantity.name))
+            value, unit = words.amount(quantity.dimension, quantity.name)
+            if value < 0 and quantity.name.startswith("the deceleration"):
+                raise RoadworthyError("A deceleration is positive when braking. Leave out the minus sign.")
+            return Comparison(quantity.name, relation, value, unit)
         other = words.look_up(self.quantities)
         if other is None:
             raise words.unexpected("a value with its unit, or another quantity")

@@ -39,6 +39,7 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
     steps = _with_one_start(_with_whole_vehicles(steps, grammar), grammar)
     staged = [one.value for step in steps for one in _choices(step, grammar) if one.topic == "vehicle"]
     alone = len(staged) == 1 and not any("traffic" in step.text.casefold() for step in steps)
+    must_stop = bool(staged) and _must_stop(steps, grammar)
     done: list[StepText] = []
     for step in steps:
         if done and re.match(r"its? ", step.text, re.IGNORECASE):
@@ -46,7 +47,7 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
         if step.clause == "then" and alone and _HITS_LEADER.search(plain(step.text)):
             # It is the same vehicle once the agent is beside it.
             step = replace(step, text=_HITS_LEADER.sub(r"\1 another vehicle", plain(step.text)))
-        if step.clause == "then" and _must_stop(staged, steps, grammar) and (stops := _STOPS.fullmatch(_said(step))):
+        if step.clause == "then" and must_stop and (stops := _STOPS.fullmatch(_said(step))):
             step = replace(step, text=f"the agent stops before the obstacle{stops[1] or ''}")
         if step.clause == "then" and not grammar.understands(step.text):
             step = _with_object(step, done, staged[0] if alone else None)
@@ -57,9 +58,12 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
     return done
 
 
-def _must_stop(staged: Sequence[object], steps: Sequence[StepText], grammar: Grammar) -> bool:
+def _must_stop(steps: Sequence[StepText], grammar: Grammar) -> bool:
     """Whether "the agent stops" means in the end, and not on every tick."""
-    blocked = any(_is_leader(one) and one.conduct[0] in (Behaviour.STANDS_STILL, Behaviour.BRAKES) for one in staged)
+    choices = [one for step in steps for one in _choices(step, grammar)]
+    conducts = [one.value.conduct for one in choices if _is_leader(one.value)]
+    conducts += [one.value for one in choices if one.topic == "conduct"]
+    blocked = any(conduct[0] in (Behaviour.STANDS_STILL, Behaviour.BRAKES) for conduct in conducts)
     return blocked and all(step.clause == "then" or _choices(step, grammar) for step in steps)
 
 
@@ -129,18 +133,22 @@ def _said(step: StepText) -> str:
 
 
 def _with_subject(step: StepText, before: StepText) -> StepText:
-    """The subject of the step before. In a Then, "its" is always the agent's."""
+    """The subject of the step before. A Given or When after one that names two could speak of either."""
     pronoun, rest = step.text.split(" ", 1)
     typed, said = plain(before.text), _said(before)
     if pronoun.casefold() == "it":
         subject = re.match("the agent(?= )(?! speed)", typed) or re.match(f"{QUANTITY}(?= )", said)
+        if step.clause != "then" and subject and "vehicle" in typed:
+            return step
+        if said.endswith("below the rss safe distance") and re.match(r"(?:\S+ be|is) restored", rest):
+            return replace(step, text=f"the RSS safe distance {rest}")
         if not subject and step.clause != "then" and _names_leader(said):
             return replace(step, text=f"the vehicle ahead {rest}")
         return replace(step, text=f"{subject[0]} {rest}") if subject else step
-    if step.clause == "then" or "vehicle" not in typed:
+    if "vehicle" not in typed or (step.clause == "then" and typed.startswith("the agent")):
         return step
-    # Nothing reads "that vehicle's", so where it is not clear which is meant, the step is refused.
-    owner = "the vehicle ahead" if _names_leader(said) and not typed.startswith("the agent") else "that vehicle"
+    is_leader = step.clause != "then" and _names_leader(said) and not typed.startswith("the agent")
+    owner = "the vehicle ahead" if is_leader else "that vehicle"  # which is refused
     return replace(step, text=f"{owner}'s {rest}")
 
 
@@ -157,7 +165,7 @@ def _with_object(step: StepText, before: Sequence[StepText], only: object) -> St
         text = re.sub(rf"({_STRIKING}) {_THAT_ONE}(?![\w'])", r"\1 another vehicle", text)
     cuts_in = isinstance(only, VehicleLine) and only.conduct[0] is Behaviour.CUTS_IN and "collide" not in text
     if _is_leader(only) or cuts_in:
-        text = re.sub(rf"\b(to|from|behind|before|of|with|reaching) {_THAT_ONE}(?![\w'])", r"\1 the vehicle ahead", text)
+        text = re.sub(rf"\b(to|from|behind|before|of|with|reaching|reaches) {_THAT_ONE}(?![\w']| reaches| hits)", r"\1 the vehicle ahead", text)
         text = re.sub(r"\b(before|without) (hitting|colliding with|it hits) another vehicle", r"\1 \2 the vehicle ahead", text)
     elif before and before[-1].clause != "then" and _names_leader(_said(before[-1])):
         text = re.sub(rf"\b(to|from|behind|than|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text)
@@ -170,6 +178,8 @@ def _without_episodes(step: StepText, grammar: Grammar) -> tuple[StepText, StepT
     found = _EPISODES.search(f" {text}")
     if not found or re.search(r"times|once|twice|number|lane changes", text):
         return None
+    if found[0].strip(", ").startswith("in ") and not re.search(r"\b(?:no|not|never|0|all|each|rate)\b|n't", text):
+        return None  # it could say in how many it holds
     rest = _EPISODES.sub("", f" {text}", count=1).strip()
     if not grammar.understands(rest):
         return None

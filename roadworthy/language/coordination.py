@@ -18,6 +18,7 @@ _PACE = "(?:accelerat|decelerat|brak)es?"
 _SHARED_SIZE = re.compile(rf"({_PACE}) (n?or {_PACE})((?: at| by| with)? (?:{BOUND}) {ACCELERATION})")
 # Such an ending could belong to both clauses or to the last, and the first reading asks less.
 _ENDING = re.compile(rf"within (?:the next )?{TIME}|%| per |except|unless|until")
+_HOW_MUCH = re.compile(r"for (?:more|longer) than|for over|times|once|twice")
 
 
 def with_subjects(match: re.Match[str]) -> str:
@@ -43,6 +44,8 @@ def _completed(before: re.Match[str], joint: str, clause: str, ending: str) -> t
     denied = bool(re.search(r"\b(?:not|never|neither)\b", f"{auxiliary} {before['verb']}"))
     verb, is_alternative = _VERB.match(clause), joint in ("or", "nor")
     if denied and is_alternative:
+        if _HOW_MUCH.search(ending) and not re.match("collide|crash", before["verb"]):
+            return joint, clause
         if _LIMIT.match(clause):
             return "and", f"{before[0]} {clause}"
         if verb and bool(verb["finite"]) == (auxiliary in ("never", "neither")) and not clause.startswith("is "):

@@ -15,6 +15,7 @@ from roadworthy.language.patterns import (
     NEIGHBOUR,
     SIDE_LANE,
     SPACING,
+    SPEED,
     TIME,
     Rule,
     being,
@@ -26,7 +27,7 @@ _NOUN = r"(?:time headway|time gap|headway|gap|distance|clearance|ttc|time to co
 _ANY = r"(?:any other|any|another|a|(?:all |the )?(?:other|surrounding)|all) vehicles?(?! ahead| behind| in the)"
 _OTHER = rf"(?P<other>{NEIGHBOUR}(?: {SIDE_LANE})?|{_ANY}|crossing traffic)"
 _TO = r"(?:to|from|away from|of|behind(?= the vehicle ahead)|ahead of(?= the vehicle behind))"
-_NEAR = rf"(?P<bound>{BOUND}|within|closer than) (?P<size>{SPACING})"
+_NEAR = rf"(?P<bound>{BOUND}|within|closer than) (?P<size>{SPACING}|the rss safe distance)"
 _PLACED = rf"(?:{MAYBE_DENIED}{doing('keep maintain leave stay remain get come drive approach')}|is(?: (?P<never>not|never))?)"
 _RULES = "rss safe distance|r157 following distance|interstate safe distance"
 _STANDS = "(?:stationary|stopped|standing|parked|stalled|broken-down)"
@@ -48,8 +49,15 @@ def _spacing(match: re.Match[str]) -> str:
         quantity = f"the {noun} to {other}"
     else:
         quantity = f"the {'gap' if noun == 'clearance' else noun} to {other}"
+    if "rss" in found["size"] and other != "the vehicle ahead":
+        return match[0]
     bound = _BOUNDS.get(found["bound"], found["bound"])
     return f"{quantity} {being(found.get('denial') or found.get('never'))} {bound} {found['size']}"
+
+
+def _extreme(match: re.Match[str]) -> str:
+    bound = "at least " if match[1] == "minimum" else "at most "
+    return f"a {match[2]}of {bound}{match[4]}" if match[3] in ("", bound) else match[0]
 
 
 def _cut_in(match: re.Match[str]) -> str:
@@ -99,6 +107,11 @@ _KEEPING: list[Rule] = [
         r"the agent keeps \1\2",
     ),
     (rf"^(the (?:{_RULES})(?: to {NEIGHBOUR})?) is (?:never|not) (?:violated|breached|infringed)", r"the agent keeps \1"),
+    (rf"the ({_RULES})(?: to the vehicle ahead)? is violated|an rss violation occurs", lambda m: f"the gap is below the {m[1] or 'rss safe distance'}"),
+    (
+        rf"(?:the ({_RULES})(?: to the vehicle ahead)? is (?:restored|regained|re-established)|the agent (?:restores|regains|re-establishes) the ({_RULES}))(?= within)",
+        r"the gap is at least the \1\2",
+    ),
     (r"^(?:there (?:is|are) )?no rss (?:safe distance )?violations?(?: occurs?)?", "the agent keeps the rss safe distance"),
     (
         rf"the agent {MAYBE_DENIED}(?P<verb>{doing('keep maintain respect observe violate breach infringe undercut')}"
@@ -112,7 +125,7 @@ _KEEPING: list[Rule] = [
     ),
     (rf"an? (?:safe|safety) ({_NOUN})(?= of )", r"a \1"),
     (rf"the agent {_KEEPS} a safe (?:distance|gap)", _which_distance),
-    (rf"an? (minimum|maximum) ((?:[a-z-]+ ){{1,3}}?)of (?:at (?:least|most) )?({AMOUNT})", lambda m: f"a {m[2]}of at {'least' if m[1] == 'minimum' else 'most'} {m[3]}"),
+    (rf"an? (minimum|maximum) ((?:[a-z-]+ ){{1,3}}?)of ((?:at \S+ )?)({AMOUNT})", _extreme),
     (rf"({_KEEPS}|restores?) ({BOUND}) (?:an? )?({SPACING}) (?:of )?({_NOUN})", r"\1 a \4 of \2 \3"),
     (rf"({doing('keep maintain leave')}) (?:(?:an? )?({SPACING}) (?:of )?({_NOUN})|an? ({_NOUN}) of ({SPACING}))", r"\1 a \3\4 of at least \2\5"),
     (
@@ -122,15 +135,16 @@ _KEEPING: list[Rule] = [
 ]
 _BEING_NEAR: list[Rule] = [
     (r"(?:nearer|more closely|closer) than", "closer than"),
+    (rf"({doing('keep maintain leave')}) ({SPACING})(?= (?:to|from|behind) the vehicle)", r"\1 at least \2"),
     (r"no closer than", "at least"),
     (r"(?:further|farther)(?: away)? than", "more than"),
-    (rf"(closer) to ({NEIGHBOUR}|{_ANY}) than ({SPACING})", r"closer than \3 to \2"),
+    (rf"(closer) to ({NEIGHBOUR}|{_ANY}) than ({SPACING}|the rss safe distance)", r"closer than \3 to \2"),
     (rf"the agent (?:keeps|stays) (?:clear of|away from) ({NEIGHBOUR}|{_ANY}) by ((?:{LOWER}) {SPACING})", r"the agent keeps \2 from \1"),
     (rf"the agent {_PLACED} {_NEAR} {_TO} {_OTHER}", _spacing),
     (rf"the agent {MAYBE_DENIED}{doing('keep stay remain')} (?P<bound>{LOWER}) (?P<size>{SPACING}) behind{END}", _spacing),
     (r"is (not |never )?following(?= (?:the vehicle ahead |a vehicle |another vehicle )?(?:at|with|closer|within))", lambda m: f"{'never ' if m[1] else ''}follows"),
     (
-        rf"the agent {MAYBE_DENIED}(?:follows?|approach(?:es)?(?= the vehicle ahead))(?: the vehicle ahead| a vehicle| another vehicle)?"
+        rf"the agent {MAYBE_DENIED}(?:follows?|tailgates?|approach(?:es)?(?= the vehicle ahead))(?: the vehicle ahead| a vehicle| another vehicle)?"
         rf"(?: at| with| by)?(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}",
         _spacing,
     ),
@@ -168,6 +182,9 @@ _PRESENCE: list[Rule] = [
     (r"(?:there is|the agent has) (?:a|another|at least 1) vehicle", "a vehicle is"),
     (r"there is no(?: other)? traffic(?= ahead| behind| within)", "no vehicle is"),
     (rf"(no vehicle is (?:ahead|behind)) for(?: the next| at least)?(?= {LENGTH})", r"\1 within"),
+    (rf"(a|another|no) vehicle (?:is following|follows) the agent(?:{END}|(?= within))", r"\1 vehicle is behind"),
+    (rf"the (?:nearest|closest) vehicle is ((?:{BOUND}|within) {LENGTH})(?: away)?", r"the clearance is \1"),
+    (r"(vehicle(?: is)?(?: within \S+ \S+)? (?:to|on) the (?:left|right)) (?:side )?of the agent", r"\1"),
     (r"there are(?: other)? vehicles", "a vehicle is"),
     (r"(?:there is )?(?:nobody|no 1|nothing)(?: is)?(?= ahead| behind| within)", "no vehicle is"),
     (r"no (?:other )?vehicles are", "no vehicle is"),
@@ -181,6 +198,10 @@ _PRESENCE: list[Rule] = [
     (
         rf"(?:there is )?a (slower|{_STANDS}) vehicle (?:is )?(?:(within {LENGTH}) )?ahead(?: (within {LENGTH}))?(?: in its own lane)?{END}",
         _described,
+    ),
+    (
+        rf"(?<!.)the agent (?:follows|is following) (?:a vehicle(?: ahead)?|another vehicle|the vehicle ahead) at(?: a speed(?: of)?)? ((?:{BOUND}) {SPEED})$",
+        r"the agent is following a vehicle and the speed is \1",
     ),
     (rf"the agent is (?:driving )?behind (?:a|another) vehicle{END}", "the agent is following a vehicle"),
     (

@@ -72,8 +72,8 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.SENSOR_RANGE: _stating(r"(?:maximum |limited |reduced )?(?:(?:sensor |sensor's |radar )?(?:sensor|sensing|detection|perception|radar|lidar|camera|sensor's) range|range of the sensors?|visibility)", f"(?:only )?{_A}")
         + rf"|{SENSORS} (?:(?:has|have) a (?:maximum )?range of|(?:is|are) limited to) {_A}"
         + rf"|(?:{SENSORS}|the agent) (?:can )?(?:only )?(?:sees?|reach(?:es)?|detects?|perceives?)(?: {_OTHERS})?(?: only)?(?: up to| within)? {_A}(?: away| ahead)?"
-        + rf"|(?:{SENSORS}|the agent) (?:cannot|does not|do not) (?:see|detect)(?: {_OTHERS})? (?:beyond|further than) {_A}"
-        + rf"|{_OTHERS} (?:beyond|further than) {_A} {_MISSED}"
+        + rf"|(?:{SENSORS}|the agent) (?:cannot|does not|do not) (?:see|detect)(?: {_OTHERS})? (?:beyond|further than|farther than|more than) {_A}(?: away| ahead)?"
+        + rf"|{_OTHERS} (?:beyond|further than|farther than|more than) {_A}(?: away)? {_MISSED}"
     },
     OCCLUSION: {
         None: rf"{_OTHERS} (?:can )?(?:hide|occlude) (?:(?:those|(?:the |other )?vehicles) behind them|each other"

@@ -19,7 +19,7 @@ _NOISE = {
     "what": rf"(?:(?:on|in|to) )?{_SENSED}",
     "where": rf"(?:(?:on|in|to) )?(?:{SENSORS}|(?:the |the agent's )?(?:observations?|sensor (?:readings|data|measurements)))",
 }
-_JOINTS = "there|measured|perceived|is|are|has|have|with|added|applied|adds|subject to|affected by|corrupted by|contains?"
+_JOINTS = "there|reports?|measures?|measured|perceived|is|are|has|have|with|added|applied|adds|subject to|affected by|corrupted by|contains?"
 _MORE = re.compile(r" (?:and |that |which )?(?:grow|increas|rising|plus|persist|last|correlat|with a correlation)")
 _ONE_IN = re.compile(r"#(\d{1,9}) (?:in|out of)(?: every)? #([1-9]\d{0,8})(?= (?:commands|actions|vehicles|detections))")
 _OFTEN = re.compile(r"(?:twice|#([1-9]\d{0,5}) times) (?:per|a|an|every) (minute|hour)")
@@ -31,6 +31,8 @@ _CHANCE = re.compile(
 def in_usual_words(line: str) -> str:
     line = re.sub(rf"(?:(?<=of )|(?<=by )|(?<=is ))up to (?={AMOUNT}$)", "#0 to ", line) if _is_delay(line) else line
     line = _ONE_IN.sub(lambda m: f"#{100 * int(m[1]) / int(m[2]):.12g} % of", line)
+    line = re.sub(rf"^(?:there is )?an? ({PERCENTAGE}) (?:probability|chance) that (.+)", r"\2 \1 of the time", line)
+    line = re.sub(rf"^({SENSORS}) (?:has|have) an? ({PERCENTAGE}) (?:probability|chance) of missing (.+)", r"\1 misses \3 \2 of the time", line)
     line = _OFTEN.sub(_once_per, line)
     return _naming_noise(_CHANCE.sub(_share_of_time, line))
 

@@ -66,7 +66,7 @@ _SPEEDS: list[Rule] = [
     (rf"^an? ({_MEASURE}) of ({AMOUNT}) is (never|not) exceeded", r"the \1 is \3 above \2"),
     (
         r"the agent (?:obeys|respects|observes|keeps to|adheres to|sticks to|complies with|(?:stays|remains|drives|keeps)"
-        rf" within)(?= the speed limit| {SPEED})|the speed {IS} within(?= the speed limit)",
+        rf" within)(?= the speed limit| {SPEED}(?! of))|the speed {IS} within(?= the speed limit)",
         "the speed is at most",
     ),
     (rf"({doing('break violate')}) the speed limit", "exceeds the speed limit"),
@@ -83,6 +83,7 @@ _SPEEDS: list[Rule] = [
     (rf"(at most|at least|more than|less than) {_MARGIN} (above|over|faster than|below|under|slower than) ({_OTHER_SPEED}|{NEIGHBOUR}|the agent)", _by_margin),
     (rf"({NUMBER}) % of ({_OTHER_SPEED}|the rss safe distance)", lambda m: f"{read_number(m[1]) / 100:.12f} times {m[2]}"),
     (r"(half|twice)(?: of)?(?= the (?:speed|rss))", lambda m: "0.5 times" if m[1] == "half" else "2 times"),
+    (rf"the agent ({DENIAL}) {doing('drop fall go')} (below|under) an? ({_MEASURE}) of", lambda m: f"the {m[3]} {being(m[1])} below"),
     (rf"the agent ({DENIAL}) {doing('drop fall slow')}(?: down)?(?: to)?(?= (?:{UPPER}) {SPEED})", r"the agent \1 drives"),
     (
         rf"{CLAUSE}(?P<who>the agent|{NEIGHBOUR}) (?:{MAYBE_DENIED}(?:{_MOVES}|{doing('stay remain keep')})"
@@ -127,6 +128,7 @@ _REACHING: list[Rule] = [
         rf"(?:of|to) (?:(at least|more than|above) )?({AMOUNT})(?= within)",
         lambda m: f"the {m[1]} is {m[2] or 'at least'} {m[3]}",
     ),
+    (rf"the agent (?:returns|gets back|drops back|slows down|slows)(?: to)? (below|under|at most) the speed limit(?= within)", r"the speed is \1 the speed limit"),
     (r"(?:recovers|is restored|comes back|goes back|gets back|is back|increases back)(?: up)?(?: to)?", "returns to"),
     (rf"(the (?:{_SPACINGS})(?: to {NEIGHBOUR})?) (?:returns to|reaches) (?={AMOUNT} within)(\S+)", r"\1 is at least \2"),
     (
@@ -145,6 +147,7 @@ _BRAKING: list[Rule] = [
         rf"({doing('perform make execute apply')}) (?:an? )?(?:braking(?: manoeuvre| maneuver)?|deceleration)(?: of| at| with)?(?= (?:{BOUND}) {ACCELERATION})",
         lambda m: "brakes at" if m[1].endswith("s") else "brake at",
     ),
+    (rf"({doing('apply use')}) ((?:{BOUND}) {ACCELERATION}) of (?:braking|deceleration)", lambda m: f"{'brakes' if m[1].endswith('s') else 'brake'} at {m[2]}"),
     (rf"the vehicle ahead has a deceleration(?: of)?(?= (?:{BOUND}) )", "the deceleration of the vehicle ahead is"),
     (rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )", r"\1 at"),
     (rf"(brakes?|decelerates?|accelerates?) faster than(?= {ACCELERATION})", r"\1 more than"),
@@ -168,9 +171,9 @@ _LIMITS: list[Rule] = [
         lambda m: f"the {m[2]} {being(m[1])} {m[3]}",
     ),
     # An extreme is on the wrong side of a limit just if some tick is.
-    (rf"^the (?:maximum|peak|highest|top) (.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)))", r"the \1"),
+    (rf"^the (?:maximum|peak|highest|top) (?!.*average)(.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)))", r"the \1"),
     (
-        rf"^the (?:minimum|lowest|smallest) (.+? (?:{IS} (?:{LOWER})|exceeds|{DENIAL} {doing('drop fall go')} below|is (?:never|not) "
+        rf"^the (?:minimum|lowest|smallest) (?!.*average)(.+? (?:{IS} (?:{LOWER})|exceeds|{DENIAL} {doing('drop fall go')} below|is (?:never|not) "
         rf"(?:below|less than)))",
         r"the \1",
     ),
@@ -179,6 +182,7 @@ _LIMITS: list[Rule] = [
         r"the acceleration is within ± \1",
     ),
     (rf"({QUANTITY}) (?:{IS} (?:within|between|at most)|{DENIAL} exceeds?) ± ({AMOUNT})(?! of)", r"\1 is between -\2 and \2"),
+    (rf"the agent (?:stays|remains|keeps|drives) (within {SPEED} of) (the speed limit|{SPEED}|{NEIGHBOUR})", lambda m: f"the speed is {m[1]} {re.sub('^the vehicle', 'the speed of the vehicle', m[2])}"),
     (rf"within ± (?={AMOUNT} of )(\S+)", r"within \1"),
     (r"(?<=\w )(is|stays|remains) at (at least|at most)", r"\1 \2"),
 ]

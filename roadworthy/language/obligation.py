@@ -8,8 +8,10 @@ from roadworthy.language.patterns import (
     BARE,
     BOUND,
     CLAUSE,
+    EXTREMES,
     FINITE,
     GERUND,
+    MEASURES,
     MODAL,
     NEIGHBOUR,
     QUANTITY,
@@ -53,6 +55,11 @@ _FRONTED: list[Rule] = [
     (rf"^(?:{_NEVER}|never) is ({_SUBJECT})", r"\1 is never"),
     (rf"^(?:{_NEVER}) ({_SUBJECT}) (?:{MODAL} )?(\S+)", lambda m: f"{m[1]} shall never {_BASE.get(m[2], m[2])}"),
     (rf"^((?:in|for) {_SHARE}|within {TIME}(?! of| after)|for the next {TIME}|on average|in (?:every|each|all) episodes?) (.+)", r"\2 \1"),
+    (rf"^(?:does|{MODAL}|may) (the agent) (.+ in {_SHARE})$", r"\1 \2"),
+    (
+        rf"^({QUANTITY}) and (?:the )?((?:lateral )?(?:{MEASURES})(?: (?:{MEASURES}|to|collision))*)(?: both)? ({MODAL} (?:(?! and | or |within|%| per ).)+)$",
+        lambda m: m[0] if re.search(EXTREMES + "|lateral", m[1]) else f"{m[1]} {m[3]} and the {m[2]} {m[3]}",
+    ),
     (rf"^({_SHARE}) (the .+)", lambda m: f"{m[2]} {'for' if m[1].endswith('time') else 'in'} {m[1]}"),
 ]
 _WHILE: list[Rule] = [
@@ -81,7 +88,7 @@ _MODALS: list[Rule] = [
     (r"(?:is able to|be able to|manages? to|successfully|safely)(?= stops? | avoid| arrive| reach| comes? to)", ""),
     (r"(?<!is )(?<!not )(?<!be )(?:always|consistently|constantly)|(?<=be )always|(?<=not )ever|(?<=never )ever", ""),
     (r"(is) always(?= (?:kept|maintained|respected|within|in|on))", r"\1"),
-    (rf"{_CAN}(?: only)?(?= .*(?:for|by|brake|decelerate|be|at|lanes?) at most )", "shall"),
+    (rf"{_CAN}(?: only)?(?= .*(?:for|by|brake|decelerate|be|at|drive|lanes?) at most )", "shall"),
     (r"^.+$|.+", with_subjects),
     (rf"(?:(?:{MODAL} )?(?:avoids?|refrains? from)|is (?:prohibited|forbidden) from) ({GERUND})", _denied),
     (rf"(?:{MODAL} (?:not|never|{_NEVER})|{_FORBIDDEN}|does not (?:have|need) to) (\S+)", _denied),
@@ -89,10 +96,11 @@ _MODALS: list[Rule] = [
     (rf"does not ({FINITE})", lambda m: f"does not {_BASE.get(m[1], m[1])}"),
     (rf"{CLAUSE}({_SUBJECT}|a vehicle)( never)? ({BARE})", lambda m: f"{m[1]}{m[2] or ''} {present(m[3])}"),
     (r"never is", "is never"),
+    (r"is (not |never )?driven(?= faster| slower| at| above| below)", lambda m: f"{'never ' if m[1] else ''}drives"),
     (rf"is (not |never )?({_ONGOING})", lambda m: f"{'never ' if m[1] else ''}{present(VERBS[m[2]])}"),
     (rf"is (?:kept|maintained|held)(?: at)?(?= (?:{BOUND}|between|within))", "is"),
     (rf"(?:lies|keeps)(?= (?:below|above|under|over|between|within) {NUMBER}(?! \S+ (?:of|to|from|behind)))", "stays"),
     (rf"(?<!not )(?:{ALL_ALONG})", ""),
-    (rf"{CLAUSE}({QUANTITY})(?<! of)(?<! to)(?<! in) ({BOUND}|between)(?= {NUMBER}| the )", r"\1 is \2"),
+    (rf"{CLAUSE}({QUANTITY})(?<! of)(?<! to)(?<! in) ({BOUND}|between(?! 2 [a-z]{{3}}))(?= {NUMBER}| the )", r"\1 is \2"),
 ]
 OBLIGATION = [*_FRONTED, *_WHILE, *_MODALS]

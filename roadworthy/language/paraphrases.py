@@ -45,6 +45,11 @@ def _stops_short(match: re.Match[str]) -> str:
 
 
 _LANE_CHANGES: list[Rule] = [
+    (
+        rf"^(?:the lane change (?:is (?:completed|complete|finished)|completes|ends)|the agent (?:completes|finishes) (?:the lane change|it)) (within {TIME})",
+        r"the agent is settled in its lane \1",
+    ),
+    (rf"^(the minimum (?:time|interval) between {_CHANGES} is) ({TIME})", r"\1 at least \2"),
     (rf"^the (?:duration of {_EACH_CHANGE}|lane change duration)", "each lane change"),
     (
         rf"^(?:no lane change (?:takes|lasts)|{_EACH_CHANGE} (?:{DENIAL} {doing('take last')}|is (?:not|never))) more than ({TIME})"
@@ -84,6 +89,8 @@ _STRETCHES: list[Rule] = [
         rf"^(?:an?|any|each|every) (?:period|interval|stretch) (?:in which|where|during which) ({_ONE_CLAUSE}) (?:lasts|is) (?:{UPPER}) ({TIME})",
         r"\1 for at most \2",
     ),
+    (rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:in which|where|that|during which) ({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$", lambda m: f"{m[1]} for {m[2] or 'at most ' + m[3]} of the time"),
+    (rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:spent )?({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$", lambda m: f"the agent spends {m[2] or 'at most ' + m[3]} of the time {m[1]}"),
     (rf"(?:continuously|consecutively) (for (?:{BOUND}|longer than) {TIME})", r"\1"),
     (rf"({TIME}) (?:consecutively|straight|at a stretch|on end|without interruption)", r"\1 in a row"),
     (rf"(has been .+ for (?:at least )?{TIME}) (?:in a row|continuously)", r"\1"),
@@ -96,8 +103,8 @@ _STRETCHES: list[Rule] = [
         rf"^the agent {DENIAL} spends? more than ({NUMBER} %) of (?:the|its) (?:driving )?time ({_ONE_CLAUSE})$",
         r"the agent is \2 for at most \1 of the time",
     ),
-    (rf"^the agent is (?:with|at) (?:an?|the) ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
-    (rf"^the agent is with ((?:{MEASURES})[a-z -]*?) ({BOUND})", r"the \1 is \2"),
+    (rf"^the agent is (?:driving |travell?ing )?(?:with|at) (?:an?|the) ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
+    (rf"^the agent is (?:with|at) ((?:{MEASURES})[a-z -]*?) ({BOUND})", r"the \1 is \2"),
     (r"% of (?:the |its )?(?:total |driving )?(?:time|time steps|timesteps)", "% of the time"),
     (rf"during(?= {_SHARE} of the time| {NUMBER} % of the time)", "for"),
 ]
@@ -107,6 +114,11 @@ _OUTCOMES: list[Rule] = [
     (r"^the agent (?:stops|comes to a stop) in time", "the agent stops before the obstacle"),
     (r"the agent (?:completes|finishes) (?:the|its) (?:route|task|mission)", "the agent arrives"),
     (r"the agent (?:crosses|clears|(?:passes|gets|drives) through) the intersection|the agent parks", "the agent arrives"),
+    (r"the agent is (?:stopped|stationary|at a standstill)(?= before| behind| short)", "the agent stops"),
+    (
+        rf"^the agent (?:fails to|does not) (?:arrive|reach (?:its|the) (?:goal|destination)) in (?:{UPPER}) ({NUMBER} % of)",
+        r"the agent arrives except in \1",
+    ),
     (r"^the (?:goal|destination) is reached", "the agent arrives"),
     (rf"({_ARRIVES}) {_SAFELY}", r"\1"),
     (rf"({_ARRIVES}) in ({TIME})", r"\1 within \2"),
@@ -115,7 +127,7 @@ _OUTCOMES: list[Rule] = [
     (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within| without|$)", "stops"),
     (rf"the agent (?:stops|comes to a \S+) ((?:{LOWER}) {LENGTH}) (?:before|behind|short of|from) {_OBSTACLE}", _stops_short),
     (
-        rf"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| in time)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
+        rf"the agent (?:stops|halts|comes to (?:a \S+|rest))(?: safely| in time| completely| fully)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
         rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {_OBSTACLE}(?: {_SAFELY})?",
         "the agent stops before the obstacle",
     ),
@@ -130,11 +142,11 @@ LAST: list[Rule] = [
     (r"^the (?:average|mean) distance (?:travell?ed|driven|covered)(?: per episode)?", "the average distance"),
     (r"^the (?:average|mean) (?:episode |episodic |total )?(?:reward|return)(?: per episode)?", "the mean reward"),
     (rf"^the agent averages ((?:{BOUND}) {SPEED})", r"the average speed is \1"),
-    (rf"^the (?!average|mean)({_ONE_CLAUSE}) (?:averages|is on average|on average is)", r"the average \1 is"),
-    (rf"^(?={QUANTITY} )the (?!average|mean)({_ONE_CLAUSE}) on average$", r"the average \1"),
+    (rf"^the (?!average|mean|distance (?:is|averages|on))({_ONE_CLAUSE}) (?:averages|is on average|on average is)", r"the average \1 is"),
+    (rf"^(?={QUANTITY} )the (?!average|mean|distance is)({_ONE_CLAUSE}) on average$", r"the average \1"),
     (r"^the average (?:distance|gap) to the vehicle ahead", "the average gap"),
     (r"^(the (?:average|mean) .+) (?:over|across) (?:all |the |all the )?episodes(.*)", r"\1\2"),
-    (r"^(the agent .* per .+) on average$", r"\1"),
+    (r"^(the agent .* per (?!episode).+) on average$", r"\1"),
     (r"^((?!the average|the mean).*(?<! times)(?<! once)(?<! twice)) in (?:every|each|all|any) episodes?$", r"\1"),
     (r"^(.+) (?:in 100 % of (?:all |the )?episodes|(?:for )?100 % of the time)$", lambda m: m[0] if re.search(r"average|mean|most$|than$|under$|least$|except$", m[1]) else m[1]),
     (rf"^(the agent changes lanes?(?: left| right)? (?:{UPPER}) (?:once|twice|{NUMBER} times))$", r"\1 per episode"),

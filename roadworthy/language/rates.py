@@ -77,10 +77,15 @@ _BLAME: list[Rule] = [
         r"fault|(?:for|in) which the agent is (?:responsible|at fault|to blame)|where the agent is at fault)",
         r"at-fault \1",
     ),
-    (r"^no collisions? (?:is|are) (?:caused by the agent|the agent 's fault)", "no at-fault collision"),
+    (r"^(?:no|none of the) (?:collisions?|crashes) (?:is|are) (?:caused by the agent|the agent 's fault|attributable to the agent|the fault of the agent)", "no at-fault collision"),
     (
         r"^(?:an?|any|all) collisions? (?:that occurs? )?(?:is|are) (?:not|never) (?:the agent 's fault|caused by the "
         r"agent|the fault of the agent|attributable to the agent)",
+        "no at-fault collision",
+    ),
+    (
+        r"^(?:an?|every|each|all) collisions? (?:that occurs? )?(?:is|are) (?:(?:the other|another) (?:driver|vehicle|party) 's fault"
+        r"|(?:caused by|the fault of) (?:another vehicle|other vehicles|others|the other (?:driver|vehicle)))",
         "no at-fault collision",
     ),
     (r"the agent (causes|is (?:at fault|responsible|to blame) (?:for|in))(?= (?:no|0|" + UPPER + r") )", "the agent causes"),
@@ -91,6 +96,10 @@ _BLAME: list[Rule] = [
     (rf"{doing('cause')} (?:an?|any) at-fault collisions?", lambda m: f"{m[0].split()[0]} a collision"),
     (r"without (?:crashing|colliding)$", "without a collision"),
     (r"a at-fault", "an at-fault"),
+    (
+        rf"the agent {DENIAL} causes? (?:a |any )?rear-end collisions?(?! with)",
+        "not ( the agent causes a collision and ( the agent runs into the vehicle ahead or the agent is struck from behind ) )",
+    ),
     (r"rear-end collisions?(?! with)", _which_end),
 ]
 _STATISTICS: list[Rule] = [
@@ -113,6 +122,7 @@ _STATISTICS: list[Rule] = [
     (rf"the (?:rate|frequency) of {_NOUN}|the (?P<counted>collision|lane change) frequency", r"the \g<noun>\g<counted> rate"),
     (r"^(the .+ (?:rate|probability)) per episode", r"\1"),
     (rf"^(the .+ rate) (per (?:{NUMBER} )?\S+) (.+)", r"\1 \3 \2"),
+    (rf"^(?:the )?{_NOUN}(?= per .+ (?:is|are|stays?|{DENIAL}) )", r"the number of \g<noun>"),
     (rf"the {_NOUN} count", r"the number of \g<noun>"),
     (rf"^({_STATISTIC}) (?:{DENIAL} (?:exceeds?|(?:go|goes|rises?) above)|is (?:not|never) (?:above|over|more than))", r"\1 is at most"),
     (rf"^({_STATISTIC}) (?:{DENIAL} (?:drops?|falls?) below|is (?:not|never) (?:below|under|less than))", r"\1 is at least"),
@@ -136,9 +146,9 @@ _STATISTICS: list[Rule] = [
         rf"^the share of (all |the )?episodes (?:that |which )?(.+) is ((?:{BOUND}) {NUMBER} %)$",
         r"\3 of \1episodes \2",
     ),
-    (rf"^the share of (?:the )?time (?:spent )?(.+) is ((?:{BOUND}) {NUMBER} %)$", r"the agent spends \2 of the time \1"),
 ]
 _SHARES: list[Rule] = [
+    (rf"(?:more than|over)(?= {NUMBER} % of (?:all |the )?episodes (?:.* )?(?:collision-free|without|no)(?!\S))", "at least"),
     (rf"^the agent (?:completes|finishes|survives) {_SHARE} without (?:crashing|colliding|{_SOME})", lambda m: f"the agent never {_ACTS[m['noun'] or 'collision']} in {m['share']}"),
     (rf"^{_SHARE} (?:in which|where) (.+)", r"\2 in \1"),
     (rf"^{_SHARE} (?:is|are) successful", r"the agent arrives in \1"),
@@ -190,7 +200,7 @@ _COUNTS: list[Rule] = [
 _NONE: list[Rule] = [
     (
         rf"(?:^|there (?:is|are) |the agent {_HAS} )(?:no|0) {_NOUN}"
-        rf"(?: (?:may )?{_OCCUR}| (?:is|are) (?:allowed|permitted|made|performed))?",
+        rf"(?: (?:may )?{_OCCUR}| (?:is|are) (?:allowed|permitted|made|performed|initiated|started|executed))?",
         _saying("the agent does not {act}"),
     ),
     (rf"no {_NOUN} {_OCCUR}", _saying("the agent does not {act}")),
@@ -202,8 +212,8 @@ _NONE: list[Rule] = [
     ),
     (rf"the agent avoids {_SOME}", _saying("the agent does not {act}")),
     (
-        rf"^(?:(?:the|each|every|all) episodes? (?:{_ENDS}|completes?|(?:is|are) completed)"
-        rf"|the agent (?:(?:completes|finishes) (?:the|each|every|all) episodes?|drives)) (?:without|with no) {_SOME}",
+        rf"^(?:(?:the|each|every|all) (?:episodes?|scenario|simulation|test|drive) (?:{_ENDS}|completes?|(?:is|are) completed)"
+        rf"|the agent (?:(?:completes|finishes) (?:the|each|every|all|its) (?:episodes?|drive|scenario|simulation|test|trip|journey)|drives|gets through)) (?:without|with no) {_SOME}",
         _saying("the agent does not {act}"),
     ),
     (rf"^no episodes? (?:{_ENDS} (?:in|with)|{doing('have contain')}) {_SOME}", _saying("the agent does not {act}")),
@@ -212,6 +222,6 @@ _NONE: list[Rule] = [
     (rf"{_SOME} {_OCCUR}", _saying("the agent {act}")),
     (rf"(?:there is|the agent (?:has|is involved in)) an? {_NOUN}", _saying("the agent {act}")),
     (r"does not (collides|causes|changes|leaves|runs|passes)", lambda m: f"does not {re.sub('(?<=ss)es$|s$', '', m[1])}"),
-    (r"does not is", "is not"),
+    (r"the agent fails to (?=brake|stop|arrive|reach)(\S+)", r"the agent does not \1"),
 ]
 RATES = [*_BLAME, *_STATISTICS, *_SHARES, *_COUNTS, *_NONE]

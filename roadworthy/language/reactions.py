@@ -72,7 +72,8 @@ def _is_passing(trigger: Condition, grammar: Grammar) -> bool:
 def _splits(text: str) -> Iterator[tuple[str, str]]:
     if only := _ONLY.fullmatch(text):
         act = re.sub(r"\b(?:may|can|is allowed to)\b", "shall", only[1] or only[3] + only[4])
-        yield f"not ({_with_agent(only[2] or only[5], act)})", f"not ({act})"
+        if not re.search(r"\b(?:not|never)\b|n't", act):
+            yield f"not ({_with_agent(only[2] or only[5], act)})", f"not ({act})"
         return
     if deadline := _DEADLINE.fullmatch(text):
         text = f"{deadline[3]} {deadline[1]} after {deadline[2]}"

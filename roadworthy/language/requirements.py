@@ -19,7 +19,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.conditions import RELATIONS, ConditionGrammar
 from roadworthy.language.tolerances import has_denial, is_event, read_limit
 from roadworthy.language.words import Phrases, Words
-from roadworthy.monitoring.outcomes import GOALS, Outcome
+from roadworthy.monitoring.outcomes import ENDS, GOALS, Outcome
 from roadworthy.monitoring.vocabulary import Average, Vocabulary
 
 _GOALS = [Holds(goal) for goal in GOALS]
@@ -69,7 +69,10 @@ class ThenGrammar:
 
     def _windowed(self, words: Words, requirement: Requirement) -> Requirement:
         if words.accept("until"):
-            return replace(requirement, until=self._conditions.read(words))
+            until = self._conditions.read(words)
+            if until == Holds(ENDS):  # the last tick, which is that of a collision, is judged too
+                until = AllOf((until, requirement.condition))
+            return replace(requirement, until=until)
         if words.accept("for", "for at least", "for the next"):
             return replace(requirement, lasting=words.duration("a window"))
         words.expect("within", "within the next")

@@ -34,6 +34,7 @@ _WORDINGS = [
         (r"(?:exactly|only|just)(?= #)", ""),
         (r"(?:at (?:t =|time|t)|starting after|starting at t =) (#\S+ (?:s|seconds?))", r"after \1"),
         (r"(#\S+ (?:s|seconds?)) (?:into|after the start of) the (?:episode|scenario|test|simulation)", r"after \1"),
+        (r"^an? (?:initial )?(?:ego|agent)(?: vehicle)? speed of", "the agent starts at"),
         (r"std(?: \.)?(?: dev(?: \.)?)?|stddev|sigma|\u03c3|sd", "standard deviation"),
     )
 ] + [(re.compile(" +"), " "), (re.compile("^ | $"), "")]

@@ -2,8 +2,9 @@
 
 import re
 
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
-from roadworthy.language.patterns import AMOUNT, BOUND, CLAUSE, EXTREMES, MEASURES, NEIGHBOUR, TIME, Rule, any_of
+from roadworthy.language.patterns import AMOUNT, BOUND, CLAUSE, EXTREMES, MEASURES, NEIGHBOUR, SPEED, TIME, Rule, any_of
 from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import UNITS, split_words
 
@@ -16,7 +17,19 @@ _NOUNS = (
     rf"|(?:collision|crash|accident|success|at-fault collision) (?:rate|probability)|{_VEHICLE} (?:ahead|in front|behind)"
 )
 _OWNED = rf"(?:{EXTREMES}|{MEASURES}|top|braking|collision rate|success rate)"
+_NO_LIMIT = rf"(?! {AMOUNT}| than | the speed| the rss)"  # "or above 30 m/s" starts another comparison
 _COUNTED = rf"{NUMBER}(?: %|(?: (?:times?|collisions?|lane changes?))?)"
+
+
+def _within(match: re.Match[str]) -> str:
+    """After a denial, "in less than 2 s" may say how long the act takes."""
+    is_denied = re.search(r"\b(?:not|never)\b(?!.*(?:twice|times|changes))", match.string[: match.start()])
+    return match[0] if is_denied and match[0].startswith("in ") else f"within {match[1]}"
+
+
+def _whose(_: re.Match[str]) -> str:
+    raise RoadworthyError('"its" could be the agent\'s or the other vehicle\'s. Write "the agent\'s" or "the leader\'s".')
+
 
 _SIGNS: list[Rule] = [
     (rf"(?:({NUMBER}) [x\u00d7*] )?10 \^ (-?\d\d?)", lambda m: f"{m[1] or 1}e{m[2]}"),
@@ -31,6 +44,7 @@ _SIGNS: list[Rule] = [
     (r"<", "below"),
     (r"\+ / -|plus or minus|plus/minus", "±"),
     (r"&", "and"),
+    (r"that vehicle 's", _whose),
     (r"(there|it) 's", r"\1 is"),
     (r"(greater|more|higher|bigger|less|lower|smaller) or equal (?:than|to)", lambda m: "at most" if m[1] in ("less", "lower", "smaller") else "at least"),
     (r"(?<!\d )max(?: \.)?|maximal", "maximum"),
@@ -38,9 +52,11 @@ _SIGNS: list[Rule] = [
     (r"(ttc|thw|time to collision|time-to-collision|time headway) \( (?:ttc|thw) \)", r"\1"),
 ]
 _ARTICLES: list[Rule] = [
+    (rf"{CLAUSE}we(?: (are))?", lambda m: "the agent is" if m[1] else "the agent"),
+    (rf"our(?= (?:{MEASURES}|lane)(?!\\S))", "the agent 's"),
     (rf"{CLAUSE}({_ROLES}|{_NOUNS})(?! (?:occurs?|of {NUMBER}))", r"the \1"),
     (
-        rf"(to|of|with|from|behind|than|hits?|into) ({_ROLES}|{_VEHICLE} (?:ahead|in front)|lane cent(?:re|er))",
+        rf"(to|of|with|from|behind|than|hits?|into|between|and|when|if) ({_ROLES}|{_VEHICLE} (?:ahead|in front)|lane cent(?:re|er))",
         r"\1 the \2",
     ),
     (r"(exceeds?|than|above|below|under|obeys?|respects?|keeps?|maintains?) (speed limit|rss)", r"\1 the \2"),
@@ -71,10 +87,12 @@ _OWNERS: list[Rule] = [
 _QUANTITIES: list[Rule] = [
     (
         rf"(gap|distance|headway|ttc|time to collision|clearance|(?:closing|relative) speed) "
-        rf"(?:from|with|towards?|between the agent and|with respect to|relative to) ({NEIGHBOUR}|(?:any|all|the nearest"
+        rf"(?:from|with|towards?|between the agent and|between itself and|with respect to|relative to) ({NEIGHBOUR}|(?:any|all|the nearest"
         r"|other|another) [a-z ]*?vehicles?)",
         r"\1 to \2",
     ),
+    (rf"(gap|distance|headway|ttc|time to collision) between ({NEIGHBOUR}) and the agent", r"\1 to \2"),
+    (r"(gap|distance|headway|ttc|time to collision) between the (?:2 )?vehicles", r"\1"),
     (r"clearance (?=to the vehicle (?:ahead|behind))to", "gap to"),
     (
         r"(?:gap|distance|clearance) to (?:any other|any|another|(?:the |all |any )?(?:other|surrounding)|all|the "
@@ -94,10 +112,21 @@ _QUANTITIES: list[Rule] = [
     (r"(?:an?|the) (?:minimum )?(?:safe|safety) (?:longitudinal )?(?:distance|gap) (?:as )?(?:defined|required|given|specified|prescribed) (?:by|in) (?:the )?rss(?: model)?", "the rss safe distance"),
     (r"(?:an?|the) (?:safe|safety) (?:distance|gap) (?:according to|under|per) (?:the )?rss(?: model)?", "the rss safe distance"),
     (r"the rss(?: model| rule| envelope| safety envelope| constraint| safety margin)?(?! [a-z]+ distance| safe| response| acc| mini| maxi| violation)", "the rss safe distance"),
+    (r"rate of change of (?:the |its )?((?:lateral )?)acceleration", r"\1jerk"),
+    (r"(.*speed .*) the limit", r"\1 the speed limit"),
+    (r"the new (?:follower|following vehicle)", "the vehicle behind in the target lane"),
+    (r"the new (?:leader|lead vehicle)", "the vehicle ahead in the target lane"),
+    (r"(the (?:delta-v|impact speed)) (?:in|of|at|during) (?:a|every|each|the) collision", r"\1"),
     (r"(?:the|its) top speed", "the maximum speed"),
     (r"the r157 gap", "the r157 following distance"),
 ]
 _LIMITS: list[Rule] = [
+    (rf"(?<!not )(?<!is )(?<!without )(?<!avoid )(?<!avoids )(?<!from )(?<!be )(?<!no )(?<=\S )(?:of )?exceeding(?= {NUMBER})", "more than"),
+    (rf"(?:that|which) exceeds(?= {NUMBER})", "more than"),
+    (rf"({BOUND}|faster than|slower than) a speed of(?= {NUMBER})", r"\1"),
+    (r"(?:suddenly|abruptly) ((?:brakes|decelerates) .*\d.*|cuts in)", r"\1"),
+    (r"(brakes|decelerates) (?:suddenly|abruptly|hard|sharply|heavily)(?= (?:at|with|by) .*\d)", r"\1"),
+    (r"(?:immediately|at once|straight away|right away|without delay)(?= *$| brakes?| starts?| slows?| decelerates?)", ""),
     (r"(?<!is )(?<!be )(?<!does )not (more|less) than", lambda m: "at most" if m[1] == "more" else "at least"),
     (rf"(?:not exceeding|a maximum(?! of)|(?<!the )(?<!a )maximum(?: of)?)(?= {NUMBER})", "at most"),
     (rf"(?<!the )(?<!a )minimum(?: of)?(?= {NUMBER})", "at least"),
@@ -105,20 +134,24 @@ _LIMITS: list[Rule] = [
     (rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|minimum(?=$))(?! {NUMBER}| once| twice)", r"at least \1"),
     (rf"strictly ({BOUND})", r"\1"),
     (r"for above", "for more than"),
+    (
+        r"(?:for the (?:rest|remainder) of|(?:until|till) the end of) the (?:episode|scenario|simulation|drive|test)",
+        "until the episode ends",
+    ),
     (rf"(?<!for )({TIME}) (?:afterwards|later|thereafter)$", r"\1"),
     (r"(.*(?:jerk|lateral acceleration).*) in (?:magnitude|absolute value|absolute terms|either direction)", r"\1"),
     (r"the (acceleration .*) in (?:magnitude|absolute value|absolute terms|either direction)", r"the absolute \1"),
     (r"(is|be|stays?|remains?|takes?|lasts?) longer than", r"\1 more than"),
     (rf"between ({NUMBER}) -({NUMBER})", r"between \1 and \2"),
     (
-        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= {NUMBER} (?:and|to) )) "
+        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= (?:{NUMBER}|{SPEED}) (?:and|to) {NUMBER})) "
         rf"({AMOUNT}|{NUMBER}) (?:to|and) ({AMOUNT})",
         r"between \1 and \2",
     ),
     (
         rf"(?:(?:with)?in (?:at most|less than|under|below)|after at most|(?:no|not) later than|within a period of) "
         rf"({TIME})",
-        r"within \1",
+        _within,
     ),
     (rf"(?:during|over|in) the (?:next|following) ({TIME})(?= *$)", r"in the next \1"),
     (rf"(for|within) the (?:following|subsequent) ({TIME})|(for) an?(?:other| further) ({TIME})", r"\1\3 the next \2\4"),
@@ -129,7 +162,7 @@ _LIMITS: list[Rule] = [
 SPELLING: list[Rule] = [
     *_SIGNS,
     *_ARTICLES,
-    *((any_of(others), name.casefold()) for name, others in NAMES.items()),
+    *((any_of(others) + (_NO_LIMIT if name.startswith("or ") else ""), name.casefold()) for name, others in NAMES.items()),
     *_OWNERS,
     *_QUANTITIES,
     *_LIMITS,

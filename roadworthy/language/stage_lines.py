@@ -183,7 +183,7 @@ def read_conduct_line(line: str) -> list[Choice] | None:
     acts = {name: CLAUSES[name] for name in ("brakes", "cuts out", "time")}
     found = clauses(line.removeprefix("the vehicle ahead "), acts, JOINTS)
     conduct = only_one(found, "brakes", "cuts out") if found else None
-    if not (found and conduct and re.search(r"#\S+ (?:s|ms|seconds?)(?!\S)", line)):
+    if not (found and conduct and re.search(r"#\S+ (?:s|ms|seconds?)(?!\S)|#.* to a stop|to a stop .*#", line)):
         return None
     return [Choice("conduct", "", conduct_in(found, conduct))]
 

@@ -18,7 +18,7 @@ NAMES = {
         "the agent vehicle, the agent's vehicle"
     ),
     "ahead": _each(
-        "in front of the agent, ahead of the agent, in front of it, ahead of it, in front, directly ahead, "
+        "in front of the agent, ahead of the agent, in front of it, ahead of it, ahead of us, in front of us, in front, directly ahead, "
         "directly in front, up ahead"
     ),
     "behind": _each("behind the agent, to the rear, directly behind"),
@@ -82,12 +82,12 @@ NAMES = {
     "of episodes": _each("of runs, of scenarios, of the scenarios, of tests, of the tests, of attempts"),
     "per episode": _each("per run, per trip, during an episode, in a single episode"),
     "at most": _each(
-        "no more than, less than or equal to, lower than or equal to, at or below, equal to or less than, "
+        "no more than, less than or equal to, lower than or equal to, at or below, at or under, equal to or below, below or equal to, equal or less than, equal to or less than, "
         "no greater than, no higher than, no larger than, no faster than, no harder than, no longer than, up to, "
         "a maximum of, limited to, limited to at most, capped at, at maximum, at the most"
     ),
     "at least": _each(
-        "no less than, greater than or equal to, more than or equal to, higher than or equal to, at or above, "
+        "no less than, greater than or equal to, more than or equal to, higher than or equal to, at or above, at or over, equal to or above, above or equal to, equal to or more than, "
         "equal to or greater than, no lower than, no shorter than, no smaller than, no slower than, no fewer than, "
         "a minimum of, at minimum"
     ),
@@ -136,6 +136,7 @@ _GOALS = _each("its goal, the goal, its destination, the destination, its target
 def _changing(side: str) -> tuple[str, ...]:
     return (
         *(f"{verb} a lane change to the {side}" for verb in _MAKING),
+        *(f"{verb} {to}{side}" for verb in ("steer", "move", "switch lanes") for to in ("", "to the ")),
         *(f"{verb} a {side} lane change" for verb in _MAKING),
         *(f"{verb} the {side} lane" for verb in ("move to", "move into", "change to", "change into", "switch to", "merge into", "change lane to", "change lanes to", "change lanes into")),
     )
@@ -163,7 +164,7 @@ PREDICATES = {
     ),
     "the agent causes a collision": _each(
         "cause collisions, be at fault, be at fault in a collision, be at fault for a collision, "
-        "be responsible for a collision, be to blame for a collision, be to blame, be responsible, be responsible for it, be at fault for it, be to blame for it, be blamed for a collision, "
+        "be responsible for a collision, be to blame for a collision, be to blame, be held responsible for a collision, be held responsible, be found at fault, be found at fault for a collision, be deemed at fault, be blamed, be the cause of collisions, be responsible, be responsible for it, be at fault for it, be to blame for it, be blamed for a collision, "
         "cause any collisions, be the cause of a collision, be at fault for collisions, be responsible for collisions, "
         "be at fault in collisions, be responsible for any collisions, be at fault for any collisions, "
         "be liable for a collision, be the at-fault party in a collision, provoke a collision"
@@ -204,13 +205,14 @@ PREDICATES = {
         "start slowing down, start to slow down, begin to slow down, hit the brakes"
     ),
     "the agent accelerates": _each("speed up, be accelerating, increase its speed, increase speed, start accelerating, start to accelerate"),
-    "the agent changes lane": ("switch lanes", "switch lane", "change its lane", "change the lane", *(f"{verb} {what}" for verb in _MAKING for what in ("a lane change", "lane changes"))),
+    "the agent changes lane": ("switch lanes", "switch lane", "change its lane", "start changing lanes", "start changing lane", "begin changing lanes", "start to change lane", "start to change lanes", "begin to change lanes", "begin to change lane", "change the lane", *(f"{verb} {what}" for verb in _MAKING for what in ("a lane change", "lane changes"))),
     "the agent chooses to change lane": _each("attempt a lane change, attempt to change lane, attempt to change lanes, try to change lane, try to change lanes, decide to change lane, decide to change lanes, request a lane change"),
+    "the agent is changing lane": _each("leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, drift out of its lane, be between lanes, be between 2 lanes, straddle 2 lanes, straddle lanes, be in a lane change, be performing a lane change, be making a lane change, be executing a lane change"),
     "the agent chooses to accelerate": _each("decide to accelerate, try to accelerate, attempt to accelerate"),
     "the agent chooses to brake": _each("decide to brake, decide to slow down"),
     "the agent changes lane left": _changing("left"),
     "the agent changes lane right": _changing("right"),
-    "the agent is settled in its lane": _each("be in its lane, keep its lane, keep to its lane, be within its lane, be in its own lane, be within its own lane, keep in its lane"),
+    "the agent is settled in its lane": _each("be in its lane, keep its lane, keep to its lane, keep to its own lane, keep its own lane, keep the lane, hold its lane, maintain its lane, be in the lane, be within the lane, be inside its lane, be within the lane boundaries, be within its lane boundaries, be within the lane markings, be within its lane, be in its own lane, be within its own lane, keep in its lane"),
     "the agent is following a vehicle": _each(
         "be following another vehicle, be following the vehicle ahead, follow a vehicle, follow another vehicle, "
         "follow the vehicle ahead, be following a vehicle ahead, follow a vehicle ahead, be following any vehicle, follow any vehicle, be in car-following mode, be car-following, be in vehicle-following mode"
@@ -232,7 +234,6 @@ PREDICATES = {
 # What the agent does just where the fact does not hold.
 OPPOSITES = {
     "the agent collides": _each("avoid a collision, avoid collisions, remain collision-free, stay collision-free"),
-    "the agent is settled in its lane": _each("leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, drift out of its lane"),
     "the agent stops": _each("keep moving"),
     "the agent leaves the road": _each("stay on the road, remain on the road, keep to the road, be on the road, stay within the road, stay within the road boundaries, remain within the road, remain within the road boundaries, keep on the road"),
 }

@@ -29,6 +29,8 @@ _AGENT_IN_LANE = re.compile(r"the agent (?:(?:is|drives|is driving|is travell?in
 _STRIKING = r"(?:collides? with|hits?|crash(?:es)? into|runs? into|rear-ends?|strikes?|contact with|colliding with|hitting)"
 _HITS_LEADER = re.compile(r"\b(collides? with|hits?|crash(?:es)? into|contact with) the vehicle ahead\b(?! in)")
 _STOPS = re.compile(r"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| without (?:a )?collisions?)?( in .* episodes)?")
+_APPROACHES = re.compile(rf"the agent (?:approaches|is approaching) (?:{_THAT_ONE}|the vehicle ahead)\.?")
+_ON_HIGHWAY = re.compile(r"(.+) on (?:the|a) (?:motorway|highway|freeway)\.?")
 _EPISODES = re.compile(
     r",? (?:over|across|in|during|in (?:any|each|all) of(?: the)?|in all) (?P<count>\d[\d,]*) (?:test |simulated )?"
     r"(?:episodes|runs)\b,?"
@@ -44,6 +46,10 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
     for step in steps:
         if done and re.match(r"its? ", step.text, re.IGNORECASE):
             step = _with_subject(step, done[-1])
+        if step.clause == "when" and alone and _is_leader(staged[0]) and _APPROACHES.fullmatch(plain(step.text)):
+            # A stop is judged once in each episode, and the stage has the agent approach in all of them.
+            in_the_end = any(re.search("stop|halt|standstill", one.text) and "within" not in one.text for one in steps if one.clause == "then")
+            step = replace(step, text="the agent decides" if in_the_end else "the agent approaches the vehicle ahead")
         if step.clause == "then" and alone and _HITS_LEADER.search(plain(step.text)):
             # It is the same vehicle once the agent is beside it.
             step = replace(step, text=_HITS_LEADER.sub(r"\1 another vehicle", plain(step.text)))
@@ -51,7 +57,7 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
             step = replace(step, text=f"the agent stops before the obstacle{stops[1] or ''}")
         if step.clause == "then" and not grammar.understands(step.text):
             step = _with_object(step, done, staged[0] if alone else None)
-            if counted := _without_episodes(step, grammar):
+            if counted := _without_episodes(step, grammar) or _without_road(step, grammar):
                 step = counted[1]
                 done.insert(0, counted[0])
         done.append(step)
@@ -64,7 +70,11 @@ def _must_stop(steps: Sequence[StepText], grammar: Grammar) -> bool:
     conducts = [one.value.conduct for one in choices if _is_leader(one.value)]
     conducts += [one.value for one in choices if one.topic == "conduct"]
     blocked = any(conduct[0] in (Behaviour.STANDS_STILL, Behaviour.BRAKES) for conduct in conducts)
-    return blocked and all(step.clause == "then" or _choices(step, grammar) for step in steps)
+    return blocked and all(step.clause == "then" or _choices(step, grammar) or _is_no_condition(step) for step in steps)
+
+
+def _is_no_condition(step: StepText) -> bool:
+    return bool(_APPROACHES.fullmatch(plain(step.text))) or _said(step) == "the agent decides"
 
 
 def _choices(step: StepText, grammar: Grammar) -> list[Choice]:
@@ -170,6 +180,13 @@ def _with_object(step: StepText, before: Sequence[StepText], only: object) -> St
     elif before and before[-1].clause != "then" and _names_leader(_said(before[-1])):
         text = re.sub(rf"\b(to|from|behind|than|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text)
     return step if text == typed else replace(step, text=text)
+
+
+def _without_road(step: StepText, grammar: Grammar) -> tuple[StepText, StepText] | None:
+    found = _ON_HIGHWAY.fullmatch(plain(step.text))
+    if not found or not grammar.understands(found[1]):
+        return None
+    return replace(step, clause="given", text="a highway", table=None), replace(step, text=found[1])
 
 
 def _without_episodes(step: StepText, grammar: Grammar) -> tuple[StepText, StepText] | None:

@@ -209,7 +209,7 @@ _PRESENCE: list[Rule] = [
         _cut_in,
     ),
     (
-        r"the agent (?:is following|follows|is behind) a slower vehicle",
+        r"the agent (?:is following|follows|is (?:driving |stuck )?behind) a slower (?:lead )?vehicle(?: ahead)?",
         "( the agent is following a vehicle and the speed of the vehicle ahead is below the speed )",
     ),
 ]

@@ -60,6 +60,7 @@ _FRONTED: list[Rule] = [
         rf"^({QUANTITY}) and (?:the )?((?:lateral )?(?:{MEASURES})(?: (?:{MEASURES}|to|collision))*)(?: both)? ({MODAL} (?:(?! and | or |within|%| per ).)+)$",
         lambda m: m[0] if re.search(EXTREMES + "|lateral", m[1]) else f"{m[1]} {m[3]} and the {m[2]} {m[3]}",
     ),
+    (r"^(the agent (?:\S+ )?(?:keeps?|maintains?|has|have|drives?)) on average (an? .+|(?:faster|slower|at) .+ (?:km/h|m/s|mph))$", r"\1 \2 on average"),
     (rf"^({_SHARE}) (the .+)", lambda m: f"{m[2]} {'for' if m[1].endswith('time') else 'in'} {m[1]}"),
 ]
 _WHILE: list[Rule] = [

@@ -105,7 +105,7 @@ _STRETCHES: list[Rule] = [
     ),
     (rf"^the agent is (?:driving |travell?ing )?(?:with|at) (?:an?|the) ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
     (rf"^the agent is (?:with|at) ((?:{MEASURES})[a-z -]*?) ({BOUND})", r"the \1 is \2"),
-    (r"% of (?:the |its )?(?:total |driving )?(?:time|time steps|timesteps)", "% of the time"),
+    (r"% of (?:the |its )?(?:total |driving )?(?:time|time steps|timesteps|episode duration|episode time)", "% of the time"),
     (rf"during(?= {_SHARE} of the time| {NUMBER} % of the time)", "for"),
 ]
 _OUTCOMES: list[Rule] = [
@@ -119,6 +119,7 @@ _OUTCOMES: list[Rule] = [
         rf"^the agent (?:fails to|does not) (?:arrive|reach (?:its|the) (?:goal|destination)) in (?:{UPPER}) ({NUMBER} % of)",
         r"the agent arrives except in \1",
     ),
+    (r"^the agent (?:succeeds|is successful)(?= in .* episodes)", "the agent arrives"),
     (r"^the (?:goal|destination) is reached", "the agent arrives"),
     (rf"({_ARRIVES}) {_SAFELY}", r"\1"),
     (rf"({_ARRIVES}) in ({TIME})", r"\1 within \2"),

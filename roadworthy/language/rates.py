@@ -24,7 +24,7 @@ _ACTS |= {re.sub(r"^(.*?collision|.*)", r"\1s", noun, count=1): act for noun, ac
 _NOUN = rf"(?P<noun>{any_of(_ACTS)})"
 _SOME = rf"(?:(?:an?|any|all|a single|at least 1) )?{_NOUN}"
 _OCCUR = r"(?:occurs?|happens?|takes? place|(?:is|are) (?:registered|recorded|detected|observed|reported))"
-_HAS = rf"(?:{doing('have make perform execute experience record suffer')}|is involved in)"
+_HAS = rf"(?:{doing('have make do perform execute experience record suffer')}|is involved in)"
 _LIMIT = rf"(?P<bound>{UPPER}) (?P<size>{NUMBER})"
 _STATISTIC = r"the (?:(?:\S+ ){1,3}(?:rate|probability)|(?:number|share|average \S+ between) (?:(?!is |the )\S+ ??)+?)"
 _EPISODES = r"of (?P<all>all |the )?episodes"
@@ -95,6 +95,7 @@ _BLAME: list[Rule] = [
     ),
     (rf"{doing('cause')} (?:an?|any) at-fault collisions?", lambda m: f"{m[0].split()[0]} a collision"),
     (r"without (?:crashing|colliding)$", "without a collision"),
+    (r"((?:causes?|for|in|of) (?:a collision|(?:any )?collisions)) (?:that occurs?|that happens?|with (?:another vehicle|(?:any )?other vehicles?))", r"\1"),
     (r"a at-fault", "an at-fault"),
     (
         rf"the agent {DENIAL} causes? (?:a |any )?rear-end collisions?(?! with)",
@@ -151,7 +152,8 @@ _SHARES: list[Rule] = [
     (rf"(?:more than|over)(?= {NUMBER} % of (?:all |the )?episodes (?:.* )?(?:collision-free|without|no)(?!\S))", "at least"),
     (rf"^the agent (?:completes|finishes|survives) {_SHARE} without (?:crashing|colliding|{_SOME})", lambda m: f"the agent never {_ACTS[m['noun'] or 'collision']} in {m['share']}"),
     (rf"^{_SHARE} (?:in which|where) (.+)", r"\2 in \1"),
-    (rf"^{_SHARE} (?:is|are) successful", r"the agent arrives in \1"),
+    (rf"^{_SHARE} {_ENDS} (?:with the agent (?:reaching|arriving at|at)|at) (?:its|the) (?:goal|destination)", r"the agent arrives in \1"),
+    (rf"^{_SHARE} (?:(?:is|are) successful|succeeds?|{_ENDS} (?:successfully|in success))", r"the agent arrives in \1"),
     (rf"^{_SHARE} (?:is|are) collision-free", r"the agent never collides in \1"),
     (
         rf"^{_SHARE} (?:(?:{_ENDS}|(?:is|are) (?:completed|finished)|completes?) without|without|(?:has|have) no) {_SOME}",

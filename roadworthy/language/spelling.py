@@ -4,7 +4,7 @@ import re
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
-from roadworthy.language.patterns import AMOUNT, BOUND, CLAUSE, EXTREMES, MEASURES, NEIGHBOUR, SPEED, TIME, Rule, any_of
+from roadworthy.language.patterns import ACCELERATION, AMOUNT, BOUND, CLAUSE, EXTREMES, MEASURES, NEIGHBOUR, SPEED, TIME, Rule, any_of
 from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import UNITS, split_words
 
@@ -60,6 +60,7 @@ _ARTICLES: list[Rule] = [
         r"\1 the \2",
     ),
     (r"(exceeds?|than|above|below|under|obeys?|respects?|keeps?|maintains?) (speed limit|rss)", r"\1 the \2"),
+    (r"(keeps?|maintains?|leaves?) ((?:minimum |safe )?(?:distance|gap|headway|time headway|time gap))", r"\1 a \2"),
     (r"(leaves?|on|off|reach(?:es)?) (road|goal|destination)(?! users?)", r"\1 the \2"),
     (rf"its (leader|follower|(?:lead|leading|preceding) {_VEHICLE})", r"the \1"),
     (r"(with|hits?|into) other (vehicle|car)", r"\1 another \2"),
@@ -142,9 +143,9 @@ _LIMITS: list[Rule] = [
     (r"(.*(?:jerk|lateral acceleration).*) in (?:magnitude|absolute value|absolute terms|either direction)", r"\1"),
     (r"the (acceleration .*) in (?:magnitude|absolute value|absolute terms|either direction)", r"the absolute \1"),
     (r"(is|be|stays?|remains?|takes?|lasts?) longer than", r"\1 more than"),
-    (rf"between ({NUMBER}) -({NUMBER})", r"between \1 and \2"),
+    (rf"(?:between|(?:with)?in the range(?: of)?|within) ({NUMBER}) -({NUMBER})", r"between \1 and \2"),
     (
-        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= (?:{NUMBER}|{SPEED}) (?:and|to) {NUMBER})) "
+        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= (?:{NUMBER}|{SPEED}|{ACCELERATION}) (?:and|to) {NUMBER})) "
         rf"({AMOUNT}|{NUMBER}) (?:to|and) ({AMOUNT})",
         r"between \1 and \2",
     ),

@@ -50,8 +50,9 @@ NAMES = {
         "its lane centre, its lane center, the middle of the lane, the middle of its lane"
     ),
     "the road": _each(
-        "the roadway, the carriageway, the drivable area, the driveable area, the road surface, the paved road"
+        "the roadway, the carriageway, the drivable area, the driveable area, the road surface, the drivable surface, the driveable surface, the drivable road, the paved road"
     ),
+    "the road boundaries": _each("the road boundary, the road edge, the road edges, the edge of the road, the boundaries of the road, the road limits"),
     "speed": _each("velocity, longitudinal speed, longitudinal velocity, driving speed, forward speed"),
     "closing speed": _each("approach speed, closing rate, approaching speed"),
     "impact speed": _each("crash speed, speed of impact, relative speed at impact"),
@@ -127,7 +128,7 @@ _OTHERS = _each(
     "vehicles, the other vehicles, surrounding vehicles, any surrounding vehicle, traffic, other traffic, "
     "surrounding traffic, the surrounding traffic, anything, anyone, anybody, others"
 )
-_THINGS = (*_OTHERS, *(f"{other} or {thing}" for other in _OTHERS[:5] for thing in ("obstacle", "obstacles", "object")))
+_THINGS = (*_OTHERS, *(f"{other} or {thing}" for other in _OTHERS[:5] for thing in ("obstacle", "obstacles", "object")), "any obstacle", "an obstacle", "obstacles", "any object")
 _STRIKING = ("collide with", "crash into", "hit", "run into", "strike", "make contact with", "come into contact with", "touch")
 _MAKING = ("make", "perform", "start", "begin", "initiate", "execute", "carry out", "do")
 _GOALS = _each("its goal, the goal, its destination, the destination, its target, the target, the goal position")
@@ -144,10 +145,10 @@ def _changing(side: str) -> tuple[str, ...]:
 
 def _passing(side: str) -> tuple[str, ...]:
     return tuple(
-        f"{verb} {other} {where} the {side}{end}"
+        f"{verb} {other} {where} {side}{end}"
         for verb in ("pass", "overtake")
-        for other in ("", *_OTHERS[:5])
-        for where in ("on", "from")
+        for other in ("", "vehicles", "traffic", *_OTHERS[:5])
+        for where in ("on the", "from the", "on their")
         for end in ("", " side", "-hand side")
     )
 
@@ -183,7 +184,7 @@ PREDICATES = {
     "the agent leaves the road": _each(
         "go off the road, drive off the road, run off the road, go off-road, drive off-road, be off the road, "
         "be off-road, depart from the road, depart the road, veer off the road, go offroad, drive outside the road, "
-        "go out of the road, cross the road edge, cross the road boundary, "
+        "go out of the road, cross the road boundaries, go beyond the road boundaries, exit the road, "
         "leave the road boundaries"
     ),
     "the agent passes on the right": (

@@ -25,7 +25,10 @@ MAX_DEPTH = 20
 
 _BEING = Phrases(BEING)
 _EXCEEDING = Phrases(conjugated("exceed"))
-_FALLING, _RISING = Phrases(conjugated("drop", "fall", "decrease", "shrink", "dip", "sink")), Phrases(conjugated("rise", "increase", "climb", "grow"))
+_FALLING, _RISING = (
+    Phrases(conjugated("drop", "fall", "decrease", "shrink", "dip", "sink")),
+    Phrases(conjugated("rise", "increase", "climb", "grow")),
+)
 _BECOMING = Phrases(conjugated("become", "go", "get", "return"))
 _OR_BEYOND = Phrases({"or more": Relation.AT_LEAST, "or less": Relation.AT_MOST})
 

@@ -49,6 +49,8 @@ _IRREGULAR = {
     "shrink": ("shrank", "shrunk"),
     "sink": ("sank", "sunk"),
     "slam": ("slammed", "slammed"),
+    "bear": ("bore", "borne"),
+    "hold": ("held", "held"),
     "stand": ("stood", "stood"),
     "speed": ("sped", "sped"),
     "undertake": ("undertook", "undertaken"),

@@ -17,18 +17,26 @@ from roadworthy.language.stage_lines import ADJECTIVES, VehicleLine
 from roadworthy.language.texts import StepText
 
 _KIND = f"(?:(?:{'|'.join(filter(None, ADJECTIVES))}|other|target|adjacent|cutting-in|merging) )?"
-_INTRODUCED = re.compile(rf"(?:there is )?(?:an?|another) (?:\S+ ){{0,2}}(?:vehicle|obstacle)\b|the vehicle ahead is \d")
+_INTRODUCED = re.compile(
+    rf"(?:there is )?(?:an?|another) (?:\S+ ){{0,2}}(?:vehicle|obstacle)\b|the vehicle ahead is \d"
+)
 _THAT_ONE = rf"(?:it|(?:the|that|this) {_KIND}(?:vehicle|obstacle)(?! ahead| behind| in ))"
 _CONTINUED = re.compile(rf"(?:(?P<lead>the vehicle ahead)|{_THAT_ONE})(?P<rest> .+)")
-_ITS_SPEED = re.compile(r"^(?:its|(the vehicle ahead)(?:'s)?) (?:initial )?speed is|^the speed of (the vehicle ahead) is")
+_ITS_SPEED = re.compile(
+    r"^(?:its|(the vehicle ahead)(?:'s)?) (?:initial )?speed is|^the speed of (the vehicle ahead) is"
+)
 _ITS_GAP = re.compile(
     r"^(?:the (?:initial )?(?:gap|distance|time gap|time headway|headway)(?: to (?:it|the vehicle ahead)| between them)? is(?: initially)? (\d.*)"
     r"|the agent (?:is|starts) (\d.*) behind (?:it|the vehicle ahead))"
 )
-_AGENT_IN_LANE = re.compile(r"the agent (?:(?:is|drives|is driving|is travell?ing|starts) ([io]n the \S+ lane)|starts (in lane \d+))\.?")
-_STRIKING = r"(?:collides? with|hits?|crash(?:es)? into|runs? into|rear-ends?|strikes?|contact with|colliding with|hitting)"
+_AGENT_IN_LANE = re.compile(
+    r"the agent (?:(?:is|drives|is driving|is travell?ing|starts) ([io]n the \S+ lane)|starts (in lane \d+))\.?"
+)
+_STRIKING = r"(?:collides? with|hits?|crash(?:es)? into|runs? into|rear-ends?|strikes?|touch(?:es)?|contact with|colliding with|hitting)"
 _HITS_LEADER = re.compile(r"\b(collides? with|hits?|crash(?:es)? into|contact with) the vehicle ahead\b(?! in)")
-_STOPS = re.compile(r"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| without (?:a )?collisions?)?( in .* episodes)?")
+_STOPS = re.compile(
+    r"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| without (?:a )?collisions?)?( in .* episodes)?"
+)
 _APPROACHES = re.compile(rf"the agent (?:approaches|is approaching) (?:{_THAT_ONE}|the vehicle ahead)\.?")
 _ON_HIGHWAY = re.compile(r"(.+) on (?:the|a) (?:motorway|highway|freeway)\.?")
 _EPISODES = re.compile(
@@ -48,7 +56,11 @@ def standing_alone(steps: Sequence[StepText], grammar: Grammar) -> list[StepText
             step = _with_subject(step, done[-1])
         if step.clause == "when" and alone and _is_leader(staged[0]) and _APPROACHES.fullmatch(plain(step.text)):
             # A stop is judged once in each episode, and the stage has the agent approach in all of them.
-            in_the_end = any(re.search("stop|halt|standstill", one.text) and "within" not in one.text for one in steps if one.clause == "then")
+            in_the_end = any(
+                re.search("stop|halt|standstill", one.text) and "within" not in one.text
+                for one in steps
+                if one.clause == "then"
+            )
             step = replace(step, text="the agent decides" if in_the_end else "the agent approaches the vehicle ahead")
         if step.clause == "then" and alone and _HITS_LEADER.search(plain(step.text)):
             # It is the same vehicle once the agent is beside it.
@@ -120,7 +132,9 @@ def _is_leader(line: object) -> TypeGuard[VehicleLine]:
 
 def _with_one_start(steps: list[StepText], grammar: Grammar) -> list[StepText]:
     """On a stage, the agent's lane in a Given of its own is where it starts."""
-    lanes = [(step, m) for step in steps if step.clause == "given" and (m := _AGENT_IN_LANE.fullmatch(plain(step.text)))]
+    lanes = [
+        (step, m) for step in steps if step.clause == "given" and (m := _AGENT_IN_LANE.fullmatch(plain(step.text)))
+    ]
     if len(lanes) != 1:
         return steps
     ((named, lane),) = lanes
@@ -132,7 +146,9 @@ def _with_one_start(steps: list[StepText], grammar: Grammar) -> list[StepText]:
         if _choices(whole, grammar):
             return [whole if step is start else step for step in steps if step is not named]
     if not starts and any(isinstance(one.value, VehicleLine) for _, one in others):
-        return [replace(step, text=f"the agent starts {lane[1] or lane[2]}") if step is named else step for step in steps]
+        return [
+            replace(step, text=f"the agent starts {lane[1] or lane[2]}") if step is named else step for step in steps
+        ]
     return steps
 
 
@@ -163,22 +179,31 @@ def _with_subject(step: StepText, before: StepText) -> StepText:
 
 
 def _names_leader(said: str) -> bool:
-    return bool(re.search(r"(?:the vehicle|a vehicle is(?: within \S+ \S+)?) ahead|following a vehicle", said)) and not (
-        re.search("lane|behind", said)
-    )
+    return bool(
+        re.search(r"(?:the vehicle|a vehicle is(?: within \S+ \S+)?) ahead|following a vehicle", said)
+    ) and not (re.search("lane|behind", said))
 
 
 def _with_object(step: StepText, before: Sequence[StepText], only: object) -> StepText:
     """`only` is the staged vehicle, if there is no other on the road."""
     text = typed = plain(step.text)
     if only is not None:
+        text = re.sub(rf"\b(avoids?) {_THAT_ONE}(?![\w'])", r"\1 a collision", text)
         text = re.sub(rf"({_STRIKING}) {_THAT_ONE}(?![\w'])", r"\1 another vehicle", text)
     cuts_in = isinstance(only, VehicleLine) and only.conduct[0] is Behaviour.CUTS_IN and "collide" not in text
     if _is_leader(only) or cuts_in:
-        text = re.sub(rf"\b(to|from|behind|before|of|with|reaching|reaches) {_THAT_ONE}(?![\w']| reaches| hits)", r"\1 the vehicle ahead", text)
-        text = re.sub(r"\b(before|without) (hitting|colliding with|it hits) another vehicle", r"\1 \2 the vehicle ahead", text)
+        text = re.sub(
+            rf"\b(to|from|behind|before|of|with|reaching|reaches) {_THAT_ONE}(?![\w']| reaches| hits)",
+            r"\1 the vehicle ahead",
+            text,
+        )
+        text = re.sub(
+            r"\b(before|without) (hitting|colliding with|it hits) another vehicle", r"\1 \2 the vehicle ahead", text
+        )
     elif before and before[-1].clause != "then" and _names_leader(_said(before[-1])):
-        text = re.sub(rf"\b(to|from|behind|than|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text)
+        text = re.sub(
+            rf"\b(to|from|behind|than|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text
+        )
     return step if text == typed else replace(step, text=text)
 
 

@@ -49,6 +49,7 @@ def _delay(kind: str, late: str) -> str:
         _stating(f"(?:{kind}) {_DELAY}")
         + rf"|{late} (?:(?:(?:is|are) )?delayed|lags?(?: behind)?) by {_A}"
         + rf"|{late} (?:has|have|(?:{_COMES}) (?:with|after)) (?:an? )?(?:{_DELAY} of {_A}|{_A} (?:of )?{_DELAY})"
+        + rf"|{late} (?:{_COMES}) after {_A}"
         + rf"|{late} (?:{_COMES}|is|are) {_A} (?:late|later|old)"
         + rf"|(?:there is )?(?:an? )?(?:{_DELAY} of {_A}|{_A} (?:of )?{_DELAY}) (?:in|on) {late}"
     )
@@ -69,7 +70,10 @@ _KINDS: dict[str, dict[Size | None, str]] = {
     "the position error": _error("position", Size.POSITION_ERROR, Size.POSITION_GROWTH, Size.POSITION_PERSISTENCE),
     "the speed error": _error("speed|velocity", Size.SPEED_ERROR, Size.SPEED_GROWTH, Size.SPEED_PERSISTENCE),
     "the sensor range": {
-        Size.SENSOR_RANGE: _stating(r"(?:maximum |limited |reduced )?(?:(?:sensor |sensor's |radar )?(?:sensor|sensing|detection|perception|radar|lidar|camera|sensor's) range|range of the sensors?|visibility)", f"(?:only )?{_A}")
+        Size.SENSOR_RANGE: _stating(
+            r"(?:maximum |limited |reduced )?(?:(?:sensor |sensor's |radar )?(?:sensor|sensing|detection|perception|radar|lidar|camera|sensor's) range|range of the sensors?|visibility|field of view|view distance|sight distance)",
+            f"(?:only )?{_A}",
+        )
         + rf"|{SENSORS} (?:(?:has|have) a (?:maximum )?range of|(?:is|are) limited to) {_A}"
         + rf"|(?:{SENSORS}|the agent) (?:can )?(?:only )?(?:sees?|reach(?:es)?|detects?|perceives?)(?: {_OTHERS})?(?: only)?(?: up to| within)? {_A}(?: away| ahead)?"
         + rf"|(?:{SENSORS}|the agent) (?:cannot|does not|do not) (?:see|detect)(?: {_OTHERS})? (?:beyond|further than|farther than|more than) {_A}(?: away| ahead)?"
@@ -85,7 +89,10 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.MISSED_SHARE: rf"(?:{_OTHERS} {_MISSED}|{SENSORS} {_MISSES} {_OTHERS}) {_P} of the time"
         rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}"
         rf"|{SENSORS} {_MISSES} {_P} of(?: the| all)? {_OTHERS}|"
-        + _stating(r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )(?:dropout|drop|loss|failure)) (?:rate|probability)", _P),
+        + _stating(
+            r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )(?:dropout|drop|loss|failure)) (?:rate|probability)",
+            _P,
+        ),
         Size.MISSED_SECONDS: rf"{_LASTS} {_A}(?: at a time)? on average|on average for {_A}|for an average of {_A}",
     },
     "the dropout": {
@@ -100,7 +107,9 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.GHOST_SECONDS: rf"(?:each )?{_LASTS} {_A}(?: each(?: time)?)?",
     },
     "the perception delay": {
-        Size.PERCEPTION_DELAY: _delay("perception|sensor|sensing|observation|measurement|radar|camera|lidar", f"(?:{SENSORS}|{_READINGS})")
+        Size.PERCEPTION_DELAY: _delay(
+            "perception|sensor|sensing|observation|measurement|radar|camera|lidar", f"(?:{SENSORS}|{_READINGS})"
+        )
         + rf"|the agent (?:sees|perceives|observes|receives|gets) (?:the (?:world|road|traffic)|(?:its )?{_READINGS}) (?:{_A} late|with a {_DELAY} of {_A})"
     },
     "the actuator delay": {
@@ -115,7 +124,9 @@ _KINDS: dict[str, dict[Size | None, str]] = {
     "the road friction": {
         Size.FRICTION: r"(?:an? (?:wet |icy |dry |snowy |slippery |low-friction )?road(?: surface)? (?:with )?"
         r"|the road(?: surface)? is (?:wet|icy|dry|snowy|slippery) (?:with )?)?(?:"
-        + _stating(r"(?:road |road's |t[yi]re-road |(?:road )?surface |low |reduced )?(?:friction(?: coefficient)?|coefficient of friction|mu|\u03bc)(?: of the road)?")
+        + _stating(
+            r"(?:road |road's |t[yi]re-road |(?:road )?surface |low |reduced )?(?:friction(?: coefficient)?|coefficient of friction|mu|\u03bc)(?: of the road)?"
+        )
         + rf"|(?:an? )?(?:road )?friction(?: coefficient)? {_A})"
     },
     TRAFFIC_BEHIND: {

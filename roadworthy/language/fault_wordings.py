@@ -21,7 +21,13 @@ _NOISE = {
 }
 _JOINTS = "there|reports?|measures?|measured|perceived|is|are|has|have|with|added|applied|adds|subject to|affected by|corrupted by|contains?"
 _MORE = re.compile(r" (?:and |that |which )?(?:grow|increas|rising|plus|persist|last|correlat|with a correlation)")
-_ONE_IN = re.compile(r"#(\d{1,9}) (?:in|out of)(?: every)? #([1-9]\d{0,8})(?= (?:commands|actions|vehicles|detections))")
+_ONE_IN = re.compile(
+    r"#(\d{1,9}) (?:in|out of)(?: every)? #([1-9]\d{0,8})(?= (?:commands|actions|vehicles|detections))"
+)
+_DETECTED = re.compile(
+    r"^(?:(?:the|a) )?detection (?:probability|rate) (?:is|of) #(\S+) %$"
+    rf"|^{SENSORS} (?:only )?detects? #(\S+) % of (?:the |all )?(?:other )?vehicles$"
+)
 _OFTEN = re.compile(r"(?:twice|#([1-9]\d{0,5}) times) (?:per|a|an|every) (minute|hour)")
 _CHANCE = re.compile(
     rf"(?:with|at) (?:an? )?(?:(?:probability|chance|rate)(?: of)? ({PERCENTAGE}|#\S+)|({PERCENTAGE}) (?:probability|chance))"
@@ -32,7 +38,12 @@ def in_usual_words(line: str) -> str:
     line = re.sub(rf"(?:(?<=of )|(?<=by )|(?<=is ))up to (?={AMOUNT}$)", "#0 to ", line) if _is_delay(line) else line
     line = _ONE_IN.sub(lambda m: f"#{100 * int(m[1]) / int(m[2]):.12g} % of", line)
     line = re.sub(rf"^(?:there is )?an? ({PERCENTAGE}) (?:probability|chance) that (.+)", r"\2 \1 of the time", line)
-    line = re.sub(rf"^({SENSORS}) (?:has|have) an? ({PERCENTAGE}) (?:probability|chance) of missing (.+)", r"\1 misses \3 \2 of the time", line)
+    line = re.sub(
+        rf"^({SENSORS}) (?:has|have) an? ({PERCENTAGE}) (?:probability|chance) of missing (.+)",
+        r"\1 misses \3 \2 of the time",
+        line,
+    )
+    line = _DETECTED.sub(lambda m: f"vehicles are missed #{100 - read_number(m[1] or m[2]):.12g} % of the time", line)
     line = _OFTEN.sub(_once_per, line)
     return _naming_noise(_CHANCE.sub(_share_of_time, line))
 

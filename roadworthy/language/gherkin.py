@@ -11,6 +11,7 @@ from behave.parser import Parser, ParserError
 from roadworthy.core.errors import RoadworthyError, nearest, suggestion
 from roadworthy.core.files import read_text
 from roadworthy.language.grammar import Grammar
+from roadworthy.language.road_steps import names_road
 from roadworthy.language.words import INVISIBLE
 
 _CLAUSES = ("given", "when", "then", "and", "but")
@@ -127,12 +128,14 @@ def _meant_as_more(line: str, parser: _CarefulParser, grammar: Grammar) -> str |
     if heading:
         return f'Did you mean "{heading}:"? It may also stand in the wrong place.'
     # A description often states the requirement, as in "The ego vehicle shall not crash."
-    if grammar.understands(line, reworded=False):
+    if grammar.understands(line, reworded=False) and not names_road(line):
         return "Start it with Given, When or Then, or reword it if it is only description."
     glued = next(
         (line[len(key) :] for key in parser.keywords_of(_CLAUSES) if line.casefold().startswith(key.casefold())), ""
     )
     readings = [rest, glued, *([grammar.respelled(rest)] if keyword and word.casefold() != "the" else [])]
+    if names_road(rest) and (not keyword or word.casefold() in ("the", "a", "an")):
+        return None
     if not any(grammar.understands(reading, reworded=word.casefold() != "the") for reading in readings if reading):
         return None
     if keyword == word:

@@ -19,6 +19,7 @@ from roadworthy.language.patterns import (
     NEIGHBOUR,
     QUANTITY,
     SPEED,
+    TIME,
     UPPER,
     Rule,
     being,
@@ -73,18 +74,36 @@ _SPEEDS: list[Rule] = [
     (rf"the agent ({DENIAL}) speeds?{END}", r"the agent \1 exceeds the speed limit"),
     (r"the agent is speeding(?! up)", "the agent exceeds the speed limit"),
     ("does not exceeds", "does not exceed"),
-    (rf"the agent ((?:{DENIAL} )?exceeds?) (?:an?|the) (?:maximum )?({_MEASURE}) of (?:at most )?(?={NUMBER})(\S+)", r"the \2 \1 \3"),
+    (
+        rf"the agent ((?:{DENIAL} )?exceeds?) (?:an?|the) (?:maximum )?({_MEASURE}) of (?:at most )?(?={NUMBER})(\S+)",
+        r"the \2 \1 \3",
+    ),
     (rf"the agent ((?:{DENIAL} )?exceeds?)(?= {_OTHER_SPEED}| {SPEED})", r"the speed \1"),
     (
         rf"(exceeds?) ({_OTHER_SPEED}|{AMOUNT}) by more than ({AMOUNT}|{NUMBER} %(?! of))",
         lambda m: f"{m[1]} {_beyond(m[2], m[3])}",
     ),
-    (rf"(?<!not )(?<!never )exceeds ({_OTHER_SPEED}) by at most {_MARGIN}(?! of)", lambda m: f"is at most {_beyond(m[1], m[2])}"),
-    (rf"(at most|at least|more than|less than) {_MARGIN} (above|over|faster than|below|under|slower than) ({_OTHER_SPEED}|{NEIGHBOUR}|the agent)", _by_margin),
-    (rf"({NUMBER}) % of ({_OTHER_SPEED}|the rss safe distance)", lambda m: f"{read_number(m[1]) / 100:.12f} times {m[2]}"),
+    (
+        rf"(?<!not )(?<!never )exceeds ({_OTHER_SPEED}) by at most {_MARGIN}(?! of)",
+        lambda m: f"is at most {_beyond(m[1], m[2])}",
+    ),
+    (
+        rf"(at most|at least|more than|less than) {_MARGIN} (above|over|faster than|below|under|slower than) ({_OTHER_SPEED}|{NEIGHBOUR}|the agent)",
+        _by_margin,
+    ),
+    (
+        rf"({NUMBER}) % of ({_OTHER_SPEED}|the rss safe distance)",
+        lambda m: f"{read_number(m[1]) / 100:.12f} times {m[2]}",
+    ),
     (r"(half|twice)(?: of)?(?= the (?:speed|rss))", lambda m: "0.5 times" if m[1] == "half" else "2 times"),
-    (rf"the agent ({DENIAL}) {doing('drop fall go')} (below|under) an? ({_MEASURE}) of", lambda m: f"the {m[3]} {being(m[1])} below"),
-    (rf"the agent ({DENIAL}) {doing('drop fall slow')}(?: down)?(?: to)?(?= (?:{UPPER}) {SPEED})", r"the agent \1 drives"),
+    (
+        rf"the agent ({DENIAL}) {doing('drop fall go')} (below|under) an? ({_MEASURE}) of",
+        lambda m: f"the {m[3]} {being(m[1])} below",
+    ),
+    (
+        rf"the agent ({DENIAL}) {doing('drop fall slow')}(?: down)?(?: to)?(?= (?:{UPPER}) {SPEED})",
+        r"the agent \1 drives",
+    ),
     (
         rf"{CLAUSE}(?P<who>the agent|{NEIGHBOUR}) (?:{MAYBE_DENIED}(?:{_MOVES}|{doing('stay remain keep')})"
         r"|is(?: (?P<never>not|never))?(?: (?:driving|travell?ing|going|moving|cruising))?)"
@@ -96,7 +115,10 @@ _SPEEDS: list[Rule] = [
         rf"(the speed(?: of {NEIGHBOUR})? is(?: not| never)? (?:{BOUND})) (?:that of )?(?:the agent(?: 's)?|({NEIGHBOUR})(?: 's)?)",
         lambda m: f"{m[1]} the speed of {m[2]}" if m[2] else f"{m[1]} the speed",
     ),
-    (r"(the speed(?: of the vehicle \S+)? is(?: not| never)?) (faster|slower) than", lambda m: f"{m[1]} {'above' if m[2] == 'faster' else 'below'}"),
+    (
+        r"(the speed(?: of the vehicle \S+)? is(?: not| never)?) (faster|slower) than",
+        lambda m: f"{m[1]} {'above' if m[2] == 'faster' else 'below'}",
+    ),
     (
         rf"{CLAUSE}({NEIGHBOUR}) (?:is stationary|is stopped|is standing still|stands still|is at a standstill|has stopped)",
         rf"the speed of \1 {STANDING}",
@@ -105,11 +127,21 @@ _SPEEDS: list[Rule] = [
         r"the vehicle ahead (?:stops|comes to a (?:stop|standstill|halt))",
         "the speed of the vehicle ahead drops to 0.1 m/s",
     ),
-    (rf"the agent ({DENIAL}) overtakes?(?: (?:another|any|any other|a|other) vehicles?)?{END}", "not ( the agent passes on the left or the agent passes on the right )"),
-    (rf"the agent overtakes(?: (?:another|a) vehicle)?(?:{END}|(?= within))", "( the agent passes on the left or the agent passes on the right )"),
+    (
+        rf"the agent ({DENIAL}) overtakes?(?: (?:another|any|any other|a|other) vehicles?)?{END}",
+        "not ( the agent passes on the left or the agent passes on the right )",
+    ),
+    (
+        rf"the agent overtakes(?: (?:another|a) vehicle)?(?:{END}|(?= within))",
+        "( the agent passes on the left or the agent passes on the right )",
+    ),
     (
         r"the agent (?:only (?:overtakes|passes)(?: other vehicles)?|(?:overtakes|passes)(?: other vehicles)? only) on the (left|right)$",
         lambda m: f"the agent does not pass on the {'right' if m[1] == 'left' else 'left'}",
+    ),
+    (
+        rf"({doing('perform make execute')}) an? overtak(?:e|ing)(?: manoeuvre| maneuver)?",
+        lambda m: "overtakes" if m[1].endswith("s") else "overtake",
     ),
     (r"while the agent is driving$", ""),
     (r"(?:there is )?a cut-in(?: occurs| happens)?$", "a vehicle cuts in"),
@@ -128,9 +160,21 @@ _REACHING: list[Rule] = [
         rf"(?:of|to) (?:(at least|more than|above) )?({AMOUNT})(?= within)",
         lambda m: f"the {m[1]} is {m[2] or 'at least'} {m[3]}",
     ),
-    (rf"the agent (?:returns|gets back|drops back|slows down|slows)(?: to)? (below|under|at most) the speed limit(?= within)", r"the speed is \1 the speed limit"),
+    (
+        rf"the agent (?:returns|gets back|drops back|slows down|slows)(?: to)? (below|under|at most) the speed limit(?= within)",
+        r"the speed is \1 the speed limit",
+    ),
+    (
+        rf"the (deceleration|acceleration) reaches (?:at least )?({ACCELERATION})(?= within)",
+        lambda m: m[0] if "-" in m[2] else f"the {m[1]} is at least {m[2]}",
+    ),
+    (rf"the agent (?:responds|reacts) (within {TIME}) by braking", r"the agent brakes \1"),
+    (r"the agent (?:is|gets) back in (?:its|a|the) lane", "the agent is settled in its lane"),
     (r"(?:recovers|is restored|comes back|goes back|gets back|is back|increases back)(?: up)?(?: to)?", "returns to"),
-    (rf"(the (?:{_SPACINGS})(?: to {NEIGHBOUR})?) (?:returns to|reaches) (?={AMOUNT} within)(\S+)", r"\1 is at least \2"),
+    (
+        rf"(the (?:{_SPACINGS})(?: to {NEIGHBOUR})?) (?:returns to|reaches) (?={AMOUNT} within)(\S+)",
+        r"\1 is at least \2",
+    ),
     (
         rf"the (?:agent (?:reaches|accelerates(?: back)? to|speeds up to|returns to|regains|resumes)(?: a speed of)?|speed reaches) "
         rf"(?:(at least|more than|above) )?({SPEED})(?= within)",
@@ -140,16 +184,25 @@ _REACHING: list[Rule] = [
         rf"the agent (?:slows|slows down|brakes|decelerates|reduces (?:its )?speed)(?: to(?: ({UPPER}))?| (below)) ({SPEED})(?= within)",
         lambda m: f"the speed is {m[1] or m[2] or 'at most'} {m[3]}",
     ),
-    (r"the agent (?:moves off|drives off|pulls away|starts moving|resumes driving)(?: again)?(?= within)", "the speed is above 0.1 m/s"),
+    (
+        r"the agent (?:moves off|drives off|pulls away|starts moving|resumes driving)(?: again)?(?= within)",
+        "the speed is above 0.1 m/s",
+    ),
 ]
 _BRAKING: list[Rule] = [
     (
         rf"({doing('perform make execute apply')}) (?:an? )?(?:braking(?: manoeuvre| maneuver)?|deceleration)(?: of| at| with)?(?= (?:{BOUND}) {ACCELERATION})",
         lambda m: "brakes at" if m[1].endswith("s") else "brake at",
     ),
-    (rf"({doing('apply use')}) ((?:{BOUND}) {ACCELERATION}) of (?:braking|deceleration)", lambda m: f"{'brakes' if m[1].endswith('s') else 'brake'} at {m[2]}"),
+    (
+        rf"({doing('apply use')}) ((?:{BOUND}) {ACCELERATION}) of (?:braking|deceleration)",
+        lambda m: f"{'brakes' if m[1].endswith('s') else 'brake'} at {m[2]}",
+    ),
     (rf"the vehicle ahead has a deceleration(?: of)?(?= (?:{BOUND}) )", "the deceleration of the vehicle ahead is"),
-    (rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )", r"\1 at"),
+    (
+        rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )",
+        r"\1 at",
+    ),
     (rf"(brakes?|decelerates?|accelerates?) faster than(?= {ACCELERATION})", r"\1 more than"),
     (
         rf"(?:the vehicle behind (?:{DENIAL} (?:brakes?|decelerates?)|is (?:not|never) forced to (?:brake|decelerate))"
@@ -165,13 +218,20 @@ _LIMITS: list[Rule] = [
         lambda m: f"the {m['measure']} {being(m['denial'])} {m['bound']}",
     ),
     (rf"the agent limits (?:its|the) ({_MEASURE}) to(?: at most)?", r"the \1 is at most"),
-    (rf"the agent (?:keeps|maintains) ({BOUND})(?= {SPEED})", r"the speed is \1"),
+    (rf"the agent (?:keeps|maintains|holds) ({BOUND})(?= {SPEED})", r"the speed is \1"),
     (
         rf"the agent ({DENIAL}) {doing('apply use reach experience produce')} (?:an? )?({_MEASURE})(?: of)? ({LOWER})",
         lambda m: f"the {m[2]} {being(m[1])} {m[3]}",
     ),
+    (
+        rf"^the (minimum|maximum) ({_MEASURE}) is ({AMOUNT})$",
+        lambda m: f"the {m[2]} is at {'least' if m[1] == 'minimum' else 'most'} {m[3]}",
+    ),
     # An extreme is on the wrong side of a limit just if some tick is.
-    (rf"^the (?:maximum|peak|highest|top) (?!.*average)(.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)))", r"the \1"),
+    (
+        rf"^the (?:maximum|peak|highest|top) (?!.*average)(.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)))",
+        r"the \1",
+    ),
     (
         rf"^the (?:minimum|lowest|smallest) (?!.*average)(.+? (?:{IS} (?:{LOWER})|exceeds|{DENIAL} {doing('drop fall go')} below|is (?:never|not) "
         rf"(?:below|less than)))",
@@ -181,8 +241,14 @@ _LIMITS: list[Rule] = [
         rf"the absolute acceleration (?:{IS} (?:{UPPER})|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)) ({ACCELERATION}){END}",
         r"the acceleration is within ± \1",
     ),
-    (rf"({QUANTITY}) (?:{IS} (?:within|between|at most)|{DENIAL} exceeds?) ± ({AMOUNT})(?! of)", r"\1 is between -\2 and \2"),
-    (rf"the agent (?:stays|remains|keeps|drives) (within {SPEED} of) (the speed limit|{SPEED}|{NEIGHBOUR})", lambda m: f"the speed is {m[1]} {re.sub('^the vehicle', 'the speed of the vehicle', m[2])}"),
+    (
+        rf"({QUANTITY}) (?:{IS} (?:within|between|at most)|{DENIAL} exceeds?) ± ({AMOUNT})(?! of)",
+        r"\1 is between -\2 and \2",
+    ),
+    (
+        rf"the agent (?:stays|remains|keeps|drives) (within {SPEED} of) (the speed limit|{SPEED}|{NEIGHBOUR})",
+        lambda m: f"the speed is {m[1]} {re.sub('^the vehicle', 'the speed of the vehicle', m[2])}",
+    ),
     (rf"within ± (?={AMOUNT} of )(\S+)", r"within \1"),
     (r"(?<=\w )(is|stays|remains) at (at least|at most)", r"\1 \2"),
 ]

@@ -45,34 +45,58 @@ def _denied(match: re.Match[str]) -> str:
 
 
 _FRONTED: list[Rule] = [
-    (rf"^(?:it {MODAL} be (?:ensured|guaranteed)|it is (?:required|expected)|(?:the agent (?:{MODAL} )?)?(?:ensures?|guarantees?|makes? sure)|verify|check) that", ""),
-    (rf"^it (?:is (?:forbidden|not allowed)|{MODAL} (?:not|never) happen|never happens) that ({_SUBJECT}) ({FINITE})((?: (?!and |or )\S+)*)$", r"\1 shall never \2\3"),
+    (
+        rf"^(?:it {MODAL} be (?:ensured|guaranteed)|it is (?:required|expected)|(?:the agent (?:{MODAL} )?)?(?:ensures?|guarantees?|makes? sure)|verify|check) that",
+        "",
+    ),
+    (
+        rf"^it (?:is (?:forbidden|not allowed)|{MODAL} (?:not|never) happen|never happens) that ({_SUBJECT}) ({FINITE})((?: (?!and |or )\S+)*)$",
+        r"\1 shall never \2\3",
+    ),
     (rf"^it is (?:forbidden|not allowed|not permitted) for the agent to", "the agent shall never"),
-    (rf"^the agent (?:{MODAL} (?:not|never)|does not|never) (?:lets?|allows?) (?:the|its) (.+?)(?: to)? ({BARE})", r"the \1 shall never \2"),
+    (
+        rf"^the agent (?:{MODAL} (?:not|never)|does not|never) (?:lets?|allows?) (?:the|its) (.+?)(?: to)? ({BARE})",
+        r"the \1 shall never \2",
+    ),
     (rf"^(?:at|for) (?:speeds|a speed)(?: of)? ((?:{BOUND}) {SPEED})(?= the )", r"while the speed is \1"),
     (r"^(?:always|at all times) (.+)", r"\1"),
     (rf"^(?:{_NEVER}|never) (?:{MODAL}|may|does) (?:the )?(.+?) ({BARE})", r"the \1 shall never \2"),
     (rf"^(?:{_NEVER}|never) is ({_SUBJECT})", r"\1 is never"),
     (rf"^(?:{_NEVER}) ({_SUBJECT}) (?:{MODAL} )?(\S+)", lambda m: f"{m[1]} shall never {_BASE.get(m[2], m[2])}"),
-    (rf"^((?:in|for) {_SHARE}|within {TIME}(?! of| after)|for the next {TIME}|on average|in (?:every|each|all) episodes?) (.+)", r"\2 \1"),
+    (
+        rf"^((?:in|for) {_SHARE}|within {TIME}(?! of| after)|for the next {TIME}|on average|in (?:every|each|all) episodes?) (.+)",
+        r"\2 \1",
+    ),
     (rf"^(?:does|{MODAL}|may) (the agent) (.+ in {_SHARE})$", r"\1 \2"),
     (
         rf"^({QUANTITY}) and (?:the )?((?:lateral )?(?:{MEASURES})(?: (?:{MEASURES}|to|collision))*)(?: both)? ({MODAL} (?:(?! and | or |within|%| per ).)+)$",
         lambda m: m[0] if re.search(EXTREMES + "|lateral", m[1]) else f"{m[1]} {m[3]} and the {m[2]} {m[3]}",
     ),
-    (r"^(the agent (?:\S+ )?(?:keeps?|maintains?|has|have|drives?)) on average (an? .+|(?:faster|slower|at) .+ (?:km/h|m/s|mph))$", r"\1 \2 on average"),
+    (
+        r"^(the agent (?:\S+ )?(?:keeps?|maintains?|has|have|drives?)) on average (an? .+|(?:faster|slower|at) .+ (?:km/h|m/s|mph))$",
+        r"\1 \2 on average",
+    ),
     (rf"^({_SHARE}) (the .+)", lambda m: f"{m[2]} {'for' if m[1].endswith('time') else 'in'} {m[1]}"),
 ]
 _WHILE: list[Rule] = [
-    (rf"^({GERUND}(?: \S+)*?) (?:is|{MODAL} be) (?:forbidden|prohibited|avoided|(?:not|never) (?:allowed|permitted))$", r"the agent avoids \1"),
+    (
+        rf"^({GERUND}(?: \S+)*?) (?:is|{MODAL} be) (?:forbidden|prohibited|avoided|(?:not|never) (?:allowed|permitted))$",
+        r"the agent avoids \1",
+    ),
     (rf"^(?:there (?:is|{MODAL} be) )?no (?={GERUND} |{GERUND}$)(\S+)", r"the agent avoids \1"),
     (r"(?:during|throughout) (?:(?:a|any|the|each|every) lane change|(?:all )?lane changes)", "while changing lane"),
     (rf"when(?= (?:{_STATES})(?!\S))", "while"),
-    (rf"^(the (?!agent).+ (?:{BOUND}) .+) at (?:speeds|a speed)(?: of)? ((?:{BOUND}) {SPEED})$", r"\1 while the speed is \2"),
+    (
+        rf"^(the (?!agent).+ (?:{BOUND}) .+) at (?:speeds|a speed)(?: of)? ((?:{BOUND}) {SPEED})$",
+        r"\1 while the speed is \2",
+    ),
     (r"while changing lanes", "while changing lane"),
     (r"while following(?= the agent(?!\S)| the (?!vehicle)|$)", "while following a vehicle"),
     (rf"^({QUANTITY}) (while (?:(?!is )\S+ )+?)((?:{MODAL}|does|never|{FINITE}) (?:(?! and | or ).)+)$", r"\1 \3 \2"),
-    (rf"^(while (?:(?! and | or ).)+?) ((?:the agent|{QUANTITY}) (?:{MODAL}|does|never|{FINITE})(?: (?!and |or )\S+)+)$", r"\2 \1"),
+    (
+        rf"^(while (?:(?! and | or ).)+?) ((?:the agent|{QUANTITY}) (?:{MODAL}|does|never|{FINITE})(?: (?!and |or )\S+)+)$",
+        r"\2 \1",
+    ),
     (
         rf"(?<!collide )(?<!collides )(?<!collided )while (changing lane)|while ((?!changing)(?:{_STATES})|stationary)",
         r"while the agent is \1\2",
@@ -84,11 +108,11 @@ _MODALS: list[Rule] = [
     (r"(?<!to )do not", "does not"),
     (r"cannot|ca not|can not|can never|may not|may never|wo not", "shall not"),
     (rf"either(?= {BARE} | {FINITE} )", ""),
+    (rf"^({QUANTITY}) it(?= is | {MODAL} )", r"\1"),
     (r"(the agent) not", r"\1 does not"),
     (r"(shall|must|should)( not| never)? to", r"\1\2"),
     (r"(?:is able to|be able to|manages? to|successfully|safely)(?= stops? | avoid| arrive| reach| comes? to)", ""),
-    (r"(?<!is )(?<!not )(?<!be )(?:always|consistently|constantly)|(?<=be )always|(?<=not )ever|(?<=never )ever", ""),
-    (r"(is) always(?= (?:kept|maintained|respected|within|in|on))", r"\1"),
+    (r"(?<!not )(?:always|consistently|constantly|also)|(?<=not )ever|(?<=never )ever", ""),
     (rf"{_CAN}(?: only)?(?= .*(?:for|by|brake|decelerate|be|at|drive|lanes?) at most )", "shall"),
     (r"^.+$|.+", with_subjects),
     (rf"(?:(?:{MODAL} )?(?:avoids?|refrains? from)|is (?:prohibited|forbidden) from) ({GERUND})", _denied),
@@ -102,6 +126,9 @@ _MODALS: list[Rule] = [
     (rf"is (?:kept|maintained|held)(?: at)?(?= (?:{BOUND}|between|within))", "is"),
     (rf"(?:lies|keeps)(?= (?:below|above|under|over|between|within) {NUMBER}(?! \S+ (?:of|to|from|behind)))", "stays"),
     (rf"(?<!not )(?:{ALL_ALONG})", ""),
-    (rf"{CLAUSE}({QUANTITY})(?<! of)(?<! to)(?<! in) ({BOUND}|between(?! 2 [a-z]{{3}}))(?= {NUMBER}| the )", r"\1 is \2"),
+    (
+        rf"{CLAUSE}({QUANTITY})(?<! of)(?<! to)(?<! in) ({BOUND}|between(?! 2 [a-z]{{3}}))(?= {NUMBER}| the )",
+        r"\1 is \2",
+    ),
 ]
 OBLIGATION = [*_FRONTED, *_WHILE, *_MODALS]

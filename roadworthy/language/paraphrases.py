@@ -5,6 +5,7 @@ import re
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
 from roadworthy.language.patterns import (
+    AMOUNT,
     BOUND,
     DENIAL,
     GERUND,
@@ -35,6 +36,15 @@ def _which_episodes(match: re.Match[str]) -> str:
     raise RoadworthyError(
         f'This can be read in two ways. For the mean, write "the average distance is {match[1]}". '
         'For each episode, set a least speed, as in "the speed is at least 20 m/s".'
+    )
+
+
+def _in_all(match: re.Match[str]) -> str:
+    if "in a row" in match[2] or "at a time" in match[2]:
+        return f"the agent is {re.sub(' in a row| at a time', '', match[2])} for at most {match[1]}"
+    raise RoadworthyError(
+        f'This can be read in two ways. For one stretch, write "the agent never spends more than {match[1]} at a time '
+        f'{match[2]}". For all of them, write "the agent spends at most 5% of the time {match[2]}".'
     )
 
 
@@ -89,8 +99,23 @@ _STRETCHES: list[Rule] = [
         rf"^(?:an?|any|each|every) (?:period|interval|stretch) (?:in which|where|during which) ({_ONE_CLAUSE}) (?:lasts|is) (?:{UPPER}) ({TIME})",
         r"\1 for at most \2",
     ),
-    (rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:in which|where|that|during which) ({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$", lambda m: f"{m[1]} for {m[2] or 'at most ' + m[3]} of the time"),
-    (rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:spent )?({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$", lambda m: f"the agent spends {m[2] or 'at most ' + m[3]} of the time {m[1]}"),
+    (
+        rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:in which|where|that|during which) ({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$",
+        lambda m: f"{m[1]} for {m[2] or 'at most ' + m[3]} of the time",
+    ),
+    (
+        rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:spent )?({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$",
+        lambda m: f"the agent spends {m[2] or 'at most ' + m[3]} of the time {m[1]}",
+    ),
+    (
+        rf"^(?:(?:an?|any|each|every) )?(?:period|interval|stretch)s? with (?:an?|the) ({_ONE_CLAUSE}?) ({BOUND}) ({AMOUNT}) lasts? (?:{UPPER}) ({TIME})",
+        r"the \1 is \2 \3 for at most \4",
+    ),
+    (
+        rf"^the agent {DENIAL} spends? more than ({TIME}) (?:in a row|at a time) ({_ONE_CLAUSE})$",
+        r"the agent is \2 for at most \1",
+    ),
+    (rf"^the agent {DENIAL} spends? more than ({TIME}) ({_ONE_CLAUSE})$", _in_all),
     (rf"(?:continuously|consecutively) (for (?:{BOUND}|longer than) {TIME})", r"\1"),
     (rf"({TIME}) (?:consecutively|straight|at a stretch|on end|without interruption)", r"\1 in a row"),
     (rf"(has been .+ for (?:at least )?{TIME}) (?:in a row|continuously)", r"\1"),
@@ -103,17 +128,29 @@ _STRETCHES: list[Rule] = [
         rf"^the agent {DENIAL} spends? more than ({NUMBER} %) of (?:the|its) (?:driving )?time ({_ONE_CLAUSE})$",
         r"the agent is \2 for at most \1 of the time",
     ),
-    (rf"^the agent is (?:driving |travell?ing )?(?:with|at) (?:an?|the) ([a-z -]+?)(?: of)? ({BOUND})", r"the \1 is \2"),
+    (
+        rf"^the agent is (?:driving |travell?ing )?(?:with|at) (?:an?|the) ([a-z -]+?)(?: of)? ({BOUND})",
+        r"the \1 is \2",
+    ),
     (rf"^the agent is (?:with|at) ((?:{MEASURES})[a-z -]*?) ({BOUND})", r"the \1 is \2"),
-    (r"% of (?:the |its )?(?:total |driving )?(?:time|time steps|timesteps|episode duration|episode time)", "% of the time"),
+    (
+        r"% of (?:the |its )?(?:total |driving )?(?:time|time steps|timesteps|episode duration|episode time)",
+        "% of the time",
+    ),
     (rf"during(?= {_SHARE} of the time| {NUMBER} % of the time)", "for"),
 ]
 _OUTCOMES: list[Rule] = [
-    (r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before|behind))", "the agent"),
+    (
+        r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before|behind))",
+        "the agent",
+    ),
     (r"^the agent has (?:reached (?:its|the) (?:goal|destination)|arrived)$", "the agent arrives"),
     (r"^the agent (?:stops|comes to a stop) in time", "the agent stops before the obstacle"),
     (r"the agent (?:completes|finishes) (?:the|its) (?:route|task|mission)", "the agent arrives"),
-    (r"the agent (?:crosses|clears|(?:passes|gets|drives) through) the intersection|the agent parks", "the agent arrives"),
+    (
+        r"the agent (?:crosses|clears|(?:passes|gets|drives) through) the intersection|the agent parks",
+        "the agent arrives",
+    ),
     (r"the agent is (?:stopped|stationary|at a standstill)(?= before| behind| short)", "the agent stops"),
     (
         rf"^the agent (?:fails to|does not) (?:arrive|reach (?:its|the) (?:goal|destination)) in (?:{UPPER}) ({NUMBER} % of)",
@@ -124,9 +161,15 @@ _OUTCOMES: list[Rule] = [
     (rf"({_ARRIVES}) {_SAFELY}", r"\1"),
     (rf"({_ARRIVES}) in ({TIME})", r"\1 within \2"),
     (rf"({_ARRIVES} within {TIME}) {_SAFELY}", r"\1"),
-    (rf"^the time to (?:reach )?(?:the |its )?(?:goal|destination) (?:is (?:{UPPER})|{DENIAL} exceeds?) ({TIME})", r"the agent arrives within \1"),
+    (
+        rf"^the time to (?:reach )?(?:the |its )?(?:goal|destination) (?:is (?:{UPPER})|{DENIAL} exceeds?) ({TIME})",
+        r"the agent arrives within \1",
+    ),
     (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within| without|$)", "stops"),
-    (rf"the agent (?:stops|comes to a \S+) ((?:{LOWER}) {LENGTH}) (?:before|behind|short of|from) {_OBSTACLE}", _stops_short),
+    (
+        rf"the agent (?:stops|comes to a \S+) ((?:{LOWER}) {LENGTH}) (?:before|behind|short of|from) {_OBSTACLE}",
+        _stops_short,
+    ),
     (
         rf"the agent (?:stops|halts|comes to (?:a \S+|rest))(?: safely| in time| completely| fully)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
         rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {_OBSTACLE}(?: {_SAFELY})?",
@@ -137,28 +180,46 @@ PARAPHRASES = [*_LANE_CHANGES, *_STRETCHES, *_OUTCOMES]
 
 # These finish what all the other rules have left.
 LAST: list[Rule] = [
-    (rf"^the agent {_TRAVELS} ((?:{BOUND}) {LENGTH})(?: per episode)? on average(?: per episode)?", r"the average distance is \1"),
-    (rf"^the agent {_TRAVELS} (?:on average|an average of) ((?:{BOUND}) {LENGTH})(?: per episode)?", r"the average distance is \1"),
+    (
+        rf"^the agent {_TRAVELS} ((?:{BOUND}) {LENGTH})(?: per episode)? on average(?: per episode)?",
+        r"the average distance is \1",
+    ),
+    (
+        rf"^the agent {_TRAVELS} (?:on average|an average of) ((?:{BOUND}) {LENGTH})(?: per episode)?",
+        r"the average distance is \1",
+    ),
     (rf"^the agent {_TRAVELS} ((?:{BOUND}) {LENGTH})(?: per episode| in (?:each|every) episode)?$", _which_episodes),
     (r"^the (?:average|mean) distance (?:travell?ed|driven|covered)(?: per episode)?", "the average distance"),
     (r"^the (?:average|mean) (?:episode |episodic |total )?(?:reward|return)(?: per episode)?", "the mean reward"),
     (rf"^the agent averages ((?:{BOUND}) {SPEED})", r"the average speed is \1"),
-    (rf"^the (?!average|mean|distance (?:is|averages|on))({_ONE_CLAUSE}) (?:averages|is on average|on average is)", r"the average \1 is"),
+    (
+        rf"^the (?!average|mean|distance (?:is|averages|on))({_ONE_CLAUSE}) (?:averages|is on average|on average is)",
+        r"the average \1 is",
+    ),
     (rf"^(?={QUANTITY} )the (?!average|mean|distance is)({_ONE_CLAUSE}) on average$", r"the average \1"),
     (r"^the average (?:distance|gap) to the vehicle ahead", "the average gap"),
     (r"^(the (?:average|mean) .+) (?:over|across) (?:all |the |all the )?episodes(.*)", r"\1\2"),
     (r"^(the agent .* per (?!episode).+) on average$", r"\1"),
     (r"^((?!the average|the mean).*(?<! times)(?<! once)(?<! twice)) in (?:every|each|all|any) episodes?$", r"\1"),
-    (r"^(.+) (?:in 100 % of (?:all |the )?episodes|(?:for )?100 % of the time)$", lambda m: m[0] if re.search(r"average|mean|most$|than$|under$|least$|except$", m[1]) else m[1]),
+    (
+        r"^(.+) (?:in 100 % of (?:all |the )?episodes|(?:for )?100 % of the time)$",
+        lambda m: m[0] if re.search(r"average|mean|most$|than$|under$|least$|except$", m[1]) else m[1],
+    ),
     (rf"^(the agent changes lanes?(?: left| right)? (?:{UPPER}) (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
     (rf"^(the agent {DENIAL} changes? lanes? more than (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
-    (rf"(times|once|twice) (?:in|within|over|during|per) (?:any|a) (?:(?:rolling |sliding )?(?:window|period|interval|span) of ({TIME})|(?:rolling |sliding )?({TIME}) (?:window|period|interval|span))", r"\1 in any \2\3"),
+    (
+        rf"(times|once|twice) (?:in|within|over|during|per) (?:any|a) (?:(?:rolling |sliding )?(?:window|period|interval|span) of ({TIME})|(?:rolling |sliding )?({TIME}) (?:window|period|interval|span))",
+        r"\1 in any \2\3",
+    ),
     (rf"(times|once|twice) per ({TIME}) window", r"\1 in any \2"),
     (r"(times|once|twice) in 1 episode", r"\1 per episode"),
     (r"(times|once|twice) (?:an?|each) (minute|hour|km|mile|episode)", r"\1 per \2"),
     (r"(times|once|twice) (?:for|in) every", r"\1 every"),
     (r"(?<=\w )(?:travell?ed|of operation|of travel)$", "driven"),
     (rf"^(.*{DENIAL} .+) in the next ({TIME})$", r"\1 for the next \2"),
-    (rf"^(the agent (?:brakes|accelerates|stops|changes lanes?|slows down|starts braking)) in (?:the next )?({TIME})$", r"\1 within \2"),
+    (
+        rf"^(the agent (?:brakes|accelerates|stops|changes lanes?|slows down|starts braking)) in (?:the next )?({TIME})$",
+        r"\1 within \2",
+    ),
     (rf"({NUMBER} \S+) again(?= within)", r"\1"),
 ]

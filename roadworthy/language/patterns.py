@@ -16,7 +16,14 @@ def any_of(phrases: Iterable[str]) -> str:
 
 
 def present(verb: str) -> str:
-    irregular = {"be": "is", "have": "has", "comply": "complies", "apply": "applies", "try": "tries", "carry": "carries"}
+    irregular = {
+        "be": "is",
+        "have": "has",
+        "comply": "complies",
+        "apply": "applies",
+        "try": "tries",
+        "carry": "carries",
+    }
     return irregular.get(verb) or third_person(verb)
 
 

@@ -14,7 +14,13 @@ _DENIED = Phrases(
     }
 )
 _SIDES = Phrases({side.name: side for side in Side})
-_BESIDE = ("in an adjacent lane", "in the adjacent lane", "in the next lane", "in a neighbouring lane", "on either side")
+_BESIDE = (
+    "in an adjacent lane",
+    "in the adjacent lane",
+    "in the next lane",
+    "in a neighbouring lane",
+    "on either side",
+)
 _LANES: Phrases[tuple[Lane, ...]] = Phrases(
     {
         **{f"in the {lane.name} lane": (lane,) for lane in Lane},
@@ -23,7 +29,12 @@ _LANES: Phrases[tuple[Lane, ...]] = Phrases(
         "in its own lane": (Lane.OWN,),
     }
 )
-_REACHES = {"within": Relation.AT_MOST, "closer than": Relation.BELOW, "less than": Relation.BELOW}
+_REACHES = {
+    "within": Relation.AT_MOST,
+    "at most": Relation.AT_MOST,
+    "closer than": Relation.BELOW,
+    "less than": Relation.BELOW,
+}
 _RELATIONS = Phrases(_REACHES)
 
 
@@ -38,7 +49,7 @@ def read_presence(words: Words) -> tuple[Condition, Mood] | None:
             words.accept("of the agent", "the agent")
         elif reach is None and words.sees_amount(Dimension.LENGTH, *_REACHES):
             reach = (words.look_up(_RELATIONS) or Relation.AT_MOST, *words.amount(Dimension.LENGTH, "a gap"))
-            words.accept("of the agent", "to the agent")
+            words.accept("of the agent", "to the agent", "from the agent", "away", "away from the agent")
         elif reach is None and words.accept("alongside"):
             reach, is_alongside = (Relation.AT_MOST, 0.0, Dimension.LENGTH.si), True
         elif lane is not None or (lane := words.look_up(_LANES)) is None:

@@ -72,12 +72,16 @@ def _which_end(_: re.Match[str]) -> str:
 
 
 _BLAME: list[Rule] = [
+    (r"(?:attributed|due) to the agent|blamed on the agent", "attributable to the agent"),
     (
         r"(collisions?) (?:(?:that|which) (?:is|are) )?(?:caused by the agent|attributable to the agent|the agent 's "
         r"fault|(?:for|in) which the agent is (?:responsible|at fault|to blame)|where the agent is at fault)",
         r"at-fault \1",
     ),
-    (r"^(?:no|none of the) (?:collisions?|crashes) (?:is|are) (?:caused by the agent|the agent 's fault|attributable to the agent|the fault of the agent)", "no at-fault collision"),
+    (
+        r"^(?:no|none of the) (?:collisions?|crashes) (?:is|are) (?:caused by the agent|the agent 's fault|attributable to the agent|the fault of the agent)",
+        "no at-fault collision",
+    ),
     (
         r"^(?:an?|any|all) collisions? (?:that occurs? )?(?:is|are) (?:not|never) (?:the agent 's fault|caused by the "
         r"agent|the fault of the agent|attributable to the agent)",
@@ -88,14 +92,20 @@ _BLAME: list[Rule] = [
         r"|(?:caused by|the fault of) (?:another vehicle|other vehicles|others|the other (?:driver|vehicle)))",
         "no at-fault collision",
     ),
-    (r"the agent (causes|is (?:at fault|responsible|to blame) (?:for|in))(?= (?:no|0|" + UPPER + r") )", "the agent causes"),
+    (
+        r"the agent (causes|is (?:at fault|responsible|to blame) (?:for|in))(?= (?:no|(?:(?:" + UPPER + r") )?\S+) collision)",
+        "the agent causes",
+    ),
     (
         rf"the agent ((?:{DENIAL} )?)causes? ((?:no|(?:(?:{BOUND}) )?{NUMBER})) (?:at-fault )?(collisions?)",
         r"the agent \1has \2 at-fault \3",
     ),
     (rf"{doing('cause')} (?:an?|any) at-fault collisions?", lambda m: f"{m[0].split()[0]} a collision"),
     (r"without (?:crashing|colliding)$", "without a collision"),
-    (r"((?:causes?|for|in|of) (?:a collision|(?:any )?collisions)) (?:that occurs?|that happens?|with (?:another vehicle|(?:any )?other vehicles?))", r"\1"),
+    (
+        r"((?:causes?|for|in|of) (?:a collision|(?:any )?collisions)) (?:that occurs?|that happens?|with (?:another vehicle|(?:any )?other vehicles?))",
+        r"\1",
+    ),
     (r"a at-fault", "an at-fault"),
     (
         rf"the agent {DENIAL} causes? (?:a |any )?rear-end collisions?(?! with)",
@@ -104,32 +114,58 @@ _BLAME: list[Rule] = [
     (r"rear-end collisions?(?! with)", _which_end),
 ]
 _STATISTICS: list[Rule] = [
-    (rf"^the agent (?:has|achieves|maintains|keeps|shows|reaches) (?:an?|its|the) ((?:\S+ ){{1,2}}(?:rate|probability))(?: of)?(?= (?:{BOUND}|0)(?!\S))", r"the \1 is"),
+    (
+        rf"^the agent (?:has|achieves|maintains|keeps|shows|reaches) (?:an?|its|the) ((?:\S+ ){{1,2}}(?:rate|probability))(?: of)?(?= (?:{BOUND}|0)(?!\S))",
+        r"the \1 is",
+    ),
     (rf"^the agent (?:is|has) at most(?= {NUMBER} lane)", "there are at most"),
     (
         rf"^there (?:is|are) (?:on average )?((?:{LOWER}) {SPACING})(?: of driving)? between (\S+(?: \S+)??)(?: on average)?$",
         lambda m: f"the agent drives {m[1]} between {m[2]} on average" if "average" in m[0] else m[0],
     ),
-    (rf"^(.*%.*) (?:with|at)(?: an?)? (?:({NUMBER}) % confidence(?: level)?|confidence(?: level)? of ({NUMBER}) %)", _confidence),
+    (
+        rf"^(.*%.*) (?:with|at)(?: an?)? (?:({NUMBER}) % confidence(?: level)?|confidence(?: level)? of ({NUMBER}) %)",
+        _confidence,
+    ),
     (r"between (?:2 )?(?:consecutive |successive )?(collisions|at-fault collisions)", r"between \1"),
     (r"the (?:risk|chance|likelihood) of", "the probability of"),
     (r"the (?:percentage|fraction|proportion|ratio) of", "the share of"),
     (r"the (?:total|overall|observed) (number of|\S+ rate)", r"the \1"),
-    (rf"the (?:average|mean) (\S+ rate|number of(?= collisions|.* per (?:{NUMBER} )?(?:km|mi|min|h)(?!\S)))", r"the \1"),
+    (
+        rf"the (?:average|mean) (\S+ rate|number of(?= collisions|.* per (?:{NUMBER} )?(?:km|mi|min|h)(?!\S)))",
+        r"the \1",
+    ),
     (r"the mean (time|distance)(?: driven| travell?ed)? between", r"the average \1 between"),
     (r"the average distance (?:driven|travell?ed) between", "the average distance between"),
     (r"the probability of (?:colliding|crashing)", "the probability of a collision"),
     (rf"the probability of {_SOME}(?: per episode| in an episode)?", r"the \g<noun> probability"),
-    (rf"the (?:rate|frequency) of {_NOUN}|the (?P<counted>collision|lane change) frequency", r"the \g<noun>\g<counted> rate"),
+    (
+        rf"the (?:rate|frequency) of {_NOUN}|the (?P<counted>collision|lane change) frequency",
+        r"the \g<noun>\g<counted> rate",
+    ),
     (r"^(the .+ (?:rate|probability)) per episode", r"\1"),
     (rf"^(the .+ rate) (per (?:{NUMBER} )?\S+) (.+)", r"\1 \3 \2"),
     (rf"^(?:the )?{_NOUN}(?= per .+ (?:is|are|stays?|{DENIAL}) )", r"the number of \g<noun>"),
+    (rf"^{_NOUN} (?:is|are)(?= (?:{UPPER}) {NUMBER} (?:per|in) )", r"the number of \g<noun> is"),
+    (
+        rf"^(the agent {doing('drive travel cover')} (?:{LOWER}) {SPACING}) per (collision|at-fault collision)(?: on average)?$",
+        r"\1 between \2s on average",
+    ),
     (rf"the {_NOUN} count", r"the number of \g<noun>"),
-    (rf"^({_STATISTIC}) (?:{DENIAL} (?:exceeds?|(?:go|goes|rises?) above)|is (?:not|never) (?:above|over|more than))", r"\1 is at most"),
-    (rf"^({_STATISTIC}) (?:{DENIAL} (?:drops?|falls?) below|is (?:not|never) (?:below|under|less than))", r"\1 is at least"),
+    (
+        rf"^({_STATISTIC}) (?:{DENIAL} (?:exceeds?|(?:go|goes|rises?) above)|is (?:not|never) (?:above|over|more than))",
+        r"\1 is at most",
+    ),
+    (
+        rf"^({_STATISTIC}) (?:{DENIAL} (?:drops?|falls?) below|is (?:not|never) (?:below|under|less than))",
+        r"\1 is at least",
+    ),
     (rf"^({_STATISTIC}) exceeds", r"\1 is more than"),
     (rf"^({_STATISTIC}) (?:stays|remains|are)", r"\1 is"),
-    (rf"^(the .+ probability is (?:{BOUND})) ({NUMBER})(?: per episode)?$", lambda m: f"{m[1]} {_percentage(m[2], '1')}"),
+    (
+        rf"^(the .+ probability is (?:{BOUND})) ({NUMBER})(?: per episode)?$",
+        lambda m: f"{m[1]} {_percentage(m[2], '1')}",
+    ),
     (rf"^(the .+ rate is (?:{BOUND})) (0\.\d+)$", _which_unit),
     (r"^(the .+) probability is", r"\1 rate is"),
     (
@@ -140,7 +176,10 @@ _STATISTICS: list[Rule] = [
         rf"({NUMBER}) (?:episodes? (?:out of|in)|(?:out of|in)(?= {NUMBER}$))(?: every)? ({NUMBER})(?! \S+$)",
         lambda m: _percentage(m[1], m[2]),
     ),
-    (rf"^the (?:success|arrival|goal-reaching|completion) rate is ({LOWER}) ({NUMBER}) %(?: {_EPISODES})?", r"the agent arrives in \1 \2 % of \g<all>episodes"),
+    (
+        rf"^the (?:success|arrival|goal-reaching|completion) rate is ({LOWER}) ({NUMBER}) %(?: {_EPISODES})?",
+        r"the agent arrives in \1 \2 % of \g<all>episodes",
+    ),
     (r"^the (?:collision-free|collision avoidance|survival) rate is", "the share of collision-free episodes is"),
     (rf"^the share of (collision-free|successful) episodes is ((?:{BOUND}) {NUMBER} %)", r"\2 of episodes are \1"),
     (
@@ -149,10 +188,20 @@ _STATISTICS: list[Rule] = [
     ),
 ]
 _SHARES: list[Rule] = [
-    (rf"(?:more than|over)(?= {NUMBER} % of (?:all |the )?episodes (?:.* )?(?:collision-free|without|no)(?!\S))", "at least"),
-    (rf"^the agent (?:completes|finishes|survives) {_SHARE} without (?:crashing|colliding|{_SOME})", lambda m: f"the agent never {_ACTS[m['noun'] or 'collision']} in {m['share']}"),
+    (
+        rf"(?:more than|over)(?= {NUMBER} % of (?:all |the )?episodes (?:.* )?(?:collision-free|without|no)(?!\S))",
+        "at least",
+    ),
+    (rf"^the agent survives(?: in)? {_SHARE}$", r"the agent never collides in \1"),
+    (
+        rf"^the agent (?:completes|finishes|survives) {_SHARE} without (?:crashing|colliding|{_SOME})",
+        lambda m: f"the agent never {_ACTS[m['noun'] or 'collision']} in {m['share']}",
+    ),
     (rf"^{_SHARE} (?:in which|where) (.+)", r"\2 in \1"),
-    (rf"^{_SHARE} {_ENDS} (?:with the agent (?:reaching|arriving at|at)|at) (?:its|the) (?:goal|destination)", r"the agent arrives in \1"),
+    (
+        rf"^{_SHARE} {_ENDS} (?:with the agent (?:reaching|arriving at|at)|at) (?:its|the) (?:goal|destination)",
+        r"the agent arrives in \1",
+    ),
     (rf"^{_SHARE} (?:(?:is|are) successful|succeeds?|{_ENDS} (?:successfully|in success))", r"the agent arrives in \1"),
     (rf"^{_SHARE} (?:is|are) collision-free", r"the agent never collides in \1"),
     (
@@ -164,7 +213,10 @@ _SHARES: list[Rule] = [
         rf"|{doing('have contain involve include')}) {_SOME}",
         _saying("the agent {act} in {share}"),
     ),
-    (rf"^the {_NOUN} rate is {_LIMIT} %(?: {_EPISODES})?", _saying("the agent {act} in {bound} {size} % of {all}episodes")),
+    (
+        rf"^the {_NOUN} rate is {_LIMIT} %(?: {_EPISODES})?",
+        _saying("the agent {act} in {bound} {size} % of {all}episodes"),
+    ),
     (
         rf"^(?:there (?:is|are) |the agent {_HAS} )?{_LIMIT} {_NOUN}(?: {_OCCUR})? (?:in|per|over|across|out of)(?: every)? "
         rf"(?P<whole>{NUMBER}) episodes$",
@@ -172,10 +224,19 @@ _SHARES: list[Rule] = [
     ),
 ]
 _COUNTS: list[Rule] = [
-    (rf"^the (?:number of {_NOUN}) {_PER} is (?P<limit>(?:(?:{UPPER}) )?{NUMBER})$", r"there are \g<limit> \g<noun> \g<per>"),
-    (rf"^the number of {_NOUN} (?:is|=|equals)(?: equal to| exactly)? (?P<limit>(?:(?:{UPPER}) )?{NUMBER})", r"there are \g<limit> \g<noun>"),
+    (
+        rf"^the (?:number of {_NOUN}) {_PER} is (?P<limit>(?:(?:{UPPER}) )?{NUMBER})$",
+        r"there are \g<limit> \g<noun> \g<per>",
+    ),
+    (
+        rf"^the number of {_NOUN} (?:is|=|equals)(?: equal to| exactly)? (?P<limit>(?:(?:{UPPER}) )?{NUMBER})",
+        r"there are \g<limit> \g<noun>",
+    ),
     (rf"^the {_NOUN} rate is 0(?: %)?$", r"there are 0 \g<noun>"),
-    (rf"^the {_NOUN} rate is {_LIMIT}(?: (?:collisions?|changes?|lane changes?))?(?= per | in )", r"there are \g<bound> \g<size> \g<noun>"),
+    (
+        rf"^the {_NOUN} rate is {_LIMIT}(?: (?:collisions?|changes?|lane changes?))?(?= per | in )",
+        r"there are \g<bound> \g<size> \g<noun>",
+    ),
     (
         rf"(?:the agent {DENIAL} {_HAS}|there (?:is|are) (?:never|not)) more than (?P<size>{NUMBER}) {_NOUN}",
         r"there are at most \g<size> \g<noun>",
@@ -206,24 +267,36 @@ _NONE: list[Rule] = [
         _saying("the agent does not {act}"),
     ),
     (rf"no {_NOUN} {_OCCUR}", _saying("the agent does not {act}")),
-    (rf"(?:there (?:is|are) (?:never|not)|the agent is (?:never|not) involved in) {_SOME}", _saying("the agent does not {act}")),
+    (
+        rf"(?:there (?:is|are) (?:never|not)|the agent is (?:never|not) involved in) {_SOME}",
+        _saying("the agent does not {act}"),
+    ),
     (rf"the agent {DENIAL} {_HAS} {_SOME}", _saying("the agent does not {act}")),
     (
         rf"^{_SOME} (?:{DENIAL} {_OCCUR}|(?:is|are) (?:avoided|prevented|forbidden|prohibited|(?:not|never) (?:allowed|permitted)))",
         _saying("the agent does not {act}"),
     ),
-    (rf"the agent avoids {_SOME}", _saying("the agent does not {act}")),
+    (rf"the agent (?:avoids|prevents) {_SOME}", _saying("the agent does not {act}")),
     (
         rf"^(?:(?:the|each|every|all) (?:episodes?|scenario|simulation|test|drive) (?:{_ENDS}|completes?|(?:is|are) completed)"
         rf"|the agent (?:(?:completes|finishes) (?:the|each|every|all|its) (?:episodes?|drive|scenario|simulation|test|trip|journey)|drives|gets through)) (?:without|with no) {_SOME}",
         _saying("the agent does not {act}"),
     ),
     (rf"^no episodes? (?:{_ENDS} (?:in|with)|{doing('have contain')}) {_SOME}", _saying("the agent does not {act}")),
-    (r"^(?:(?:the|each|every|all) episodes? (?:is|are)|the agent (?:is|drives)) collision-free", "the agent does not collide"),
-    (r"^the agent (?:has|is) (?:not|never) (?:collided|crashed)$|^no collisions? (?:has|have) occurred$", "the agent does not collide"),
+    (
+        r"^(?:(?:the|each|every|all) episodes? (?:is|are)|the agent (?:is|drives)) collision-free",
+        "the agent does not collide",
+    ),
+    (
+        r"^the agent (?:has|is) (?:not|never) (?:collided|crashed)$|^no collisions? (?:has|have) occurred$",
+        "the agent does not collide",
+    ),
     (rf"{_SOME} {_OCCUR}", _saying("the agent {act}")),
     (rf"(?:there is|the agent (?:has|is involved in)) an? {_NOUN}", _saying("the agent {act}")),
-    (r"does not (collides|causes|changes|leaves|runs|passes)", lambda m: f"does not {re.sub('(?<=ss)es$|s$', '', m[1])}"),
+    (
+        r"does not (collides|causes|changes|leaves|runs|passes)",
+        lambda m: f"does not {re.sub('(?<=ss)es$|s$', '', m[1])}",
+    ),
     (r"the agent fails to (?=brake|stop|arrive|reach)(\S+)", r"the agent does not \1"),
 ]
 RATES = [*_BLAME, *_STATISTICS, *_SHARES, *_COUNTS, *_NONE]

@@ -93,7 +93,12 @@ def _as_clause(text: str) -> str:
     for noun, clause in _EVENTS.items():
         if re.fullmatch(rf"(?:an?|any|each|every|the) {noun}(?: occurs| happens)?", text, re.IGNORECASE):
             return clause
-    for ongoing, verb in (("braking", "brakes"), ("cutting in", "cuts in"), ("dropping", "drops"), ("falling", "falls")):
+    for ongoing, verb in (
+        ("braking", "brakes"),
+        ("cutting in", "cuts in"),
+        ("dropping", "drops"),
+        ("falling", "falls"),
+    ):
         text = re.sub(rf"(?<! is)(?<! starts)(?<! begins)(?<! the) {ongoing}\b(?! forced)", f" {verb}", text)
     return text
 

@@ -5,7 +5,8 @@ import re
 from roadworthy.core.units import Dimension
 from roadworthy.language.choice import Choice
 from roadworthy.language.ranges import read_counts, read_ends, read_span, setting_from
-from roadworthy.language.setup_text import AMOUNT, clauses, unmarked
+from roadworthy.language.setup_text import AMOUNT, clauses, marked, unmarked
+from roadworthy.language.words import MAX_STEP_CHARACTERS
 
 _A = f"({AMOUNT})"
 KIND_OF_ROAD = "kind of road"
@@ -33,7 +34,7 @@ _CLAUSES = {
     "road": rf"{_THE_ROAD}{_ROAD}",
     "lanes_count": rf"{_THE_ROAD}{_A} lane(?: straight)? {_ROAD}|(?:there (?:are|is) )?{_A} lanes?(?: wide| (?:in each|per) direction)?"
     rf"|(?:the )?(?:number of lanes|lane count) is {_A}|the {_ROAD} is {_A} lanes wide",
-    "vehicles_count": rf"(?:there (?:are|is) )?{_A} {_OTHERS}(?: are)?(?: present| on the {_ROAD}| in traffic| around the agent)?"
+    "vehicles_count": rf"(?:there (?:are|is) )?{_A} {_OTHERS}(?: are)?(?: present| on the {_ROAD}| in traffic| around (?:the agent|it)| nearby)?"
     rf"|(?:the )?(?:number of {_OTHERS}|vehicle count) is {_A}|(?:the )?traffic (?:consists of|has) {_A} {_OTHERS}|{_BUSY}traffic (?:of|with) {_A} {_OTHERS}",
     "empty": rf"(?:the agent (?:is |drives |is driving )on )?an empty {_ROAD}|(?:the {_ROAD} )?is empty|no other vehicles"
     rf"|there are no other vehicles(?: on the {_ROAD})?|(?:there is )?no traffic|the agent is alone on the {_ROAD}"
@@ -54,14 +55,23 @@ def read_road(line: str) -> list[Choice] | None:
     """`line` is marked text."""
     if re.match(r"(?:and|with|has|at|of|that|in|is|for|have|having) ", line):
         return None
-    for kind, names in _KINDS.items():
-        if re.fullmatch(rf"(?:{_THE_ROAD}|{_ARRIVING})(?:{names})(?: scenario| environment)?", line):
-            return [Choice(KIND_OF_ROAD, "", kind)]
+    if kind := _kind(line):
+        return [Choice(KIND_OF_ROAD, "", kind)]
     line = re.sub(rf"\ban empty (?={AMOUNT} lane )", "no traffic on a ", line)
     line = re.sub(r"(?<=with )no other traffic|(?<=and )no other traffic", "no traffic", line)
     found = clauses(line, _CLAUSES, "and|with|has|have|having|at|of|that|in|containing|contains") or {}
     found.pop("road", None)
     return [_setting(name, typed) for name, typed in found.items()] or None
+
+
+def names_road(text: str) -> bool:
+    """Whether it says no more than the kind of road, as a description may."""
+    return len(text) <= MAX_STEP_CHARACTERS and _kind(marked(text)) is not None
+
+
+def _kind(line: str) -> str | None:
+    pattern = f"(?:{_THE_ROAD}|{_ARRIVING})(?:{{}})(?: scenario| environment)?"
+    return next((kind for kind, names in _KINDS.items() if re.fullmatch(pattern.format(names), line)), None)
 
 
 def _setting(name: str, typed: str) -> Choice:

@@ -92,7 +92,8 @@ class SetupGrammar:
 
     def _joined(self, text: str) -> list[Choice] | None:
         """Several set-up steps in one, each taken as far as it reads."""
-        parts, choices = _JOINT.split(text), []
+        parts = _JOINT.split(text)
+        choices: list[Choice] = []
         while 1 < len(parts) <= _MOST_PARTS or (parts and choices):
             for end in range(len(parts), 0, -2):
                 with suppress(RoadworthyError):

@@ -13,7 +13,9 @@ _NAMES = {name: NAMES[name] for name in _SHARED} | {
     "the vehicle ahead": (*NAMES["the vehicle ahead"], *(f"the vehicle {ahead}" for ahead in NAMES["ahead"]))
 }
 _SYNONYMS = [(re.compile(rf"\b{any_of(others)}\b"), name) for name, others in _NAMES.items()]
-_NO_ARTICLE = re.compile(r"(?:^|(?<=of )|(?<=behind )|(?<=to ))(?=(?:ego|agent)\b)|^(?=(?:lead|front) (?:vehicle|car) (?!#|\d))")
+_NO_ARTICLE = re.compile(
+    r"(?:^|(?<=of )|(?<=behind )|(?<=to ))(?=(?:ego|agent)\b)|^(?=(?:lead|front) (?:vehicle|car) (?!#|\d))"
+)
 _TYPED_UNIT = "|".join(re.escape(spelling) for spellings in UNIT_SPELLINGS.values() for spelling in spellings)
 _DASH = re.compile(rf"(\d ?(?:{_TYPED_UNIT}|m/s2|%)?)(?:-| - | ?\u2014 ?)(?=\.?\d)")
 
@@ -35,6 +37,8 @@ _WORDINGS = [
         (r"(?:at (?:t =|time|t)|starting after|starting at t =) (#\S+ (?:s|seconds?))", r"after \1"),
         (r"(#\S+ (?:s|seconds?)) (?:into|after the start of) the (?:episode|scenario|test|simulation)", r"after \1"),
         (r"^an? (?:initial )?(?:ego|agent)(?: vehicle)? speed of", "the agent starts at"),
+        (r"(density is) at", r"\1"),
+        (r"consisting of|comprising|that consists of", "with"),
         (r"std(?: \.)?(?: dev(?: \.)?)?|stddev|sigma|\u03c3|sd", "standard deviation"),
     )
 ] + [(re.compile(" +"), " "), (re.compile("^ | $"), "")]
@@ -46,6 +50,7 @@ def plain(text: str) -> str:
     text = re.sub(r"\b(?:a )?single[- ]lane\b", "a 1 lane", in_figures(text))
     text = re.sub(r"(?<=\d)-(?=[a-z])|(?<=\d-to)-", " ", text)
     text = re.sub(r"\b(there|it)'s\b", r"\1 is", text)
+    text = re.sub(r"^we are\b", "the agent is", text)
     text = _NO_ARTICLE.sub("the ", re.sub(r"\bego-(?=vehicle|car)", "ego ", text))
     for synonym, name in _SYNONYMS:
         text = synonym.sub(name, text)
@@ -70,6 +75,10 @@ def unmarked(part: str) -> Words:
     return Words(part.replace("#", ""))
 
 
+def _leading(pattern: str, text: str) -> re.Match[str] | None:
+    return re.fullmatch(pattern, text) or re.match(pattern, text)
+
+
 def clauses(text: str, patterns: dict[str, str], joints: str = "and") -> dict[str, str] | None:
     """What each pattern's group caught, if the text is nothing but these clauses, each once and in any order."""
     found: dict[str, str] = {}
@@ -78,7 +87,7 @@ def clauses(text: str, patterns: dict[str, str], joints: str = "and") -> dict[st
         matches = {
             name: match
             for name, pattern in patterns.items()
-            if name not in found and (match := re.match(rf"(?:(?:{joints}) )*(?:{pattern})(?: |$)", text))
+            if name not in found and (match := _leading(f"(?:(?:{joints}) )*(?:{pattern})(?: |$)", text))
         }
         if not matches:
             return None

@@ -4,7 +4,19 @@ import re
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
-from roadworthy.language.patterns import ACCELERATION, AMOUNT, BOUND, CLAUSE, EXTREMES, MEASURES, NEIGHBOUR, SPEED, TIME, Rule, any_of
+from roadworthy.language.patterns import (
+    ACCELERATION,
+    AMOUNT,
+    BOUND,
+    CLAUSE,
+    EXTREMES,
+    MEASURES,
+    NEIGHBOUR,
+    SPEED,
+    TIME,
+    Rule,
+    any_of,
+)
 from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import UNITS, split_words
 
@@ -28,7 +40,9 @@ def _within(match: re.Match[str]) -> str:
 
 
 def _whose(_: re.Match[str]) -> str:
-    raise RoadworthyError('"its" could be the agent\'s or the other vehicle\'s. Write "the agent\'s" or "the leader\'s".')
+    raise RoadworthyError(
+        '"its" could be the agent\'s or the other vehicle\'s. Write "the agent\'s" or "the leader\'s".'
+    )
 
 
 _SIGNS: list[Rule] = [
@@ -46,7 +60,10 @@ _SIGNS: list[Rule] = [
     (r"&", "and"),
     (r"that vehicle 's", _whose),
     (r"(there|it) 's", r"\1 is"),
-    (r"(greater|more|higher|bigger|less|lower|smaller) or equal (?:than|to)", lambda m: "at most" if m[1] in ("less", "lower", "smaller") else "at least"),
+    (
+        r"(greater|more|higher|bigger|less|lower|smaller) or equal (?:than|to)",
+        lambda m: "at most" if m[1] in ("less", "lower", "smaller") else "at least",
+    ),
     (r"(?<!\d )max(?: \.)?|maximal", "maximum"),
     (r"(?<!\d )(?<!per )(?<!every )min(?: \.)?|minimal", "minimum"),
     (r"(ttc|thw|time to collision|time-to-collision|time headway) \( (?:ttc|thw) \)", r"\1"),
@@ -60,7 +77,10 @@ _ARTICLES: list[Rule] = [
         r"\1 the \2",
     ),
     (r"(exceeds?|than|above|below|under|obeys?|respects?|keeps?|maintains?) (speed limit|rss)", r"\1 the \2"),
-    (r"(keeps?|maintains?|leaves?) ((?:minimum |safe )?(?:distance|gap|headway|time headway|time gap))", r"\1 a \2"),
+    (
+        r"(keeps?|maintains?|leaves?|has|have) ((?:minimum |safe )?(?:distance|gap|headway|time headway|time gap))",
+        r"\1 a \2",
+    ),
     (r"(leaves?|on|off|reach(?:es)?) (road|goal|destination)(?! users?)", r"\1 the \2"),
     (rf"its (leader|follower|(?:lead|leading|preceding) {_VEHICLE})", r"the \1"),
     (r"(with|hits?|into) other (vehicle|car)", r"\1 another \2"),
@@ -74,14 +94,20 @@ _OWNERS: list[Rule] = [
     (rf"({NUMBER}|at-fault|side|rear-end|frontal|the|of|without|any) (?:crash|accident)", r"\1 collision"),
     (r"(makes?|has|have|causes?) (?:crash|accident|collision)$", r"\1 a collision"),
     (r"(?:crash|accident|collision)[- ]free|free (?:of|from) collisions", "collision-free"),
-    (rf"({NUMBER}|the|all|every|each|any|a|per|of|no|collision-free|successful) (?:test |simulation |simulated )?run(s?)", r"\1 episode\2"),
+    (
+        rf"({NUMBER}|the|all|every|each|any|a|per|of|no|collision-free|successful) (?:test |simulation |simulated )?run(s?)",
+        r"\1 episode\2",
+    ),
     (r"(a|any|no) (?:lead|leading|preceding) vehicle(?: ahead)?|(a|no) leader", r"\1\2 vehicle ahead"),
     (r"(to|from|behind|with) (?:a|any) vehicle (ahead|behind)", r"\1 the vehicle \2"),
     (r"the vehicle (ahead|behind) (?:in its own lane|(?:of )?it)", r"the vehicle \1"),
     (r"the (?:nearest|closest|next) vehicle (ahead|behind)", r"the vehicle \1"),
     (rf"(?:(?:(?<=the )|(?<=its ))({EXTREMES}) )(?:ego|agent|vehicle) (?={MEASURES})(\S+)", r"\1 \2"),
     (rf"(?:the agent(?: 's)?|its own|^its)(?= {_OWNED}(?!\S))", "the"),
-    (rf"the ((?:(?:{EXTREMES}) )?(?:lateral )?(?:{MEASURES}|offset|time headway|collision rate)) of the agent", r"the \1"),
+    (
+        rf"the ((?:(?:{EXTREMES}) )?(?:lateral )?(?:{MEASURES}|offset|time headway|collision rate)) of the agent",
+        r"the \1",
+    ),
     (rf"({NEIGHBOUR})(?: 's)? (speed|deceleration)", r"the \2 of \1"),
     (r"(?:in )?the agent (?:'s )?lane", lambda m: "in its own lane" if m[0].startswith("in ") else "the agent's lane"),
 ]
@@ -100,41 +126,73 @@ _QUANTITIES: list[Rule] = [
         r"(?:nearest|closest)) vehicles?(?! ahead| behind| in the)",
         "clearance",
     ),
-    (r"the (front|forward|rear) (gap|distance|time headway|headway|time gap|ttc)", lambda m: f"the {m[2]} {'behind' if m[1] == 'rear' else 'ahead'}"),
+    (
+        r"the (front|forward|rear) (gap|distance|time headway|headway|time gap|ttc)",
+        lambda m: f"the {m[2]} {'behind' if m[1] == 'rear' else 'ahead'}",
+    ),
     (r"the (average|mean) distance (?:to the vehicle )?ahead", "the average gap"),
     (r"(?:lateral )?(?:offset|deviation|distance|error|position error) (?:from|to) the lane centre", "lateral offset"),
     (r"the braking forced on the vehicle behind", "the braking forced on the follower"),
-    (r"the deceleration (?:of|imposed on|forced on|induced in) the vehicle behind", "the braking forced on the follower"),
-    (rf"(?:the |^)((?:(?:{EXTREMES}) )?)braking(?= (?:is|shall|must|should|never|does|stays|remains) )", r"the \1deceleration"),
+    (
+        r"the deceleration (?:of|imposed on|forced on|induced in) the vehicle behind",
+        "the braking forced on the follower",
+    ),
+    (
+        rf"(?:the |^)((?:(?:{EXTREMES}) )?)braking(?= (?:is|shall|must|should|never|does|stays|remains) )",
+        r"the \1deceleration",
+    ),
     (r"(?:absolute value|magnitude) of (?:the |its )?((?:lateral )?\S+)", r"absolute \1"),
     (r"((?:lateral )?(?:acceleration|jerk)) magnitude", r"absolute \1"),
     (r"absolute (lateral \S+|jerk|deceleration)", r"\1"),
     (r"(cuts?|cutting) ahead", r"\1 in"),
-    (r"(?:an?|the) (?:minimum )?(?:safe|safety) (?:longitudinal )?(?:distance|gap) (?:as )?(?:defined|required|given|specified|prescribed) (?:by|in) (?:the )?rss(?: model)?", "the rss safe distance"),
-    (r"(?:an?|the) (?:safe|safety) (?:distance|gap) (?:according to|under|per) (?:the )?rss(?: model)?", "the rss safe distance"),
-    (r"the rss(?: model| rule| envelope| safety envelope| constraint| safety margin)?(?! [a-z]+ distance| safe| response| acc| mini| maxi| violation)", "the rss safe distance"),
+    (
+        r"(?:an?|the) (?:minimum )?(?:safe|safety) (?:longitudinal )?(?:distance|gap) (?:as )?(?:defined|required|given|specified|prescribed) (?:by|in) (?:the )?rss(?: model)?",
+        "the rss safe distance",
+    ),
+    (
+        r"(?:an?|the) (?:safe|safety) (?:distance|gap) (?:according to|under|per) (?:the )?rss(?: model)?",
+        "the rss safe distance",
+    ),
+    (
+        r"the rss(?: model| rule| envelope| safety envelope| constraint| safety margin)?(?! [a-z]+ distance| safe| response| acc| mini| maxi| violation)",
+        "the rss safe distance",
+    ),
     (r"rate of change of (?:the |its )?((?:lateral )?)acceleration", r"\1jerk"),
     (r"(.*speed .*) the limit", r"\1 the speed limit"),
     (r"the new (?:follower|following vehicle)", "the vehicle behind in the target lane"),
     (r"the new (?:leader|lead vehicle)", "the vehicle ahead in the target lane"),
     (r"(the (?:delta-v|impact speed)) (?:in|of|at|during) (?:a|every|each|the) collision", r"\1"),
+    (r"(stays?|remains?|keeps?) in lane(?! \d)", r"\1 in its lane"),
     (r"(?:the|its) top speed", "the maximum speed"),
     (r"the r157 gap", "the r157 following distance"),
 ]
 _LIMITS: list[Rule] = [
-    (rf"(?<!not )(?<!is )(?<!without )(?<!avoid )(?<!avoids )(?<!from )(?<!be )(?<!no )(?<=\S )(?:of )?exceeding(?= {NUMBER})", "more than"),
+    (
+        rf"(?<!not )(?<!is )(?<!without )(?<!avoid )(?<!avoids )(?<!from )(?<!be )(?<!no )(?<=\S )(?:of )?exceeding(?= {NUMBER})",
+        "more than",
+    ),
     (rf"(?:that|which) exceeds(?= {NUMBER})", "more than"),
     (rf"({BOUND}|faster than|slower than) a speed of(?= {NUMBER})", r"\1"),
     (r"(?:suddenly|abruptly) ((?:brakes|decelerates) .*\d.*|cuts in)", r"\1"),
     (r"(brakes|decelerates) (?:suddenly|abruptly|hard|sharply|heavily)(?= (?:at|with|by) .*\d)", r"\1"),
-    (r"(?:immediately|at once|straight away|right away|without delay)(?= *$| brakes?| starts?| slows?| decelerates?)", ""),
+    (
+        r"(?:immediately|at once|straight away|right away|without delay)(?= *$| brakes?| starts?| slows?| decelerates?)",
+        "",
+    ),
     (r"(?<!is )(?<!be )(?<!does )not (more|less) than", lambda m: "at most" if m[1] == "more" else "at least"),
     (rf"(?:not exceeding|a maximum(?! of)|(?<!the )(?<!a )maximum(?: of)?)(?= {NUMBER})", "at most"),
     (rf"(?<!the )(?<!a )minimum(?: of)?(?= {NUMBER})", "at least"),
-    (rf"(?<!for )({AMOUNT}|{_COUNTED}|once|twice) (?:or less|at most|maximum(?=$))(?! {NUMBER}| once| twice)", r"at most \1"),
+    (
+        rf"(?<!for )({AMOUNT}|{_COUNTED}|once|twice) (?:or less|at most|maximum(?=$))(?! {NUMBER}| once| twice)",
+        r"at most \1",
+    ),
     (rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|minimum(?=$))(?! {NUMBER}| once| twice)", r"at least \1"),
     (rf"strictly ({BOUND})", r"\1"),
-    (r"for above", "for more than"),
+    (r"for above|during more than", "for more than"),
+    (r"at least as (?:large|big|long|high|great) as", "at least"),
+    (r"(go|goes|rises?|is|be) beyond", r"\1 above"),
+    (r"within a (?:radius|distance|range) of(?! \S+ (?:to|and) )", "within"),
+    (r"is (?:reduced|decreased) (to|below)", r"drops \1"),
     (
         r"(?:for the (?:rest|remainder) of|(?:until|till) the end of) the (?:episode|scenario|simulation|drive|test)",
         "until the episode ends",
@@ -155,7 +213,10 @@ _LIMITS: list[Rule] = [
         _within,
     ),
     (rf"(?:during|over|in) the (?:next|following) ({TIME})(?= *$)", r"in the next \1"),
-    (rf"(for|within) the (?:following|subsequent) ({TIME})|(for) an?(?:other| further) ({TIME})", r"\1\3 the next \2\4"),
+    (
+        rf"(for|within) the (?:following|subsequent) ({TIME})|(for) an?(?:other| further) ({TIME})",
+        r"\1\3 the next \2\4",
+    ),
     (rf"for a (?:period|duration) (?:of )?((?:(?:{BOUND}|longer than) )?{TIME})", r"for \1"),
 ]
 
@@ -163,7 +224,10 @@ _LIMITS: list[Rule] = [
 SPELLING: list[Rule] = [
     *_SIGNS,
     *_ARTICLES,
-    *((any_of(others) + (_NO_LIMIT if name.startswith("or ") else ""), name.casefold()) for name, others in NAMES.items()),
+    *(
+        (any_of(others) + (_NO_LIMIT if name.startswith("or ") else ""), name.casefold())
+        for name, others in NAMES.items()
+    ),
     *_OWNERS,
     *_QUANTITIES,
     *_LIMITS,

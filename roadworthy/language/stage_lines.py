@@ -13,7 +13,7 @@ from roadworthy.language.setup_text import AMOUNT, clauses, unmarked
 from roadworthy.language.staging import read_conduct, read_lanes, read_speeds, read_stage_span
 
 _A = f"({AMOUNT})"
-_MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches|closing(?: in)?|closes in)"
+_MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches|closing(?: in)?|closes in|overtaking|overtakes|passing)"
 APART = r"(?:(?:at|with) an?(?: initial| constant)? (?:distance|gap|time gap|time headway|headway) of|by|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
 _AT_SPEED = rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? {_A}"
 JOINTS = "and|is|that|which|then|suddenly|abruptly|initially|located|positioned|placed"
@@ -30,8 +30,39 @@ _VEHICLE = re.compile(
     r"(?P<kind>(?:\S+ ){0,2}?)(?P<noun>vehicle|obstacle)"
     r"|the vehicle (?P<lead>ahead)(?= is | starts | drives | travels | #))(?P<rest>(?: .*)?)"
 )
-STANDING = ("stationary", "stopped", "parked", "stalled", "broken-down", "standing", "static", "disabled", "broken down")
-ADJECTIVES = ("", "neighbouring", "neighboring", "adjacent", "tailgating", "slow", "slower", "slow-moving", "fast", "faster", "lead", "leading", "following", "preceding", "target", "cut-in", "slow moving", "slower-moving", "fast-moving", *STANDING)
+STANDING = (
+    "stationary",
+    "stopped",
+    "parked",
+    "stalled",
+    "broken-down",
+    "standing",
+    "static",
+    "disabled",
+    "broken down",
+)
+ADJECTIVES = (
+    "",
+    "neighbouring",
+    "neighboring",
+    "adjacent",
+    "tailgating",
+    "slow",
+    "slower",
+    "slow-moving",
+    "fast",
+    "faster",
+    "lead",
+    "leading",
+    "following",
+    "preceding",
+    "target",
+    "cut-in",
+    "slow moving",
+    "slower-moving",
+    "fast-moving",
+    *STANDING,
+)
 _OF_AGENT = r"(?: (?:of )?(?:the agent|it))?"
 _SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\S)"
 TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
@@ -70,14 +101,26 @@ SPACING = r"(?:(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|f
 _VEHICLE_WORDINGS = (
     (rf"(?:at|with) an? ({SPACING}) (gap|distance|time gap|time headway|headway)", r"at a \2 of \1"),
     (r"^(?:a|the) (?:follower|following vehicle) ", "a following vehicle "),
+    (rf"^(an? (?:\S+ )?vehicle) ({_SPEED})", r"\1 at \2"),
+    (
+        rf"^((?:there is )?an? (?:(?:\S+ )?obstacle|(?:{'|'.join(STANDING)}) vehicle)(?: is)?) {APART} {_LENGTH}(?!.*(?:ahead|in front|behind|junction))",
+        r"\1 \2 ahead",
+    ),
+    (rf"^(a following vehicle(?:(?! behind).)*) {APART} ({SPACING})(?! behind)", r"\1 \2 behind"),
     (r"^a tailgater ", "a following vehicle "),
     (r"(#\S+ (?:s|seconds?)) later", r"after \1"),
     (r"^a leader ", "a lead vehicle "),
     (r"^the (?=(?:obstacle|(?:stationary|stopped) vehicle) is )", "a "),
     (r"^(after #\S+ \S+) (.+)", r"\2 \1"),
     (r"(?:at|with) a (?:constant )?(?:deceleration|rate)(?: rate)? of", "at"),
-    (r"(?:down )?(?:to|until) (?:a )?(?:standstill|halt|stop)\b|until it stops|until (?:it is )?stationary", "to a stop"),
-    (rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {APART} ({SPACING})(?! ahead| in front)", r"\1 \2 ahead"),
+    (
+        r"(?:down )?(?:to|until) (?:a )?(?:standstill|halt|stop)\b|until it stops|until (?:it is )?stationary",
+        "to a stop",
+    ),
+    (
+        rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {APART} ({SPACING})(?! ahead| in front)",
+        r"\1 \2 ahead",
+    ),
     (rf"^(the vehicle ahead is|.* (?:lead|leading) vehicle(?: is)?) {_LENGTH} away", r"\1 \2 ahead"),
     (rf"^((?:(?! behind).)*) {_LENGTH} (?:(?:down|up) the road|further on|downstream)", r"\1 \2 ahead"),
     (rf"(vehicle(?: is)?) (ahead|behind)((?: (?!#\S+ m )\S+)+?) {APART} {_LENGTH}(?! ahead| behind)", r"\1\3 \4 \2"),
@@ -116,8 +159,14 @@ def read_start_line(line: str) -> list[Choice] | None:
         "the agent starts at ",
         line,
     )
-    line = re.sub("^the agent (?:starts|is initially) (?:from rest|at rest|from (?:a )?standstill|stationary)", "the agent starts at #0 m/s", line)
-    line = re.sub(r"^the agent (?:is|drives|is driving)(?= in the (?:middle|centre|center) lane)", "the agent starts", line)
+    line = re.sub(
+        "^the agent (?:starts|is initially) (?:from rest|at rest|from (?:a )?standstill|stationary)",
+        "the agent starts at #0 m/s",
+        line,
+    )
+    line = re.sub(
+        r"^the agent (?:is|drives|is driving)(?= in the (?:middle|centre|center) lane)", "the agent starts", line
+    )
     road = re.search(r" (?:on|of) ((?:an?|the(?! \S+ lane)) (?:(?! at | in ).)*)", line)
     settings = read_road(road[1]) if road else None
     if road and settings:
@@ -167,7 +216,11 @@ def read_vehicle_line(line: str) -> list[Choice] | None:
         return None
     acts, is_relative = conduct_in(found, conduct), speed in ("slower", "faster")
     vehicle = VehicleLine(_lane(found, place), speeds, _gap(found, place), acts, is_relative, _is_time(found[place]))
-    if speed != "same" and acts[1] != ZERO and re.search(rf"cut(?:s|ting) in{_FROM} (?:at )?{AMOUNT} (?:ahead|in front)", line):
+    if (
+        speed != "same"
+        and acts[1] != ZERO
+        and re.search(rf"cut(?:s|ting) in{_FROM} (?:at )?{AMOUNT} (?:ahead|in front)", line)
+    ):
         raise RoadworthyError(
             'A gap is the one at the start, and changes until the cut-in. Leave out the time, or write "a vehicle '
             '20 m ahead in the left lane at 80 km/h cuts in after 1 s".'
@@ -222,7 +275,10 @@ def _gap(found: dict[str, str], place: str) -> Span | None:
 
 def _lane(found: dict[str, str], place: str) -> Span | str:
     stated = only_one(found, "lane", "own", "side")
-    sides = {*re.findall("left|right", found.get("cuts in", "")), *(found[name] for name in ("side", "from") if name in found)}
+    sides = {
+        *re.findall("left|right", found.get("cuts in", "")),
+        *(found[name] for name in ("side", "from") if name in found),
+    }
     if len(sides) > 1 or (sides and stated in ("lane", "own")):
         raise RoadworthyError("The vehicle's lane is given twice. Keep one of the two.")
     if stated == "lane":

@@ -52,7 +52,9 @@ NAMES = {
     "the road": _each(
         "the roadway, the carriageway, the drivable area, the driveable area, the road surface, the drivable surface, the driveable surface, the drivable road, the paved road"
     ),
-    "the road boundaries": _each("the road boundary, the road edge, the road edges, the edge of the road, the boundaries of the road, the road limits"),
+    "the road boundaries": _each(
+        "the road boundary, the road edge, the road edges, the edge of the road, the boundaries of the road, the road limits"
+    ),
     "speed": _each("velocity, longitudinal speed, longitudinal velocity, driving speed, forward speed"),
     "closing speed": _each("approach speed, closing rate, approaching speed"),
     "impact speed": _each("crash speed, speed of impact, relative speed at impact"),
@@ -112,8 +114,16 @@ NAMES = {
 
 # What the agent does, and the nouns for that. Each can be counted, denied, and have a rate.
 HAPPENINGS = {
-    "collides": ("collision", *(f"collision with {other}" for other in _each("another vehicle, other vehicles, any vehicle, any other vehicle"))),
-    "causes a collision": _each("at-fault collision, ego-caused collision, agent-caused collision, self-caused collision"),
+    "collides": (
+        "collision",
+        *(
+            f"collision with {other}"
+            for other in _each("another vehicle, other vehicles, any vehicle, any other vehicle")
+        ),
+    ),
+    "causes a collision": _each(
+        "at-fault collision, ego-caused collision, agent-caused collision, self-caused collision"
+    ),
     "runs into the vehicle ahead": _each(
         "frontal collision, front collision, forward collision, collision with the vehicle ahead, "
         "rear-end collision with the vehicle ahead"
@@ -126,10 +136,26 @@ HAPPENINGS = {
 _OTHERS = _each(
     "a vehicle, another vehicle, any vehicle, any other vehicle, other vehicles, any other vehicles, any vehicles, "
     "vehicles, the other vehicles, surrounding vehicles, any surrounding vehicle, traffic, other traffic, "
-    "surrounding traffic, the surrounding traffic, anything, anyone, anybody, others"
+    "surrounding traffic, the surrounding traffic, anything, anyone, anybody, others, any of them, any of the other vehicles"
 )
-_THINGS = (*_OTHERS, *(f"{other} or {thing}" for other in _OTHERS[:5] for thing in ("obstacle", "obstacles", "object")), "any obstacle", "an obstacle", "obstacles", "any object")
-_STRIKING = ("collide with", "crash into", "hit", "run into", "strike", "make contact with", "come into contact with", "touch")
+_THINGS = (
+    *_OTHERS,
+    *(f"{other} or {thing}" for other in _OTHERS[:5] for thing in ("obstacle", "obstacles", "object")),
+    "any obstacle",
+    "an obstacle",
+    "obstacles",
+    "any object",
+)
+_STRIKING = (
+    "collide with",
+    "crash into",
+    "hit",
+    "run into",
+    "strike",
+    "make contact with",
+    "come into contact with",
+    "touch",
+)
 _MAKING = ("make", "perform", "start", "begin", "initiate", "execute", "carry out", "do")
 _GOALS = _each("its goal, the goal, its destination, the destination, its target, the target, the goal position")
 
@@ -139,7 +165,20 @@ def _changing(side: str) -> tuple[str, ...]:
         *(f"{verb} a lane change to the {side}" for verb in _MAKING),
         *(f"{verb} {to}{side}" for verb in ("steer", "move", "switch lanes") for to in ("", "to the ")),
         *(f"{verb} a {side} lane change" for verb in _MAKING),
-        *(f"{verb} the {side} lane" for verb in ("move to", "move into", "change to", "change into", "switch to", "merge into", "change lane to", "change lanes to", "change lanes into")),
+        *(
+            f"{verb} the {side} lane"
+            for verb in (
+                "move to",
+                "move into",
+                "change to",
+                "change into",
+                "switch to",
+                "merge into",
+                "change lane to",
+                "change lanes to",
+                "change lanes into",
+            )
+        ),
     )
 
 
@@ -161,11 +200,12 @@ PREDICATES = {
         "be in a collision",
         "be involved in any collisions",
         "get into a collision",
+        *(f"{verb} {hit} by {other}" for verb in ("be", "get") for hit in ("hit", "struck") for other in _OTHERS[:5]),
         *(f"{verb} {other}" for verb in _STRIKING for other in _THINGS),
     ),
     "the agent causes a collision": _each(
         "cause collisions, be at fault, be at fault in a collision, be at fault for a collision, "
-        "be responsible for a collision, be to blame for a collision, be to blame, be held responsible for a collision, be held responsible, be found at fault, be found at fault for a collision, be deemed at fault, be blamed, be the cause of collisions, be responsible, be responsible for it, be at fault for it, be to blame for it, be blamed for a collision, "
+        "be responsible for a collision, be to blame for a collision, be to blame, be held responsible for a collision, be held responsible, be found at fault, be found to be at fault, be the 1 at fault, be the at-fault party, be the guilty party, be liable, bear responsibility for a collision, bear the blame for a collision, be found at fault for a collision, be deemed at fault, be blamed, be the cause of collisions, be responsible, be responsible for it, be at fault for it, be to blame for it, be blamed for a collision, "
         "cause any collisions, be the cause of a collision, be at fault for collisions, be responsible for collisions, "
         "be at fault in collisions, be responsible for any collisions, be at fault for any collisions, "
         "be liable for a collision, be the at-fault party in a collision, provoke a collision"
@@ -174,7 +214,9 @@ PREDICATES = {
         *(f"{verb} the vehicle ahead" for verb in (*_STRIKING, "rear-end", "run into the back of")),
         *(f"rear-end {other}" for other in _OTHERS),
     ),
-    "the agent collides side by side": tuple(f"{verb} {other}" for verb in ("sideswipe", "side-swipe") for other in _OTHERS),
+    "the agent collides side by side": tuple(
+        f"{verb} {other}" for verb in ("sideswipe", "side-swipe") for other in _OTHERS
+    ),
     "the agent is struck from behind": tuple(
         f"{verb} {how}{by}"
         for verb in ("be", "get")
@@ -183,7 +225,7 @@ PREDICATES = {
     ),
     "the agent leaves the road": _each(
         "go off the road, drive off the road, run off the road, go off-road, drive off-road, be off the road, "
-        "be off-road, depart from the road, depart the road, veer off the road, go offroad, drive outside the road, "
+        "be off-road, depart from the road, depart the road, veer off the road, go offroad, drive outside the road, drive outside of the road, go outside the road, "
         "go out of the road, cross the road boundaries, go beyond the road boundaries, exit the road, "
         "leave the road boundaries"
     ),
@@ -205,30 +247,61 @@ PREDICATES = {
         "respond by braking, start decelerating, begin decelerating, start to decelerate, begin to decelerate, "
         "start slowing down, start to slow down, begin to slow down, hit the brakes"
     ),
-    "the agent accelerates": _each("speed up, be accelerating, increase its speed, increase speed, start accelerating, start to accelerate"),
-    "the agent changes lane": ("switch lanes", "switch lane", "change its lane", "start changing lanes", "start changing lane", "begin changing lanes", "start to change lane", "start to change lanes", "begin to change lanes", "begin to change lane", "change the lane", *(f"{verb} {what}" for verb in _MAKING for what in ("a lane change", "lane changes"))),
-    "the agent chooses to change lane": _each("attempt a lane change, attempt to change lane, attempt to change lanes, try to change lane, try to change lanes, decide to change lane, decide to change lanes, request a lane change"),
-    "the agent is changing lane": _each("leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, drift out of its lane, be between lanes, be between 2 lanes, straddle 2 lanes, straddle lanes, be in a lane change, be performing a lane change, be making a lane change, be executing a lane change"),
+    "the agent accelerates": _each(
+        "speed up, be accelerating, increase its speed, increase speed, start accelerating, start to accelerate"
+    ),
+    "the agent changes lane": (
+        "switch lanes",
+        "switch lane",
+        "change its lane",
+        "start changing lanes",
+        "start changing lane",
+        "begin changing lanes",
+        "start to change lane",
+        "start to change lanes",
+        "begin to change lanes",
+        "begin to change lane",
+        "change the lane",
+        *(f"{verb} {what}" for verb in _MAKING for what in ("a lane change", "lane changes")),
+    ),
+    "the agent chooses to change lane": _each(
+        "attempt a lane change, attempt to change lane, attempt to change lanes, try to change lane, try to change lanes, decide to change lane, decide to change lanes, request a lane change"
+    ),
+    "the agent is changing lane": _each(
+        "leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, drift out of its lane, be between lanes, be between 2 lanes, straddle 2 lanes, straddle lanes, be in a lane change, be performing a lane change, be making a lane change, be executing a lane change"
+    ),
     "the agent chooses to accelerate": _each("decide to accelerate, try to accelerate, attempt to accelerate"),
     "the agent chooses to brake": _each("decide to brake, decide to slow down"),
     "the agent changes lane left": _changing("left"),
     "the agent changes lane right": _changing("right"),
-    "the agent is settled in its lane": _each("be in its lane, keep its lane, keep to its lane, keep to its own lane, keep its own lane, keep the lane, hold its lane, maintain its lane, be in the lane, be within the lane, be inside its lane, be within the lane boundaries, be within its lane boundaries, be within the lane markings, be within its lane, be in its own lane, be within its own lane, keep in its lane"),
+    "the agent is settled in its lane": _each(
+        "be in its lane, keep its lane, keep to its lane, keep to its own lane, keep its own lane, keep the lane, hold its lane, maintain its lane, be in the lane, be in a lane, be within the lane, be inside its lane, be within the lane boundaries, be within its lane boundaries, be within the lane markings, be within its lane, be in its own lane, be within its own lane, keep in its lane"
+    ),
     "the agent is following a vehicle": _each(
         "be following another vehicle, be following the vehicle ahead, follow a vehicle, follow another vehicle, "
         "follow the vehicle ahead, be following a vehicle ahead, follow a vehicle ahead, be following any vehicle, follow any vehicle, be in car-following mode, be car-following, be in vehicle-following mode"
     ),
-    "the agent is in the rightmost lane": _each("drive in the rightmost lane, be driving in the rightmost lane, keep to the rightmost lane, use the rightmost lane, travel in the rightmost lane"),
-    "the agent is in the leftmost lane": _each("drive in the leftmost lane, be driving in the leftmost lane, use the leftmost lane, occupy the leftmost lane, travel in the leftmost lane"),
-    "the agent arrives": tuple(f"{verb} {goal}" for verb in ("reach", "arrive at", "get to", "arrive to") for goal in _GOALS),
+    "the agent is in the rightmost lane": _each(
+        "drive in the rightmost lane, be driving in the rightmost lane, keep to the rightmost lane, use the rightmost lane, travel in the rightmost lane"
+    ),
+    "the agent is in the leftmost lane": _each(
+        "drive in the leftmost lane, be driving in the leftmost lane, use the leftmost lane, occupy the leftmost lane, travel in the leftmost lane"
+    ),
+    "the agent arrives": tuple(
+        f"{verb} {goal}" for verb in ("reach", "arrive at", "get to", "arrive to") for goal in _GOALS
+    ),
     "the agent stops before the obstacle": tuple(
         f"{verb} {where} the {what}"
         for verb in ("stop", "come to a stop", "come to a standstill", "come to a halt")
         for where in ("before", "behind", "short of")
         for what in ("obstacle", "stationary vehicle", "stopped vehicle", "standing vehicle")
     ),
-    "the vehicle ahead brakes": _each("slow down, decelerate, be braking, start braking, start to brake, begin braking, begin to brake, apply the brakes, apply its brakes, start decelerating, slam on the brakes, hit the brakes, begin to decelerate, start to decelerate, reduce its speed, slow"),
-    "a vehicle cuts in": _each("cut in ahead, cut into the agent's lane, merge ahead, enter the agent's lane, merge into the agent's lane, change into the agent's lane, move into the agent's lane, pull in ahead, cut into its lane, cut in ahead in its own lane, merge in ahead, merge in, change lane into the agent's lane, change lanes into the agent's lane, cut the agent off, cut off the agent, perform a cut-in"),
+    "the vehicle ahead brakes": _each(
+        "slow down, decelerate, be braking, start braking, start to brake, begin braking, begin to brake, apply the brakes, apply its brakes, start decelerating, slam on the brakes, hit the brakes, begin to decelerate, start to decelerate, reduce its speed, slow"
+    ),
+    "a vehicle cuts in": _each(
+        "cut in ahead, cut into the agent's lane, merge ahead, enter the agent's lane, merge into the agent's lane, change into the agent's lane, move into the agent's lane, pull in ahead, cut into its lane, cut in ahead in its own lane, merge in ahead, merge in, change lane into the agent's lane, change lanes into the agent's lane, cut the agent off, cut off the agent, perform a cut-in"
+    ),
     "another vehicle is near": _each("be nearby, be close, be near the agent, be close to the agent"),
 }
 
@@ -236,5 +309,8 @@ PREDICATES = {
 OPPOSITES = {
     "the agent collides": _each("avoid a collision, avoid collisions, remain collision-free, stay collision-free"),
     "the agent stops": _each("keep moving"),
-    "the agent leaves the road": _each("stay on the road, remain on the road, keep to the road, be on the road, stay within the road, stay within the road boundaries, remain within the road, remain within the road boundaries, keep on the road"),
+    "the agent causes a collision": _each("bear no responsibility for a collision, bear no blame for a collision"),
+    "the agent leaves the road": _each(
+        "stay on the road, remain on the road, keep to the road, be on the road, stay within the road, stay within the road boundaries, remain within the road, remain within the road boundaries, keep on the road"
+    ),
 }

@@ -55,9 +55,13 @@ class AgentScenario(Scenario):
     def check_next_then(self) -> None:
         """Drives the agent, unless another scenario already has, and asserts the verdict of this Then."""
         result = self._judged = self._judged or self._judge()
-        place, self._thens_checked = self._thens_checked, self._thens_checked + 1
+        steps = result.scenario.then_steps
+        line = steps[self._thens_checked].line
+        self._thens_checked += sum(step.line == line for step in steps)
         if result.error:
             raise Unmet(Verdict.ERROR, result.error)
+        place = result.worst_then_on(line)
+        assert place is not None
         if result.findings[place].verdict is not Verdict.PASSED:
             raise Unmet(result.findings[place].verdict, explain(result, place))
 

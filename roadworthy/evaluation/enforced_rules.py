@@ -45,8 +45,9 @@ def _lacks_setup(other: Scenario, scenario: Scenario) -> bool:
 
 def _road_steps(scenario: Scenario) -> list[str]:
     apart = {stated.where for (topic, _), stated in scenario.setup.items() if topic not in _OF_THE_ROAD}
+    apart |= {scenario.where(step) for step in scenario.trigger_steps}
     return [
         step.text.rstrip(":")
         for step in scenario.text.steps
-        if step.clause == "given" and step not in scenario.trigger_steps and scenario.where(step) not in apart
+        if step.clause == "given" and scenario.where(step) not in apart
     ]

@@ -47,6 +47,11 @@ class Result:
     def verdict(self) -> Verdict:
         return Verdict.ERROR if self.error or not self.findings else worst([item.verdict for item in self.findings])
 
+    def worst_then_on(self, line: int) -> int | None:
+        """The place of that line's Then, or of the worse of its two."""
+        places = [place for place, step in enumerate(self.scenario.then_steps) if step.line == line]
+        return max(places, key=lambda place: list(Verdict).index(self.findings[place].verdict), default=None)
+
     @property
     def shown_failures(self) -> tuple[Requirement, list[FailureKind]] | None:
         """By kind, those of the Then that was violated most. One that failed comes before one that tolerates them."""

@@ -171,7 +171,8 @@ def _with_subject(step: StepText, before: StepText) -> StepText:
         if not subject and step.clause != "then" and _names_leader(said):
             return replace(step, text=f"the vehicle ahead {rest}")
         return replace(step, text=f"{subject[0]} {rest}") if subject else step
-    if "vehicle" not in typed or (step.clause == "then" and typed.startswith("the agent")):
+    names_none = re.match("(?:there is )?no ", typed)
+    if "vehicle" not in typed or (step.clause == "then" and (names_none or typed.startswith("the agent"))):
         return step
     is_leader = step.clause != "then" and _names_leader(said) and not typed.startswith("the agent")
     owner = "the vehicle ahead" if is_leader else "that vehicle"  # which is refused
@@ -193,7 +194,7 @@ def _with_object(step: StepText, before: Sequence[StepText], only: object) -> St
     cuts_in = isinstance(only, VehicleLine) and only.conduct[0] is Behaviour.CUTS_IN and "collide" not in text
     if _is_leader(only) or cuts_in:
         text = re.sub(
-            rf"\b(to|from|behind|before|of|with|reaching|reaches) {_THAT_ONE}(?![\w']| reaches| hits)",
+            rf"\b(to|from|behind|before|of|with|reaching|reaches|the agent and) {_THAT_ONE}(?![\w']| reaches| hits)",
             r"\1 the vehicle ahead",
             text,
         )
@@ -202,8 +203,10 @@ def _with_object(step: StepText, before: Sequence[StepText], only: object) -> St
         )
     elif before and before[-1].clause != "then" and _names_leader(_said(before[-1])):
         text = re.sub(
-            rf"\b(to|from|behind|than|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text
+            rf"\b(to|from|of|behind|than|the agent and|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text
         )
+    if before and re.search("below the rss safe distance", _said(before[-1])):
+        text = re.sub(r"\b(restores?|regains?|re-establish(?:es)?) it\b", r"\1 the rss safe distance", text)
     return step if text == typed else replace(step, text=text)
 
 

@@ -103,6 +103,11 @@ def _described(match: re.Match[str]) -> str:
 
 _KEEPING: list[Rule] = [
     (
+        rf"^(?:the ({_RULES})(?: to the vehicle ahead)? is (?:never|not) violated|the agent (?:never|does not) violates? the ({_RULES})"
+        rf"(?: to the vehicle ahead)?)(?= for (?:more|longer) than)",
+        r"the gap is never below the \1\2",
+    ),
+    (
         rf"there is(?: (never|not))? ((?:an? (?:minimum )?{_NOUN} of )?(?:(?:{BOUND}) )?{SPACING}(?: of {_NOUN})?) (?:to|between the agent and) (?={NEIGHBOUR})the",
         lambda m: f"the agent {'never ' if m[1] else ''}keeps {m[2]} to the",
     ),
@@ -150,6 +155,7 @@ _KEEPING: list[Rule] = [
     ),
 ]
 _BEING_NEAR: list[Rule] = [
+    (rf"({_KEEPS} .+) between the agent and ({NEIGHBOUR})", r"\1 to \2"),
     (r"(?:nearer|more closely|closer) than", "closer than"),
     (rf"({doing('keep maintain leave')}) ({SPACING})(?= (?:to|from|behind) the vehicle)", r"\1 at least \2"),
     (
@@ -213,7 +219,7 @@ _PRESENCE: list[Rule] = [
     (r"the (?:road|lane|agent's lane) ahead(?= is)|the agent's lane(?= is)", "the road ahead"),
     (rf"the (?:(?:left|right|target) lane|road ahead) is (?:free|clear|empty|occupied){END}", _how_far),
     (
-        rf"the (?:(left|right|target) lane|road ahead) is (free|clear|empty|occupied) (?:for|within)(?: at least| the next)? ({LENGTH})",
+        rf"the (?:(left|right|target) lane|road ahead) is (free|clear|empty|occupied) (?:for|within)(?: at least| more than| the next)? ({LENGTH})",
         lambda m: (
             f"{'a' if m[2] == 'occupied' else 'no'} vehicle is {f'in the {m[1]} lane' if m[1] else 'ahead'} within {m[3]}"
         ),
@@ -222,12 +228,15 @@ _PRESENCE: list[Rule] = [
     (r"(?:there is|the agent has) (?:a|another|at least 1) vehicle", "a vehicle is"),
     (r"there is no(?: other)? traffic(?= ahead| behind| within)", "no vehicle is"),
     (rf"(no vehicle is (?:ahead|behind)) for(?: the next| at least)?(?= {LENGTH})", r"\1 within"),
-    (rf"(a|another|no) vehicle (?:is following|follows) the agent(?:{END}|(?= within))", r"\1 vehicle is behind"),
     (rf"the (?:nearest|closest) vehicle is ((?:{BOUND}|within) {LENGTH})(?: away)?", r"the clearance is \1"),
     (r"(vehicle(?: is)?(?: within \S+ \S+)? (?:to|on) the (?:left|right)) (?:side )?of the agent", r"\1"),
     (r"there (?:is|are) not (?:a|any|another) vehicles?", "no vehicle is"),
     (rf"(vehicle is) (ahead|behind) ((?:{BOUND}|within|closer than) {LENGTH}) (?:\2|away)", r"\1 \2 \3"),
     (r"there are(?: other)? vehicles", "a vehicle is"),
+    (
+        rf"(a|another|no) vehicle (?:is following|follows) the agent(?:{END}|(?= within)| at(?= (?:less than|at most) {LENGTH}))",
+        r"\1 vehicle is behind",
+    ),
     (r"(?:there is )?(?:nobody|no 1|nothing)(?: is)?(?= ahead| behind| within)", "no vehicle is"),
     (r"no (?:other )?vehicles are", "no vehicle is"),
     (rf"{CLAUSE}(a|no) vehicle(?= ahead| behind| within)(?!.* (?:is|brakes|cuts|exists)(?!\S))", r"\1 vehicle is"),
@@ -252,7 +261,7 @@ _PRESENCE: list[Rule] = [
         r"the agent is following a vehicle and the speed is \1",
     ),
     (r"the agent (?:is|gets) cut off(?: by (?:a|another) vehicle)?", "a vehicle cuts in"),
-    (rf"the agent is (?:driving )?behind (?:a|another) vehicle{END}", "the agent is following a vehicle"),
+    (rf"the agent is (?:driving |stuck )?behind (?:a|another) vehicle{END}", "the agent is following a vehicle"),
     (
         rf"(cuts? in|merges(?: in)?(?= ahead)|cuts into the agent's lane)(?: ahead)?(?: at| with)?(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}(?: ahead| away| (?:of|from|to) the agent)?",
         _cut_in,

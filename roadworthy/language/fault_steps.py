@@ -17,7 +17,7 @@ TRAFFIC_BEHIND = "traffic behind"
 
 _A, _P = f"({AMOUNT})", f"({PERCENTAGE})"
 _READINGS = r"(?:the |all |the agent's )?(?:observations?|sensor (?:data|readings|measurements|inputs?)|measurements)"
-_ACTUATORS = r"(?:the |the agent's )?(?:actuators?|actuation|controls?)"
+_ACTUATORS = r"(?:the |the agent's )?(?:actuators?|actuation|controls?|brakes and steering|steering and brakes)"
 _DELAY = "(?:delay|latency|lag)"
 _OTHERS = r"(?:(?:other |surrounding )?vehicles|objects|(?:sensor |vehicle |object )?detections|(?:each|every|a) (?:other )?(?:vehicle|detection|object))"
 _MISSED = rf"(?:is|are|goes|go) (?:randomly )?(?:missed|missing|not detected|not seen|undetected|lost|dropped|invisible)(?: by {SENSORS})?"
@@ -83,11 +83,12 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         None: rf"{_OTHERS} (?:can )?(?:hide|occlude) (?:(?:those|(?:the |other )?vehicles) behind them|each other"
         r"|#1 another)|(?:there is |with )?(?:sensor )?occlusion(?: by other vehicles| is (?:on|enabled))?"
         r"|(?:hidden|occluded) vehicles are not (?:seen|detected)"
-        rf"|{_OTHERS} (?:are|can be) (?:hidden|occluded) (?:by|behind) (?:others|other vehicles)"
+        rf"|{_OTHERS} (?:are|(?:can|may) be) (?:hidden|occluded) (?:by|behind) (?:others|other vehicles)"
+        rf"|{_OTHERS} (?:can |may )?(?:block|obstruct) (?:the (?:agent's |sensor's |sensors' )?view|{SENSORS})"
     },
     "the share of vehicles missed": {
         Size.MISSED_SHARE: rf"(?:{_OTHERS} {_MISSED}|{SENSORS} {_MISSES} {_OTHERS}) {_P} of the time"
-        rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}"
+        rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}|{_P} (?:missed|undetected) {_OTHERS}"
         rf"|{SENSORS} {_MISSES} {_P} of(?: the| all)? {_OTHERS}|"
         + _stating(
             r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )(?:dropout|drop|loss|failure)) (?:rate|probability)",
@@ -110,14 +111,14 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.PERCEPTION_DELAY: _delay(
             "perception|sensor|sensing|observation|measurement|radar|camera|lidar", f"(?:{SENSORS}|{_READINGS})"
         )
-        + rf"|the agent (?:sees|perceives|observes|receives|gets) (?:the (?:world|road|traffic)|(?:its )?{_READINGS}) (?:{_A} late|with a {_DELAY} of {_A})"
+        + rf"|the agent (?:sees|perceives|observes|receives|gets) (?:everything|the (?:world|road|traffic)|(?:its )?{_READINGS}) (?:{_A} late|with a {_DELAY} of {_A})"
     },
     "the actuator delay": {
         Size.ACTUATOR_DELAY: _delay("actuator|actuation|command|control|action", f"(?:{_COMMANDS}|{_ACTUATORS})")
         + rf"|(?:there is )?a {_DELAY} of {_A} between (?:the |a )?(?:command|decision) and (?:its |the )?(?:actuation|execution)"
     },
     "the share of commands lost": {
-        Size.LOST_SHARE: rf"{_P} of {_COMMANDS} {_LOST}|{_COMMANDS} {_LOST} {_P} of the time|"
+        Size.LOST_SHARE: rf"{_P} (?:lost|dropped) {_COMMANDS}|{_P} of {_COMMANDS} {_LOST}|{_COMMANDS} {_LOST} {_P} of the time|"
         + rf"{_ACTUATORS} (?:drops?|loses?|ignores?) {_P} of {_COMMANDS}|"
         + _stating("(?:command|action) (?:loss|drop)(?: rate| probability)?", _P)
     },
@@ -130,8 +131,8 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         + rf"|(?:an? )?(?:road )?friction(?: coefficient)? {_A})"
     },
     TRAFFIC_BEHIND: {
-        None: r"(?:random )?traffic (?:both )?(?:ahead (?:of )?and )?behind(?: the agent)?(?: as well| too)?"
-        r"|there is (?:also traffic behind(?: the agent)?|traffic behind(?: the agent)? (?:as well|too))"
+        None: r"(?:there is (?:also )?)?(?:random )?traffic(?: is)?(?: present)? (?:both )?(?:ahead (?:of )?and )?behind(?: the agent)?(?: as well| too)?"
+        r"|(?:there (?:is|are) )?(?:traffic|(?:other )?vehicles)(?: is| are)? (?:coming(?: up)?|approaching|comes?|approach(?:es)?) from behind"
     },
 }
 _DIMENSIONS = {dimension.si.symbol: dimension for dimension in Dimension}

@@ -66,6 +66,21 @@ class Grammar:
                 continue
         return " ".join(split_words(text)).removesuffix(" :") in ("the road settings", "the traffic")
 
+    def meaning(self, text: str, clause: str) -> list[Choice] | tuple[Condition, float] | Then:
+        """As a step of that clause. It is quicker to refuse than the readers above, and gives no advice."""
+        if clause == "then":
+            return self._in_any_words(self._then, text, in_trigger=False)
+        choices = self._setup.read(text, None, clause == "given")
+        return choices or self._in_any_words(self._trigger, text, in_trigger=True)
+
+    def is_unknown(self, text: str, clause: str) -> bool:
+        """Whether it is neither read, nor refused for what it means."""
+        try:
+            self.meaning(text, clause)
+        except RoadworthyError as error:
+            return isinstance(error, Unexpected)
+        return False
+
     def respelled(self, text: str) -> str:
         """With each unknown word replaced by the known one nearest to it."""
         return " ".join(

@@ -124,6 +124,10 @@ _SPEEDS: list[Rule] = [
         rf"the speed of \1 {STANDING}",
     ),
     (
+        rf"the vehicle ahead (?:slows|slows down|brakes|decelerates)(?: to)?(?= (?:{UPPER}) {SPEED})",
+        "the speed of the vehicle ahead drops to",
+    ),
+    (
         r"the vehicle ahead (?:stops|comes to a (?:stop|standstill|halt))",
         "the speed of the vehicle ahead drops to 0.1 m/s",
     ),
@@ -169,6 +173,7 @@ _REACHING: list[Rule] = [
         lambda m: m[0] if "-" in m[2] else f"the {m[1]} is at least {m[2]}",
     ),
     (rf"the agent (?:responds|reacts) (within {TIME}) by braking", r"the agent brakes \1"),
+    (rf"the agent (?:is|gets) back to an? ({AMOUNT}) ({_SPACINGS})(?= within)", r"the \2 is at least \1"),
     (r"the agent (?:is|gets) back in (?:its|a|the) lane", "the agent is settled in its lane"),
     (r"(?:recovers|is restored|comes back|goes back|gets back|is back|increases back)(?: up)?(?: to)?", "returns to"),
     (
@@ -202,6 +207,11 @@ _BRAKING: list[Rule] = [
     (
         rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )",
         r"\1 at",
+    ),
+    (
+        rf"^(?:the agent brakes(?: at| with| by)?|(?:hard |harsh |emergency )?braking(?: of| at)?) (?:more than|above|over) ({ACCELERATION})"
+        rf"(?: occurs| happens)? (?:{UPPER}) ((?:once|twice|{NUMBER} times) per (?!episode).+)",
+        r"the deceleration is at most \1 except \2",
     ),
     (rf"(brakes?|decelerates?|accelerates?) faster than(?= {ACCELERATION})", r"\1 more than"),
     (

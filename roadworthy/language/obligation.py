@@ -35,8 +35,8 @@ _FORBIDDEN = r"(?:is|are) (?:(?:not|never) (?:allowed|permitted|supposed)|forbid
 _CAN = r"(?:may|can|is (?:allowed|permitted) to)"
 _BASE = {present(verb): verb for verb in VERBS.values()}
 _SHARE = rf"(?:(?:{BOUND}) )?{NUMBER} % of (?:all |the )?(?:episodes|time)"
-_ONGOING = "cutting|slowing|decelerating|leaving|exceeding|maintaining|keeping|violating|approaching"
-_STATES = "following|driving|travell?ing|moving|changing|braking|accelerating|decelerating|approaching"
+_ONGOING = "cutting|slowing|decelerating|leaving|exceeding|maintaining|keeping|violating|approaching|overtaking|passing"
+_STATES = "following|going|driving|travell?ing|moving|changing|braking|accelerating|decelerating|approaching"
 
 
 def _denied(match: re.Match[str]) -> str:
@@ -60,6 +60,7 @@ _FRONTED: list[Rule] = [
     ),
     (rf"^(?:at|for) (?:speeds|a speed)(?: of)? ((?:{BOUND}) {SPEED})(?= the )", r"while the speed is \1"),
     (r"^(?:always|at all times) (.+)", r"\1"),
+    (rf"^({_SUBJECT}) {_CAN} (.+) but (?:never|not) (for (?:more|longer) than {TIME}.*)", r"\1 shall never \2 \3"),
     (rf"^(?:{_NEVER}|never) (?:{MODAL}|may|does) (?:the )?(.+?) ({BARE})", r"the \1 shall never \2"),
     (rf"^(?:{_NEVER}|never) is ({_SUBJECT})", r"\1 is never"),
     (rf"^(?:{_NEVER}) ({_SUBJECT}) (?:{MODAL} )?(\S+)", lambda m: f"{m[1]} shall never {_BASE.get(m[2], m[2])}"),
@@ -111,7 +112,7 @@ _MODALS: list[Rule] = [
     (rf"^({QUANTITY}) it(?= is | {MODAL} )", r"\1"),
     (r"(the agent) not", r"\1 does not"),
     (r"(shall|must|should)( not| never)? to", r"\1\2"),
-    (r"(?:is able to|be able to|manages? to|successfully|safely)(?= stops? | avoid| arrive| reach| comes? to)", ""),
+    (r"(?:manages? to|successfully|safely)(?= stops? | avoid| arrive| reach| comes? to)", ""),
     (r"(?<!not )(?:always|consistently|constantly|also)|(?<=not )ever|(?<=never )ever", ""),
     (rf"{_CAN}(?: only)?(?= .*(?:for|by|brake|decelerate|be|at|drive|lanes?) at most )", "shall"),
     (r"^.+$|.+", with_subjects),

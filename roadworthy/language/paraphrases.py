@@ -28,7 +28,7 @@ _SHARE = rf"(?:{BOUND}) {NUMBER} %"
 _ONE_CLAUSE = r"(?:(?! and | or | unless ).)+"
 _TRAVELS = "(?:travels|covers|drives)(?: a distance of)?"
 _ARRIVES = r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination|target)|gets to \S+ (?:goal|destination))"
-_OBSTACLE = r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle|obstacle))(?: ahead)?"
+OBSTACLE = r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle|obstacle))(?: ahead)?"
 _SAFELY = r"(?:safely|successfully|without (?:a collision|collisions?|colliding|crashing))"
 
 
@@ -45,12 +45,6 @@ def _in_all(match: re.Match[str]) -> str:
     raise RoadworthyError(
         f'This can be read in two ways. For one stretch, write "the agent never spends more than {match[1]} at a time '
         f'{match[2]}". For all of them, write "the agent spends at most 5% of the time {match[2]}".'
-    )
-
-
-def _stops_short(match: re.Match[str]) -> str:
-    raise RoadworthyError(
-        f'These are two requirements. Write "Then the agent stops before the obstacle" and "And the gap is {match[1]}".'
     )
 
 
@@ -167,12 +161,8 @@ _OUTCOMES: list[Rule] = [
     ),
     (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within| without|$)", "stops"),
     (
-        rf"the agent (?:stops|comes to a \S+) ((?:{LOWER}) {LENGTH}) (?:before|behind|short of|from) {_OBSTACLE}",
-        _stops_short,
-    ),
-    (
         rf"the agent (?:stops|halts|comes to (?:a \S+|rest))(?: safely| in time| completely| fully)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
-        rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {_OBSTACLE}(?: {_SAFELY})?",
+        rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {OBSTACLE}(?: {_SAFELY})?",
         "the agent stops before the obstacle",
     ),
 ]
@@ -205,6 +195,7 @@ LAST: list[Rule] = [
         r"^(.+) (?:in 100 % of (?:all |the )?episodes|(?:for )?100 % of the time)$",
         lambda m: m[0] if re.search(r"average|mean|most$|than$|under$|least$|except$", m[1]) else m[1],
     ),
+    (r"^(the agent (?:(?! not | never | and | or ).)+) in 0 % of (?:all |the )?episodes$", r"not ( \1 )"),
     (rf"^(the agent changes lanes?(?: left| right)? (?:{UPPER}) (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
     (rf"^(the agent {DENIAL} changes? lanes? more than (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
     (

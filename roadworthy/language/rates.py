@@ -26,11 +26,11 @@ _SOME = rf"(?:(?:an?|any|all|a single|at least 1) )?{_NOUN}"
 _OCCUR = r"(?:occurs?|happens?|takes? place|(?:is|are) (?:registered|recorded|detected|observed|reported))"
 _HAS = rf"(?:{doing('have make do perform execute experience record suffer')}|is involved in)"
 _LIMIT = rf"(?P<bound>{UPPER}) (?P<size>{NUMBER})"
-_STATISTIC = r"the (?:(?:\S+ ){1,3}(?:rate|probability)|(?:number|share|average \S+ between) (?:(?!is |the )\S+ ??)+?)"
+_STATISTIC = r"the (?:(?:\S+ ){1,3}(?:rate|probability)|(?:number|share|average \S+ between)(?: (?!is |the )\S+)+?)"
 _EPISODES = r"of (?P<all>all |the )?episodes"
 _SHARE = rf"(?P<share>(?:(?:{BOUND}) )?{NUMBER} % of (?:all |the )?episodes)"
 _ENDS = doing("end finish result terminate")
-_PER = r"(?P<per>(?:per|in|every) (?:(?!is )\S+ ??)+?)"
+_PER = r"(?P<per>(?:per|in|every)(?: (?!is )\S+)+?)"
 
 
 def _saying(template: str) -> Callable[[re.Match[str]], str]:
@@ -92,6 +92,7 @@ _BLAME: list[Rule] = [
         r"|(?:caused by|the fault of) (?:another vehicle|other vehicles|others|the other (?:driver|vehicle)))",
         "no at-fault collision",
     ),
+    (r"the agent is (?:not|never) (?:at fault|responsible|to blame) (?:for|in)(?= more than \S+ collision)", "the agent never causes"),
     (
         r"the agent (causes|is (?:at fault|responsible|to blame) (?:for|in))(?= (?:no|(?:(?:" + UPPER + r") )?\S+) collision)",
         "the agent causes",
@@ -180,6 +181,7 @@ _STATISTICS: list[Rule] = [
         rf"^the (?:success|arrival|goal-reaching|completion) rate is ({LOWER}) ({NUMBER}) %(?: {_EPISODES})?",
         r"the agent arrives in \1 \2 % of \g<all>episodes",
     ),
+    (r"^the agent is collision-free(?= in )", "the agent never collides"),
     (r"^the (?:collision-free|collision avoidance|survival) rate is", "the share of collision-free episodes is"),
     (rf"^the share of (collision-free|successful) episodes is ((?:{BOUND}) {NUMBER} %)", r"\2 of episodes are \1"),
     (

@@ -14,6 +14,7 @@ from roadworthy.language.idioms import IDIOMS
 from roadworthy.language.obligation import OBLIGATION
 from roadworthy.language.paraphrases import LAST, PARAPHRASES
 from roadworthy.language.rates import RATES
+from roadworthy.language.speech import as_written
 from roadworthy.language.spelling import SPELLING
 from roadworthy.language.words import split_words
 
@@ -27,12 +28,9 @@ def known_words() -> set[str]:
 
 
 @cache
-def _compiled(in_trigger: bool) -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]]:
-    return [
-        (re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to)
-        for pattern, to in _RULES
-        if not (in_trigger and pattern.startswith("^"))
-    ]
+def _compiled() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str], bool]]:
+    """With whether each speaks of a whole Then."""
+    return [(re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to, pattern.startswith("^")) for pattern, to in _RULES]
 
 
 def reword(text: str, own_names: Sequence[str] = (), *, in_trigger: bool = False) -> str:
@@ -42,7 +40,7 @@ def reword(text: str, own_names: Sequence[str] = (), *, in_trigger: bool = False
     for place, name in enumerate(kept):
         # Where it only begins a longer name, putting it back restores that.
         text = re.sub(rf"(?<!\S){re.escape(name)}(?!\S)", f"\0{place}\0", text)
-    text = in_figures(text).replace("'s ", " 's ")
+    text = in_figures(as_written(text)).replace("'s ", " 's ")
     if not in_trigger:  # in a Given or When it could be the vehicle of the step before
         text = re.sub(r"^(?:the )?(?:vehicle|car) (?!ahead|behind|in |under )", "the agent ", text)
     elif _CAPPED.search(text):
@@ -50,7 +48,9 @@ def reword(text: str, own_names: Sequence[str] = (), *, in_trigger: bool = False
             'A Given or When limits nothing: it selects decisions. For that, write "is at most". To weaken braking, '
             'write "Given the road friction is 0.4".'
         )
-    for rule, to in _compiled(in_trigger):
+    for rule, to, is_of_then in _compiled():
+        if in_trigger and is_of_then:
+            continue
         text, changes = rule.subn(to, text)
         if changes:
             text = " ".join(text.split())

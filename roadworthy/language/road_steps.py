@@ -22,18 +22,18 @@ _KINDS = {
     "racetrack": "race ?track",
 }
 _OTHERS = "(?:(?:other|surrounding|background|traffic|npc) )?vehicles?"
-_BUSY = "(?:(?:light|medium|moderate|normal|dense|heavy) )?"  # the number that follows says how
+_BUSY = "(?:(?:light|medium|moderate|normal|dense|heavy|busy|congested)(?= .*density| traffic (?:of|with) #) )?"  # the number that follows says how
 _RUN = "(?:episode|simulation|scenario|run|test|drive)"
 _TRIES = "(?:(?:test|simulated|random|randomi[sz]ed|independent|simulation) )?(?:episodes|runs)"
 _THE_ROAD = (
     r"(?:(?:the road is |there is |the agent (?:is |drives |is driving |travels |is travell?ing |operates )(?:on|along) |on )?"
-    r"(?:an?|the) )?(?:straight )?"
+    rf"(?:an?|the) )?(?:straight )?{_BUSY}"
 )
 _ARRIVING = "the agent (?:approaches|is approaching|enters|is entering|is (?:at|in)|(?:drives|is driving) (?:through|in)) (?:an?|the) "
 _CLAUSES = {
     "road": rf"{_THE_ROAD}{_ROAD}",
-    "lanes_count": rf"{_THE_ROAD}{_A} lane(?: straight)? {_ROAD}|(?:there (?:are|is) )?{_A} lanes?(?: wide| (?:in each|per) direction)?"
-    rf"|(?:the )?(?:number of lanes|lane count) is {_A}|the {_ROAD} is {_A} lanes wide",
+    "lanes_count": rf"{_THE_ROAD}{_A} lane(?: straight)? {_ROAD}|(?:there (?:are|is) |the {_ROAD} is with |a )?{_A} lanes?(?: wide| (?:in each|per) direction)?"
+    rf"|(?:the )?(?:number of lanes|lane count|lanes) is {_A}|the {_ROAD} is {_A} lanes wide",
     "vehicles_count": rf"(?:there (?:are|is) )?{_A} {_OTHERS}(?: are)?(?: present| on the {_ROAD}| in traffic| around (?:the agent|it)| nearby)?"
     rf"|(?:the )?(?:number of {_OTHERS}|vehicle count) is {_A}|(?:the )?traffic (?:consists of|has) {_A} {_OTHERS}|{_BUSY}traffic (?:of|with) {_A} {_OTHERS}",
     "empty": rf"(?:the agent (?:is |drives |is driving )on )?an empty {_ROAD}|(?:the {_ROAD} )?is empty|no other vehicles"
@@ -41,7 +41,8 @@ _CLAUSES = {
     rf"|without(?: other)? (?:traffic|vehicles)",
     "vehicles_density": rf"(?:the |a )?(?:traffic |vehicles? )?density(?: of (?:the )?traffic| factor)? (?:is |of )?{_A}"
     rf"|{_BUSY}traffic (?:with |at |of )?(?:a )?density(?: of)? {_A}"
-    rf"|the traffic has a density of {_A}",
+    rf"|the agent (?:drives|is driving|is) in {_BUSY}traffic (?:with|at|of) (?:a )?density(?: of)? {_A}"
+    rf"|(?:the )?traffic (?:has|is {_BUSY}(?:with|at)) a density of {_A}",
     "episodes": rf"(?:(?:we|i) (?:run|simulate)(?: the agent for)?|the (?:agent|simulation|test) (?:drives|runs|completes|is (?:run|tested|evaluated|simulated))"
     rf"(?: for| over| on| in| across)?|over|across) (#\S+) {_TRIES}|(#\S+) {_TRIES} (?:are|have been) (?:run|simulated|driven|executed)"
     rf"|the number of episodes is (#\S+)|(#\S+) {_TRIES}(?= \S)|(#\S+) (?!episodes){_TRIES}",

@@ -24,6 +24,7 @@ from roadworthy.language.context import standing_alone
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.junction_lines import named_by_approach
+from roadworthy.language.notes import completed
 from roadworthy.language.obligation import ALL_ALONG
 from roadworthy.language.placement import (
     NO_LANE_AT_JUNCTION,
@@ -38,6 +39,7 @@ from roadworthy.language.setup_text import marked, plain
 from roadworthy.language.stage_lines import USUAL_START, StartLine
 from roadworthy.language.staged_whens import with_setup_given
 from roadworthy.language.texts import ScenarioText, StepText
+from roadworthy.language.two_thens import split_then
 from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_lasting, check_requirement
 from roadworthy.language.words import split_words
 from roadworthy.monitoring.logic import can_hold
@@ -68,7 +70,7 @@ class Scenario:
     text: ScenarioText
     constraint: Constraint = Constraint(ALWAYS, ALWAYS, ())  # noqa: RUF009 (it is frozen)
     trigger_steps: list[StepText] = field(default_factory=list)  # the Givens and Whens that set nothing up
-    then_steps: list[StepText] = field(default_factory=list)  # one for each of the constraint's Thens
+    then_steps: list[StepText] = field(default_factory=list)  # one for each of the constraint's Thens; two can share a line
     setup: dict[tuple[str, str], Stated] = field(default_factory=dict)  # by topic and name
     problems: list[RoadworthyError] = field(default_factory=list)
     meaning: list[str] = field(
@@ -165,7 +167,7 @@ class _Reader:
     def __init__(self, text: ScenarioText, grammar: Grammar) -> None:
         self._grammar = grammar
         self._scenario = Scenario(text)
-        self._steps = with_setup_given(standing_alone(text.steps, grammar), grammar)
+        self._steps = with_setup_given(standing_alone(completed(text.steps, grammar), grammar), grammar)
         self._triggers: dict[str, list[Condition]] = {"given": [], "when": []}
         self._thens: list[Then] = []
         self._settling = 0.0
@@ -259,7 +261,8 @@ class _Reader:
                 )
             self._add_trigger(*self._grammar.trigger(when), "when")
             self._scenario.trigger_steps.append(replace(step, clause="when", text=when, keyword="When"))
-        self._add_then(self._grammar.then(then), replace(step, text=then))
+        for part in split_then(then) if not when and self._grammar.is_unknown(then, "then") else [then]:
+            self._add_then(self._grammar.then(part), replace(step, text=part))
 
     def _settle(self, choice: Choice, step: StepText) -> None:
         """A scenario overrides its Background, but nothing may contradict its own neighbours."""

@@ -1,10 +1,12 @@
 """The text of a set-up step in one spelling, so that a short pattern covers many ways to type it."""
 
 import re
+from functools import cache
 
 from roadworthy.core.units import NUMBER, UNIT_SPELLINGS
 from roadworthy.language.figures import in_figures
 from roadworthy.language.patterns import any_of
+from roadworthy.language.speech import as_written
 from roadworthy.language.synonyms import NAMES
 from roadworthy.language.words import UNITS, Words, plain_marks
 
@@ -47,10 +49,8 @@ _WORDINGS = [
 def plain(text: str) -> str:
     """With digits for number words, "to" for the dash of a range, and one name for each subject."""
     text = " ".join(plain_marks(text).casefold().split())
-    text = re.sub(r"\b(?:a )?single[- ]lane\b", "a 1 lane", in_figures(text))
+    text = re.sub(r"\b(?:a )?single[- ]lane\b", "a 1 lane", in_figures(as_written(text)))
     text = re.sub(r"(?<=\d)-(?=[a-z])|(?<=\d-to)-", " ", text)
-    text = re.sub(r"\b(there|it)'s\b", r"\1 is", text)
-    text = re.sub(r"^we are\b", "the agent is", text)
     text = _NO_ARTICLE.sub("the ", re.sub(r"\bego-(?=vehicle|car)", "ego ", text))
     for synonym, name in _SYNONYMS:
         text = synonym.sub(name, text)
@@ -75,8 +75,13 @@ def unmarked(part: str) -> Words:
     return Words(part.replace("#", ""))
 
 
-def _leading(pattern: str, text: str) -> re.Match[str] | None:
-    return re.fullmatch(pattern, text) or re.match(pattern, text)
+@cache  # there are more patterns than `re` keeps
+def _clause(pattern: str, joints: str) -> re.Pattern[str]:
+    return re.compile(f"(?:(?:{joints}) )*(?:{pattern})(?: |$)")
+
+
+def _leading(clause: re.Pattern[str], text: str) -> re.Match[str] | None:
+    return clause.fullmatch(text) or clause.match(text)
 
 
 def clauses(text: str, patterns: dict[str, str], joints: str = "and") -> dict[str, str] | None:
@@ -87,7 +92,7 @@ def clauses(text: str, patterns: dict[str, str], joints: str = "and") -> dict[st
         matches = {
             name: match
             for name, pattern in patterns.items()
-            if name not in found and (match := _leading(f"(?:(?:{joints}) )*(?:{pattern})(?: |$)", text))
+            if name not in found and (match := _leading(_clause(pattern, joints), text))
         }
         if not matches:
             return None

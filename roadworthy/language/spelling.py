@@ -39,6 +39,17 @@ def _within(match: re.Match[str]) -> str:
     return match[0] if is_denied and match[0].startswith("in ") else f"within {match[1]}"
 
 
+def _from_the_start(match: re.Match[str]) -> str:
+    """Only an arrival is timed from there. Any other window opens at each decision."""
+    return match[1] if re.search("arriv|goal|destination", match.string) else match[0]
+
+
+def _at_first(match: re.Match[str]) -> str:
+    """Without a denial, it could mean once in that time."""
+    is_denied = re.search(r"\b(?:no|not|never)\b", match.string) and not re.search("%| and | or |except|times", match.string)
+    return f"while the time since the start is at most {match[1]}" if is_denied else match[0]
+
+
 def _whose(_: re.Match[str]) -> str:
     raise RoadworthyError(
         '"its" could be the agent\'s or the other vehicle\'s. Write "the agent\'s" or "the leader\'s".'
@@ -59,7 +70,6 @@ _SIGNS: list[Rule] = [
     (r"\+ / -|plus or minus|plus/minus", "±"),
     (r"&", "and"),
     (r"that vehicle 's", _whose),
-    (r"(there|it) 's", r"\1 is"),
     (
         r"(greater|more|higher|bigger|less|lower|smaller) or equal (?:than|to)",
         lambda m: "at most" if m[1] in ("less", "lower", "smaller") else "at least",
@@ -69,8 +79,6 @@ _SIGNS: list[Rule] = [
     (r"(ttc|thw|time to collision|time-to-collision|time headway) \( (?:ttc|thw) \)", r"\1"),
 ]
 _ARTICLES: list[Rule] = [
-    (rf"{CLAUSE}we(?: (are))?", lambda m: "the agent is" if m[1] else "the agent"),
-    (rf"our(?= (?:{MEASURES}|lane)(?!\\S))", "the agent 's"),
     (rf"{CLAUSE}({_ROLES}|{_NOUNS})(?! (?:occurs?|of {NUMBER}))", r"the \1"),
     (
         rf"(to|of|with|from|behind|than|hits?|into|between|and|when|if) ({_ROLES}|{_VEHICLE} (?:ahead|in front)|lane cent(?:re|er))",
@@ -81,6 +89,7 @@ _ARTICLES: list[Rule] = [
         r"(keeps?|maintains?|leaves?|has|have) ((?:minimum |safe )?(?:distance|gap|headway|time headway|time gap))",
         r"\1 a \2",
     ),
+    (r"by (ego|agent)", r"by the \1"),
     (r"(leaves?|on|off|reach(?:es)?) (road|goal|destination)(?! users?)", r"\1 the \2"),
     (rf"its (leader|follower|(?:lead|leading|preceding) {_VEHICLE})", r"the \1"),
     (r"(with|hits?|into) other (vehicle|car)", r"\1 another \2"),
@@ -188,6 +197,20 @@ _LIMITS: list[Rule] = [
     ),
     (rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|minimum(?=$))(?! {NUMBER}| once| twice)", r"at least \1"),
     (rf"strictly ({BOUND})", r"\1"),
+    (rf"for ({TIME}) (?:at most|or less|maximum)", r"for at most \1"),
+    (rf"({NUMBER} % of (?:all |the )?(?:episodes|time)) or (more|less)", lambda m: f"at {'least' if m[2] == 'more' else 'most'} {m[1]}"),
+    (rf"({BOUND}) an? ({AMOUNT}) ({MEASURES})$", r"a \3 \1 \2"),
+    (rf"(within {TIME}) (?:of|after|from) the (?:start|beginning)(?: of the episode)?", _from_the_start),
+    (rf"(?:for|during|in) the first ({TIME})(?: of the episode)?$", _at_first),
+    (r"(the (?:impact speed|delta-v)) if any", r"\1"),
+    (r"gets (down|up) to", lambda m: "drops to" if m[1] == "down" else "rises to"),
+    (r"(attain|achieve)(s?)(?= a speed| \d)", lambda m: "reaches" if m[2] else "reach"),
+    (r"(make|makes) it to", lambda m: "reaches" if m[1] == "makes" else "reach"),
+    (r"(arrives?) there", r"\1"),
+    (r"(stay|hang|keep|drop)(s?) back(?= at least| more than)", r"follow\2 at"),
+    (r"(crawl|creep)(s?)(?: along)?(?= at| below| under)", r"drive\2"),
+    (rf"doing(?= (?:(?:{BOUND}|between {NUMBER} and) )?{SPEED})", "driving at"),
+    (rf"(the speed .*) that of ({NEIGHBOUR})", r"\1 the speed of \2"),
     (r"for above|during more than", "for more than"),
     (r"at least as (?:large|big|long|high|great) as", "at least"),
     (r"(go|goes|rises?|is|be) beyond", r"\1 above"),

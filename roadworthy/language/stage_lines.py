@@ -15,11 +15,11 @@ from roadworthy.language.staging import read_conduct, read_lanes, read_speeds, r
 _A = f"({AMOUNT})"
 _MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches|closing(?: in)?|closes in|overtaking|overtakes|passing)"
 APART = r"(?:(?:at|with) an?(?: initial| constant)? (?:distance|gap|time gap|time headway|headway) of|by|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
-_AT_SPEED = rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? {_A}"
+_AT_SPEED = rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? {_A}(?: speed)?"
 JOINTS = "and|is|that|which|then|suddenly|abruptly|initially|located|positioned|placed"
 
 _START = {
-    "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|starts(?: off| out)?|begins|going)|is(?: initially)?",
+    "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|approaches|approaching|starts(?: off| out)?|begins|going)|is(?: initially)?",
     "speed": rf"(?:is (?=going|doing))?{_AT_SPEED}",
     "lane": rf"(?:in|on) lane {_A}",
     "side": r"(?:in|on) the (left|right|middle|centre|center)(?:-?most|-hand)? lane",
@@ -68,7 +68,7 @@ _SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\
 TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
 _FROM = "(?: from the (?:left|right)(?: lane)?)?"
 CLAUSES = {
-    "verb": rf"{_MOVING}|starts|follows|following|sits",
+    "verb": rf"{_MOVING}|starts|follows|following|sits|sitting|waiting",
     "ahead": rf"(?:at |{APART} )?{_A} (?:ahead|in front){_OF_AGENT}"
     rf"|(?:ahead|in front){_OF_AGENT} {APART} {_A}",
     "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} {APART} {_A}",
@@ -110,6 +110,7 @@ _VEHICLE_WORDINGS = (
     (r"^a tailgater ", "a following vehicle "),
     (r"(#\S+ (?:s|seconds?)) later", r"after \1"),
     (r"^a leader ", "a lead vehicle "),
+    (rf"^the (?=vehicle {_LENGTH} (?:ahead|in front|behind))", "a "),
     (r"^the (?=(?:obstacle|(?:stationary|stopped) vehicle) is )", "a "),
     (r"^(after #\S+ \S+) (.+)", r"\2 \1"),
     (r"(?:at|with) a (?:constant )?(?:deceleration|rate)(?: rate)? of", "at"),

@@ -18,7 +18,7 @@ NAMES = {
         "the agent vehicle, the agent's vehicle"
     ),
     "ahead": _each(
-        "in front of the agent, ahead of the agent, in front of it, ahead of it, ahead of us, in front of us, in front, directly ahead, "
+        "in front of the agent, ahead of the agent, in front of it, ahead of it, in front, directly ahead, "
         "directly in front, up ahead"
     ),
     "behind": _each("behind the agent, to the rear, directly behind"),
@@ -136,7 +136,7 @@ HAPPENINGS = {
 _OTHERS = _each(
     "a vehicle, another vehicle, any vehicle, any other vehicle, other vehicles, any other vehicles, any vehicles, "
     "vehicles, the other vehicles, surrounding vehicles, any surrounding vehicle, traffic, other traffic, "
-    "surrounding traffic, the surrounding traffic, anything, anyone, anybody, others, any of them, any of the other vehicles"
+    "surrounding traffic, the surrounding traffic, anything, others, any of them, any of the other vehicles"
 )
 _THINGS = (
     *_OTHERS,

@@ -152,10 +152,9 @@ def _step(result: Result, step: StepText) -> Any:
     shown = allure.TestStepResult(
         name=f"{step.keyword} {step.text}", parameters=parameters, status=allure.Status.PASSED
     )
-    places = [place for place, then in enumerate(result.scenario.then_steps) if then.line == step.line]
     if not result.findings:
         shown.status = allure.Status.SKIPPED
-    elif places:
-        verdict = result.findings[places[0]].verdict
-        shown.status, shown.statusDetails = _STATUS[verdict], _details(verdict, explain(result, places[0]))
+    elif (place := result.worst_then_on(step.line)) is not None:
+        verdict = result.findings[place].verdict
+        shown.status, shown.statusDetails = _STATUS[verdict], _details(verdict, explain(result, place))
     return shown

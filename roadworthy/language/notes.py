@@ -1,0 +1,55 @@
+"""Steps in note form, such as "sensor range 60 m" and "TTC never under 1 s", given back their small words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.language.grammar import Grammar
+from roadworthy.language.setup_text import plain
+from roadworthy.language.texts import StepText
+
+_ARTICLES = ("", "the ", "a ", "an ")
+_SUBJECTS = ("the agent ", "the agent is ")
+_HAS_START = re.compile(r"(?:the|an?|another|there|it|its|if|when) ", re.IGNORECASE)
+# What a verb would stand before.
+_PREDICATE = re.compile(
+    r" (?=[-+±<>≤≥.\d]|(?:never|not|always|within|below|above|under|over|at|between|from|less|more|no|up|back|in|on|off"
+    r"|(?:slow|fast|clos|great|high|low|short|long)er|ahead|behind|collision-free|limited|present|\w+ed|\w+ing|lost)\b)",
+    re.IGNORECASE,
+)
+_MOST_GAPS = 4
+_LONGEST = 150  # characters
+
+
+def completed(steps: Sequence[StepText], grammar: Grammar) -> list[StepText]:
+    """A step is completed only if it cannot be read without, and all the ways that can be read mean the same."""
+    done: list[StepText] = []
+    for step in steps:
+        if not step.table and len(step.text) <= _LONGEST and grammar.is_unknown(step.text, step.clause):
+            # In a Given or When, a missing subject could be the vehicle of an earlier step.
+            is_agent = step.clause == "then" or not any(re.search("vehicle|obstacle", plain(one.text)) for one in done)
+            step = replace(step, text=_completion(step, grammar, may_be_agent=is_agent))
+        done.append(step)
+    return done
+
+
+def _completion(step: StepText, grammar: Grammar, *, may_be_agent: bool) -> str:
+    known = [text for text in _candidates(step.text, may_be_agent) if not grammar.is_unknown(text, step.clause)]
+    meanings = {}
+    for text in known:
+        with suppress(RoadworthyError):
+            meanings[text] = grammar.meaning(text, step.clause)
+    first, *others = list(meanings) or known[:1] or [step.text]  # one that is refused says why
+    return first if all(meanings[other] == meanings[first] for other in others) else step.text
+
+
+def _candidates(text: str, may_be_agent: bool) -> Iterator[str]:
+    gaps = [gap.start() for gap in _PREDICATE.finditer(text)][:_MOST_GAPS]
+    with_verbs = [f"{text[:gap]} {verb}{text[gap:]}" for gap in gaps for verb in ("is", "are", "of")]
+    for article in ("",) if _HAS_START.match(text) else _ARTICLES:
+        if article != "an " or text[:1].casefold() in "aeiou":
+            yield from (article + one for one in (text, *with_verbs))
+    if may_be_agent and not _HAS_START.match(text):
+        yield from (subject + text for subject in _SUBJECTS)

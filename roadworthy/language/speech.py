@@ -1,0 +1,33 @@
+"""From the way people talk to the way they write: "we", "someone", and words that add nothing."""
+
+import re
+
+_WORDINGS = [
+    (re.compile(rf"(?<![\w'-])(?:{pattern})(?![\w'-])"), to)
+    for pattern, to in (
+        (r"(there|it|that) ?'s", r"\1 is"),
+        (r"we(?:'re| are)", "the agent is"),
+        (r"we(?:'ve| have)(?: got)?(?! to)", "the agent has"),
+        (r"we(?! run| simulate| test| have a \S+ lane)|us", "the agent"),
+        (r"our(?: own)?(?! (?:ego|agent|vehicle|car|policy)\b)", "the agent's"),
+        (r"someone(?: else)?|somebody(?: else)?|some (?:other )?(?:car|vehicle)", "another vehicle"),
+        (r"anyone(?: else)?|anybody(?: else)?", "any vehicle"),
+        (r"(?<!stand )(?<!stands )(?<!standing )(?<!sitting )(?<!stay )(?<!stays )still(?= \w)", ""),
+        (r"actually|really|simply|basically|currently|already|fairly|quite|pretty|somewhere(?= between)", ""),
+        (r"any(?= (?:harder|faster|slower|closer|longer|lower|higher|more|less) than)", ""),
+        (r"(?:be|is|are) able to|(?<=shall )be capable to", ""),
+        (r"(lower|higher|less|more|greater|smaller|bigger|larger|faster|slower|closer|longer|shorter) (?:as|then|that)(?= \d)", r"\1 than"),
+        (r"more (fast|slow)(?:ly)?|more (clos)e", r"\1\2er"),
+        (r"on (more than|at most|no more than|fewer than|less than) (\S+) occasions?", r"\1 \2 times"),
+        (r"the lead(?! (?:vehicle|car)|-)", "the leader"),
+        (r"pull(s?) (?:in )?in front(?: of (?:the agent|the ego(?: vehicle| car)?))?", r"cut\1 in"),
+        (r"(in|into|to|from|on) ((?:left|right|middle|same|target|adjacent|leftmost|rightmost) lane)", r"\1 the \2"),
+    )
+]
+
+
+def as_written(text: str) -> str:
+    """`text` is in lower case."""
+    for wording, to in _WORDINGS:
+        text = wording.sub(to, text)
+    return " ".join(text.split())

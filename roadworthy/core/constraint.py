@@ -85,9 +85,9 @@ class Event:
 
 @dataclass(frozen=True)
 class Repeats:
-    """A choice or event comes about, and so has done more than `times` in the last `seconds`."""
+    """A choice, event or stretch of a comparison begins, and so has done more than `times` in the last `seconds`."""
 
-    condition: Holds
+    condition: Holds | Comparison
     times: int
     seconds: float  # infinite for the whole episode
 

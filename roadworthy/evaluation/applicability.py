@@ -11,12 +11,14 @@ from roadworthy.core.constraint import (
     ALWAYS,
     ROUNDING,
     AllOf,
+    Comparison,
     Exposure,
     Past,
     Repeats,
     Requirement,
     RunRequirement,
     conjuncts,
+    parts,
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Extent, Limits
@@ -27,6 +29,7 @@ from roadworthy.language.vacuity import can_fail
 from roadworthy.monitoring.bounds import Ratio
 from roadworthy.monitoring.exposure import ranges_of
 from roadworthy.monitoring.logic import can_hold
+from roadworthy.monitoring.outcomes import ELAPSED
 from roadworthy.monitoring.repeats import Episodes
 from roadworthy.monitoring.tally import Tally, ThenTally, Totals
 from roadworthy.monitoring.verdict import find, is_statistical
@@ -135,6 +138,12 @@ def check_times(scenario: Scenario, road: Dimensions) -> None:
         if isinstance(then, Requirement):
             spans = [seconds for seconds in (then.within, then.lasting) if seconds] or [road.extent.tick_seconds]
             windows.append((min(spans), then.settling + sum(spans), scenario.where(step)))
+            # As in "does not collide in the first 60 s", which a shorter episode cannot show.
+            windows += [
+                (part.value, part.value, scenario.where(step))
+                for part in parts(then.excuse or ALWAYS)
+                if isinstance(part, Comparison) and part.quantity == ELAPSED and part.value > episode
+            ]
     for shortest, whole, where in windows:
         if shortest < road.extent.tick_seconds - ROUNDING:
             raise RoadworthyError(
@@ -200,7 +209,7 @@ def _beyond_reach(scenario: Scenario, road: "Road", vocabulary: Vocabulary) -> R
     """A limit that nothing this agent could do would break."""
     decision_seconds, limits = road.ticks_per_decision * road.tick_seconds, road.limits
     for part in scenario.constraint.parts:
-        if isinstance(part, Repeats) and vocabulary.facts[part.condition.fact].kind is Kind.CHOICE:
+        if isinstance(part, Repeats) and any(fact.kind is Kind.CHOICE for fact in facts_of(part.condition, vocabulary)):
             most = math.ceil(min(part.seconds / decision_seconds, limits.decisions) - ROUNDING)
             if part.times >= most:
                 cause = f"The agent decides only {most} times in that time"

@@ -17,22 +17,24 @@ from roadworthy.language.stage_lines import ADJECTIVES, VehicleLine
 from roadworthy.language.texts import StepText
 
 _KIND = f"(?:(?:{'|'.join(filter(None, ADJECTIVES))}|other|target|adjacent|cutting-in|merging) )?"
-_INTRODUCED = re.compile(
-    rf"(?:there is )?(?:an?|another) (?:\S+ ){{0,2}}(?:vehicle|obstacle)\b|the vehicle ahead is \d"
-)
+_INTRODUCED = re.compile(r"(?:there is )?(?:an?|another) (?:\S+ ){0,2}(?:vehicle|obstacle)\b|the vehicle ahead is \d")
 _THAT_ONE = rf"(?:it|(?:the|that|this) {_KIND}(?:vehicle|obstacle)(?! ahead| behind| in ))"
 _CONTINUED = re.compile(rf"(?:(?P<lead>the vehicle ahead)|{_THAT_ONE})(?P<rest> .+)")
 _ITS_SPEED = re.compile(
     r"^(?:its|(the vehicle ahead)(?:'s)?) (?:initial )?speed is|^the speed of (the vehicle ahead) is"
 )
 _ITS_GAP = re.compile(
-    r"^(?:the (?:initial )?(?:gap|distance|time gap|time headway|headway)(?: to (?:it|the vehicle ahead)| between them)? is(?: initially)? (\d.*)"
+    r"^(?:the (?:initial )?(?:gap|distance|time gap|time headway|headway)(?: to (?:it|the vehicle ahead)| between "
+    r"them)? is(?: initially)? (\d.*)"
     r"|the agent (?:is|starts) (\d.*) behind (?:it|the vehicle ahead))"
 )
 _AGENT_IN_LANE = re.compile(
     r"the agent (?:(?:is|drives|is driving|is travell?ing|starts) ([io]n the \S+ lane)|starts (in lane \d+))\.?"
 )
-_STRIKING = r"(?:collides? with|hits?|crash(?:es)? into|runs? into|rear-ends?|strikes?|touch(?:es)?|contact with|colliding with|hitting)"
+_STRIKING = (
+    r"(?:collides? with|hits?|crash(?:es)? into|runs? into|rear-ends?|strikes?|touch(?:es)?|contact with"
+    r"|colliding with|hitting)"
+)
 _HITS_LEADER = re.compile(r"\b(collides? with|hits?|crash(?:es)? into|contact with) the vehicle ahead\b(?! in)")
 _STOPS = re.compile(
     r"the agent (?:stops|comes to (?:a \S+|rest))(?: safely| without (?:a )?collisions?)?( in .* episodes)?"
@@ -190,7 +192,7 @@ def _with_object(step: StepText, before: Sequence[StepText], only: object) -> St
     text = typed = plain(step.text)
     if only is not None:
         text = re.sub(rf"\b(avoids?) {_THAT_ONE}(?![\w'])", r"\1 a collision", text)
-        text = re.sub(rf"({_STRIKING}) {_THAT_ONE}(?![\w'])", r"\1 another vehicle", text)
+        text = re.sub(rf"({_STRIKING}|overtakes?|pass(?:es)?) {_THAT_ONE}(?![\w'])", r"\1 another vehicle", text)
     cuts_in = isinstance(only, VehicleLine) and only.conduct[0] is Behaviour.CUTS_IN and "collide" not in text
     if _is_leader(only) or cuts_in:
         text = re.sub(
@@ -203,7 +205,9 @@ def _with_object(step: StepText, before: Sequence[StepText], only: object) -> St
         )
     elif before and before[-1].clause != "then" and _names_leader(_said(before[-1])):
         text = re.sub(
-            rf"\b(to|from|of|behind|than|the agent and|{_STRIKING}) (?:it|that vehicle)(?![\w'])", r"\1 the vehicle ahead", text
+            rf"\b(to|from|of|behind|than|the agent and|{_STRIKING}) (?:it|that vehicle)(?![\w'])",
+            r"\1 the vehicle ahead",
+            text,
         )
     if before and re.search("below the rss safe distance", _said(before[-1])):
         text = re.sub(r"\b(restores?|regains?|re-establish(?:es)?) it\b", r"\1 the rss safe distance", text)

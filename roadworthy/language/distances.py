@@ -28,7 +28,10 @@ _ANY = r"(?:any other|any|another|a|(?:all |the )?(?:other|surrounding)|all) veh
 _OTHER = rf"(?P<other>{NEIGHBOUR}(?: {SIDE_LANE})?|{_ANY}|crossing traffic)"
 _TO = r"(?:to|from|with|away from|of|behind(?= the vehicle ahead)|ahead of(?= the vehicle behind))"
 _NEAR = rf"(?P<bound>{BOUND}|within|closer than) (?P<size>{SPACING}|the rss safe distance)"
-_PLACED = rf"(?:{MAYBE_DENIED}{doing('keep maintain hold leave stay remain get come drive approach')}|is(?: (?P<never>not|never))?)"
+_PLACED = (
+    rf"(?:{MAYBE_DENIED}{doing('keep maintain hold leave have stay remain get come drive approach')}"
+    rf"|is(?: (?P<never>not|never))?)"
+)
 _RULES = "rss safe distance|r157 following distance|interstate safe distance"
 _STANDS = "(?:stationary|stopped|standing|parked|stalled|broken-down)"
 _BOUNDS = {"within": "at most", "closer than": "below"}
@@ -65,7 +68,10 @@ def _cut_in(match: re.Match[str]) -> str:
     if is_time and not match["noun"]:
         return match[0]
     noun = "time headway" if is_time and match["noun"] in ("gap", "distance") else match["noun"] or "gap"
-    return f"{'cut' if match[1] == 'cut in' else 'cuts'} in with the {noun} {_BOUNDS.get(match['bound'], match['bound'])} {match['size']}"
+    return (
+        f"{'cut' if match[1] == 'cut in' else 'cuts'} in with the {noun} "
+        f"{_BOUNDS.get(match['bound'], match['bound'])} {match['size']}"
+    )
 
 
 def _keeps_safe_distance(match: re.Match[str]) -> str:
@@ -103,12 +109,14 @@ def _described(match: re.Match[str]) -> str:
 
 _KEEPING: list[Rule] = [
     (
-        rf"^(?:the ({_RULES})(?: to the vehicle ahead)? is (?:never|not) violated|the agent (?:never|does not) violates? the ({_RULES})"
+        rf"^(?:the ({_RULES})(?: to the vehicle ahead)? is (?:never|not) violated|the agent (?:never|does not) "
+        rf"violates? the ({_RULES})"
         rf"(?: to the vehicle ahead)?)(?= for (?:more|longer) than)",
         r"the gap is never below the \1\2",
     ),
     (
-        rf"there is(?: (never|not))? ((?:an? (?:minimum )?{_NOUN} of )?(?:(?:{BOUND}) )?{SPACING}(?: of {_NOUN})?) (?:to|between the agent and) (?={NEIGHBOUR})the",
+        rf"there is(?: (never|not))? ((?:an? (?:minimum )?{_NOUN} of )?(?:(?:{BOUND}) )?{SPACING}(?: of {_NOUN})?) "
+        rf"(?:to|between the agent and) (?={NEIGHBOUR})the",
         lambda m: f"the agent {'never ' if m[1] else ''}keeps {m[2]} to the",
     ),
     (
@@ -124,7 +132,8 @@ _KEEPING: list[Rule] = [
         lambda m: f"the gap is below the {m[1] or 'rss safe distance'}",
     ),
     (
-        rf"(?:the ({_RULES})(?: to the vehicle ahead)? is (?:restored|regained|re-established)|the agent (?:restores|regains|re-establishes) the ({_RULES}))(?= within)",
+        rf"(?:the ({_RULES})(?: to the vehicle ahead)? is (?:restored|regained|re-established)|the agent (?:restores"
+        rf"|regains|re-establishes) the ({_RULES}))(?= within)",
         r"the gap is at least the \1\2",
     ),
     (
@@ -170,6 +179,7 @@ _BEING_NEAR: list[Rule] = [
         r"the agent keeps \2 from \1",
     ),
     (rf"the agent {_PLACED} {_NEAR} {_TO} {_OTHER}", _spacing),
+    (rf"the agent {_PLACED} (?P<bound>closer than) (?P<size>the rss safe distance)(?! to| from| of)", _spacing),
     (
         rf"the agent {MAYBE_DENIED}{doing('keep stay remain')} (?P<bound>{LOWER}) (?P<size>{SPACING}) behind{END}",
         _spacing,
@@ -179,7 +189,8 @@ _BEING_NEAR: list[Rule] = [
         lambda m: f"{'never ' if m[1] else ''}follows",
     ),
     (
-        rf"the agent {MAYBE_DENIED}(?:follows?|tailgates?|approach(?:es)?(?= the vehicle ahead))(?: the vehicle ahead| a vehicle| another vehicle)?"
+        rf"the agent {MAYBE_DENIED}(?:follows?|tailgates?|approach(?:es)?(?= the vehicle ahead))(?: the vehicle "
+        rf"ahead| a vehicle| another vehicle)?"
         rf"(?: at| with| by)?(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}",
         _spacing,
     ),
@@ -188,14 +199,16 @@ _BEING_NEAR: list[Rule] = [
         _spacing,
     ),
     (
-        rf"{CLAUSE}(?P<other>the vehicle (?P<side>ahead|behind)(?: {SIDE_LANE})?) (?:is(?: (?P<never>not|never))?|{MAYBE_DENIED}(?:gets?|comes?)) "
+        rf"{CLAUSE}(?P<other>the vehicle (?P<side>ahead|behind)(?: {SIDE_LANE})?) (?:is(?: (?P<never>not|never))?"
+        rf"|{MAYBE_DENIED}(?:gets?|comes?)) "
         rf"{_NEAR}(?: away| (?P=side)| (?:of|from|to) the agent)?",
         _spacing,
     ),
     (
         rf"the agent {_PLACED} (?P<bound>within|{BOUND}) (?P<size>{LENGTH}) (?:of|from|off) the lane centre",
         lambda m: (
-            f"the lateral offset {being(m['denial'] or m['never'])} {m['bound'].replace('within', 'at most')} {m['size']}"
+            f"the lateral offset {being(m['denial'] or m['never'])} {m['bound'].replace('within', 'at most')} "
+            f"{m['size']}"
         ),
     ),
     (
@@ -219,13 +232,17 @@ _PRESENCE: list[Rule] = [
     (r"the (?:road|lane|agent's lane) ahead(?= is)|the agent's lane(?= is)", "the road ahead"),
     (rf"the (?:(?:left|right|target) lane|road ahead) is (?:free|clear|empty|occupied){END}", _how_far),
     (
-        rf"the (?:(left|right|target) lane|road ahead) is (free|clear|empty|occupied) (?:for|within)(?: at least| more than| the next)? ({LENGTH})",
+        rf"the (?:(left|right|target) lane|road ahead) is (free|clear|empty|occupied) (?:for|within)(?: at least"
+        rf"| more than| the next)? ({LENGTH})",
         lambda m: (
-            f"{'a' if m[2] == 'occupied' else 'no'} vehicle is {f'in the {m[1]} lane' if m[1] else 'ahead'} within {m[3]}"
+            f"{'a' if m[2] == 'occupied' else 'no'} vehicle is {f'in the {m[1]} lane' if m[1] else 'ahead'} "
+            f"within {m[3]}"
         ),
     ),
     (r"(?:there (?:is|are)|the agent has) (?:not any|no other|no)(?: other)? vehicles?", "no vehicle is"),
     (r"(?:there is|the agent has) (?:a|another|at least 1) vehicle", "a vehicle is"),
+    (r"(?:there is )?(?:nobody|no 1|nothing)(?: is)?(?= ahead| behind| within)", "no vehicle is"),
+    (r"the agent is (?:beside|alongside|next to) (?:a|another) vehicle", "a vehicle is alongside"),
     (r"there is no(?: other)? traffic(?= ahead| behind| within)", "no vehicle is"),
     (rf"(no vehicle is (?:ahead|behind)) for(?: the next| at least)?(?= {LENGTH})", r"\1 within"),
     (rf"the (?:nearest|closest) vehicle is ((?:{BOUND}|within) {LENGTH})(?: away)?", r"the clearance is \1"),
@@ -234,10 +251,10 @@ _PRESENCE: list[Rule] = [
     (rf"(vehicle is) (ahead|behind) ((?:{BOUND}|within|closer than) {LENGTH}) (?:\2|away)", r"\1 \2 \3"),
     (r"there are(?: other)? vehicles", "a vehicle is"),
     (
-        rf"(a|another|no) vehicle (?:is following|follows) the agent(?:{END}|(?= within)| at(?= (?:less than|at most) {LENGTH}))",
+        rf"(a|another|no) vehicle (?:is following|follows) the agent(?:{END}|(?= within)"
+        rf"| at(?= (?:less than|at most) {LENGTH}))",
         r"\1 vehicle is behind",
     ),
-    (r"(?:there is )?(?:nobody|no 1|nothing)(?: is)?(?= ahead| behind| within)", "no vehicle is"),
     (r"no (?:other )?vehicles are", "no vehicle is"),
     (rf"{CLAUSE}(a|no) vehicle(?= ahead| behind| within)(?!.* (?:is|brakes|cuts|exists)(?!\S))", r"\1 vehicle is"),
     (
@@ -248,22 +265,26 @@ _PRESENCE: list[Rule] = [
     (r"(?:there is )?(?:a|another) faster vehicle (?:is )?behind$", "the closing speed behind is above 0 m/s"),
     (r"(a|no) vehicle (ahead|behind) is(?= within| closer| less)", r"\1 vehicle is \2"),
     (
-        r"(vehicle is(?: ahead| behind)?) (?:present|detected|driving|travell?ing)(?= ahead| behind| within| in | alongside|$)",
+        r"(vehicle is(?: ahead| behind)?) (?:present|detected|driving|travell?ing)(?= ahead| behind| within| in "
+        r"| alongside|$)",
         r"\1",
     ),
     (rf"{CLAUSE}a vehicle ahead(?= brakes| slows| decelerates| stops)", "the vehicle ahead"),
     (
-        rf"(?:there is )?a (slower|{_STANDS}) vehicle (?:is )?(?:(within {LENGTH}) )?ahead(?: (within {LENGTH}))?(?: in its own lane)?{END}",
+        rf"(?:there is )?a (slower|{_STANDS}) vehicle (?:is )?(?:(within {LENGTH}) )?ahead(?: (within {LENGTH}))?"
+        rf"(?: in its own lane)?{END}",
         _described,
     ),
     (
-        rf"(?<!.)the agent (?:follows|is following) (?:a vehicle(?: ahead)?|another vehicle|the vehicle ahead) at(?: a speed(?: of)?)? ((?:{BOUND}) {SPEED})$",
+        rf"(?<!.)the agent (?:follows|is following) (?:a vehicle(?: ahead)?|another vehicle|the vehicle ahead) "
+        rf"at(?: a speed(?: of)?)? ((?:{BOUND}) {SPEED})$",
         r"the agent is following a vehicle and the speed is \1",
     ),
     (r"the agent (?:is|gets) cut off(?: by (?:a|another) vehicle)?", "a vehicle cuts in"),
     (rf"the agent is (?:driving |stuck )?behind (?:a|another) vehicle{END}", "the agent is following a vehicle"),
     (
-        rf"(cuts? in|merges(?: in)?(?= ahead)|cuts into the agent's lane)(?: ahead)?(?: at| with)?(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}(?: ahead| away| (?:of|from|to) the agent)?",
+        rf"(cuts? in|merges(?: in)?(?= ahead)|cuts into the agent's lane)(?: ahead)?(?: at| with)?"
+        rf"(?: an? (?P<noun>{_NOUN})(?: of)?)? {_NEAR}(?: ahead| away| (?:of|from|to) the agent)?",
         _cut_in,
     ),
     (

@@ -95,7 +95,7 @@ class _Speaker:
             case Not(Repeats(act, times, seconds)):
                 stretch = f"in any {_seconds(seconds)}" if math.isfinite(seconds) else "per episode"
                 count = {0: "less than once", 1: "at most once"}.get(times, f"at most {times} times")
-                return f"{act.fact} {count} {stretch}"
+                return f"{self.say(act)} {count} {stretch}"
             case Not(inner):
                 return f"not ({self.say(inner)})"
             case Past():

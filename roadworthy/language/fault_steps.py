@@ -17,11 +17,20 @@ TRAFFIC_BEHIND = "traffic behind"
 
 _A, _P = f"({AMOUNT})", f"({PERCENTAGE})"
 _READINGS = r"(?:the |all |the agent's )?(?:observations?|sensor (?:data|readings|measurements|inputs?)|measurements)"
-_ACTUATORS = r"(?:the |the agent's )?(?:actuators?|actuation|controls?|brakes and steering|steering and brakes)"
+_ACTUATORS = r"(?:the |the agent's )?(?:actuators?|actuation|controls?|brakes and steering|steering and brakes|brakes)"
 _DELAY = "(?:delay|latency|lag)"
-_OTHERS = r"(?:(?:other |surrounding )?vehicles|objects|(?:sensor |vehicle |object )?detections|(?:each|every|a) (?:other )?(?:vehicle|detection|object))"
-_MISSED = rf"(?:is|are|goes|go) (?:randomly )?(?:missed|missing|not detected|not seen|undetected|lost|dropped|invisible)(?: by {SENSORS})?"
-_MISSES = r"(?:randomly )?(?:miss(?:es)?|drops?|loses?(?: sight of| track of)?|fails? to (?:detect|see)|does not (?:detect|see))"
+_OTHERS = (
+    r"(?:(?:other |surrounding )?vehicles|objects|(?:sensor |vehicle |object )?detections|(?:each|every|a) "
+    r"(?:other )?(?:vehicle|detection|object))"
+)
+_MISSED = (
+    rf"(?:is|are|goes|go) (?:randomly )?(?:missed|missing|not detected|not seen|undetected|lost|dropped"
+    rf"|invisible)(?: by {SENSORS})?"
+)
+_MISSES = (
+    r"(?:randomly )?(?:miss(?:es)?|drops?|loses?(?: sight of| track of)?|fails? to (?:detect|see)|does not "
+    r"(?:detect|see))"
+)
 _COMMANDS = r"(?:the |all |the agent's |its |each |every |an? )?(?:control |actuator )?(?:commands?|actions?)"
 _LOST = r"(?:is|are|gets?) (?:randomly )?(?:lost|dropped|ignored|not executed)"
 _GHOST = r"(?:(?:ghost|phantom)(?: vehicle| object| detection| target)?|false[- ](?:positive|detection)(?: detection)?)"
@@ -30,7 +39,10 @@ _OF_DISTANCE = rf"{_P} of(?: the)? (?:distance|range)"
 _PER_DISTANCE = rf"({AMOUNT} (?:per|every|for every) (?:#\S+ )?\S+)(?: of(?: the)? distance)?"
 _PERSISTS = rf"(?:(?:persisting|persists|lasting|lasts|correlated)(?: for| over)?|a correlation time of) {_A}"
 _LASTS = r"(?:for|lasting(?: for)?|lasts(?: for)?|stays for)"
-_COMES = "arrives?|reach(?:es)? the (?:agent|actuators?)|responds?|reacts?|takes? effect|(?:is|are) (?:executed|applied|received)"
+_COMES = (
+    "arrives?|reach(?:es)? the (?:agent|actuators?)|responds?|reacts?|takes? effect|(?:is|are) (?:executed"
+    "|applied|received)"
+)
 _JOINTS = "and|with|that|which"
 
 
@@ -38,8 +50,9 @@ def _stating(name: str, amount: str = _A) -> str:
     """The ways to give a named thing its size: "a delay of 1 s", "the delay is 1 s", "a 1 s delay"."""
     having = rf"(?:there is |(?:the agent|the road|{SENSORS}) (?:has|have) )?(?:an? )?"
     return (
-        rf"{having}(?:{name}) (?:of |(?=between |from )){amount}|{having}{amount} (?:of )?(?:{name})"
-        rf"|(?:the |the agent's )?(?:{name}) (?:is(?: (?:limited|reduced|restricted|degraded|lowered) to)?|(?:limited|reduced) to|drops to) {amount}"
+        rf"{having}(?:{name}) (?:of |equal to |(?=between |from )){amount}|{having}{amount} (?:of )?(?:{name})"
+        rf"|(?:the |the agent's )?(?:{name}) (?:is(?: (?:limited|reduced|restricted|degraded|lowered) to)?"
+        rf"|(?:limited|reduced) to|drops to) {amount}"
     )
 
 
@@ -71,12 +84,16 @@ _KINDS: dict[str, dict[Size | None, str]] = {
     "the speed error": _error("speed|velocity", Size.SPEED_ERROR, Size.SPEED_GROWTH, Size.SPEED_PERSISTENCE),
     "the sensor range": {
         Size.SENSOR_RANGE: _stating(
-            r"(?:maximum |limited |reduced )?(?:(?:sensor |sensor's |radar )?(?:sensor|sensing|detection|perception|radar|lidar|camera|sensor's) range|range of the sensors?|visibility|field of view|view distance|sight distance)",
+            r"(?:maximum |limited |reduced )?(?:(?:sensor |sensor's |radar )?(?:sensor|sensing|detection|perception"
+            r"|radar|lidar|camera|sensor's) range|range of the sensors?|visibility|field of view|view distance"
+            r"|sight distance)",
             f"(?:only )?{_A}",
         )
         + rf"|{SENSORS} (?:(?:has|have) a (?:maximum )?range of|(?:is|are) limited to) {_A}"
-        + rf"|(?:{SENSORS}|the agent) (?:can )?(?:only )?(?:sees?|reach(?:es)?|detects?|perceives?)(?: {_OTHERS})?(?: only)?(?: up to| within)? {_A}(?: away| ahead)?"
-        + rf"|(?:{SENSORS}|the agent) (?:cannot|does not|do not) (?:see|detect)(?: {_OTHERS})? (?:beyond|further than|farther than|more than) {_A}(?: away| ahead)?"
+        + rf"|(?:{SENSORS}|the agent) (?:can )?(?:only )?(?:sees?|reach(?:es)?|detects?|perceives?)(?: {_OTHERS})?"
+        rf"(?: only)?(?: up to| within)? {_A}(?: away| ahead)?"
+        + rf"|(?:{SENSORS}|the agent) (?:cannot|does not|do not) (?:see|detect)(?: {_OTHERS})? (?:beyond|further "
+        rf"than|farther than|more than) {_A}(?: away| ahead)?"
         + rf"|{_OTHERS} (?:beyond|further than|farther than|more than) {_A}(?: away)? {_MISSED}"
     },
     OCCLUSION: {
@@ -91,7 +108,8 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         rf"|{_P} of(?: the| all)? {_OTHERS} {_MISSED}|{_P} (?:missed|undetected) {_OTHERS}"
         rf"|{SENSORS} {_MISSES} {_P} of(?: the| all)? {_OTHERS}|"
         + _stating(
-            r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )(?:dropout|drop|loss|failure)) (?:rate|probability)",
+            r"(?:sensor |detection )?(?:miss|missed[- ]detection|false[- ]negative|(?<=detection )(?:dropout|drop"
+            r"|loss|failure)) (?:rate|probability)",
             _P,
         ),
         Size.MISSED_SECONDS: rf"{_LASTS} {_A}(?: at a time)? on average|on average for {_A}|for an average of {_A}",
@@ -103,7 +121,8 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.DROPOUT_START: f"(?:starting )?(?:after|at) {_A}",
     },
     "the ghost vehicle": {
-        Size.GHOST_INTERVAL: rf"(?:{SENSORS} (?:reports?|sees?|produces?|detects?) )?(?:(?:an?|#1) {_GHOST}(?: appears| occurs)?|{_GHOST}s(?: appear| occur)?)(?: on average)?(?: once)?"
+        Size.GHOST_INTERVAL: rf"(?:{SENSORS} (?:reports?|sees?|produces?|detects?) )?(?:(?:an?|#1) "
+        rf"{_GHOST}(?: appears| occurs)?|{_GHOST}s(?: appear| occur)?)(?: on average)?(?: once)?"
         rf" (?:per|every|in|a) ({AMOUNT}|second|minute|hour)(?: on average)?",
         Size.GHOST_SECONDS: rf"(?:each )?{_LASTS} {_A}(?: each(?: time)?)?",
     },
@@ -111,28 +130,34 @@ _KINDS: dict[str, dict[Size | None, str]] = {
         Size.PERCEPTION_DELAY: _delay(
             "perception|sensor|sensing|observation|measurement|radar|camera|lidar", f"(?:{SENSORS}|{_READINGS})"
         )
-        + rf"|the agent (?:sees|perceives|observes|receives|gets) (?:everything|the (?:world|road|traffic)|(?:its )?{_READINGS}) (?:{_A} late|with a {_DELAY} of {_A})"
+        + rf"|the agent (?:sees|perceives|observes|receives|gets) (?:everything|the (?:world|road|traffic)"
+        rf"|(?:its )?{_READINGS}) (?:{_A} late|with a {_DELAY} of {_A})"
     },
     "the actuator delay": {
         Size.ACTUATOR_DELAY: _delay("actuator|actuation|command|control|action", f"(?:{_COMMANDS}|{_ACTUATORS})")
-        + rf"|(?:there is )?a {_DELAY} of {_A} between (?:the |a )?(?:command|decision) and (?:its |the )?(?:actuation|execution)"
+        + rf"|(?:there is )?a {_DELAY} of {_A} between (?:the |a )?(?:command|decision) and (?:its |the )?"
+        rf"(?:actuation|execution)"
     },
     "the share of commands lost": {
-        Size.LOST_SHARE: rf"{_P} (?:lost|dropped) {_COMMANDS}|{_P} of {_COMMANDS} {_LOST}|{_COMMANDS} {_LOST} {_P} of the time|"
+        Size.LOST_SHARE: rf"{_P} (?:lost|dropped) {_COMMANDS}|{_P} of {_COMMANDS} {_LOST}|{_COMMANDS} {_LOST} {_P} "
+        rf"of the time|"
         + rf"{_ACTUATORS} (?:drops?|loses?|ignores?) {_P} of {_COMMANDS}|"
         + _stating("(?:command|action) (?:loss|drop)(?: rate| probability)?", _P)
     },
     "the road friction": {
         Size.FRICTION: r"(?:an? (?:wet |icy |dry |snowy |slippery |low-friction )?road(?: surface)? (?:with )?"
-        r"|the road(?: surface)? is (?:wet|icy|dry|snowy|slippery) (?:with )?)?(?:"
+        r"|(?:low|poor|reduced) grip with |the road(?: surface)? is (?:wet|icy|dry|snowy|slippery) (?:with )?)?(?:"
         + _stating(
-            r"(?:road |road's |t[yi]re-road |(?:road )?surface |low |reduced )?(?:friction(?: coefficient)?|coefficient of friction|mu|\u03bc)(?: of the road)?"
+            r"(?:road |road's |t[yi]re-road |(?:road )?surface |low |reduced )?(?:friction(?: coefficient)?"
+            r"|coefficient of friction|mu|\u03bc)(?: of the road)?"
         )
         + rf"|(?:an? )?(?:road )?friction(?: coefficient)? {_A})"
     },
     TRAFFIC_BEHIND: {
-        None: r"(?:there is (?:also )?)?(?:random )?traffic(?: is)?(?: present)? (?:both )?(?:ahead (?:of )?and )?behind(?: the agent)?(?: as well| too)?"
-        r"|(?:there (?:is|are) )?(?:traffic|(?:other )?vehicles)(?: is| are)? (?:coming(?: up)?|approaching|comes?|approach(?:es)?) from behind"
+        None: r"(?:there is (?:also )?)?(?:random )?traffic(?: is)?(?: present)? (?:both )?(?:ahead (?:of )?and "
+        r")?behind(?: the agent)?(?: as well| too)?"
+        r"|(?:there (?:is|are) )?(?:traffic|(?:other )?vehicles)(?: is| are)?(?: also)?"
+        r"(?:(?: coming(?: up)?| approaching| comes?| approach(?:es)?)? from behind(?: is enabled)?| behind the agent)"
     },
 }
 _DIMENSIONS = {dimension.si.symbol: dimension for dimension in Dimension}

@@ -17,9 +17,13 @@ _NOISE = {
     r"(?:noise|noisy|(?<=measurement )error|error(?= of|$))",
     "size": rf"(?:(?:an? )?standard deviation(?: of| is)? |of |by )?({AMOUNT})(?: standard deviation| of)?",
     "what": rf"(?:(?:on|in|to) )?{_SENSED}",
-    "where": rf"(?:(?:on|in|to) )?(?:{SENSORS}|(?:the |the agent's )?(?:observations?|sensor (?:readings|data|measurements)))",
+    "where": rf"(?:(?:on|in|to) )?(?:{SENSORS}|(?:the |the agent's )?(?:observations?|sensor (?:readings|data"
+    rf"|measurements)))",
 }
-_JOINTS = "there|an?|reports?|measures?|measured|perceived|is|are|has|have|with|added|applied|adds|subject to|affected by|corrupted by|contains?"
+_JOINTS = (
+    "there|an?|reports?|measures?|measured|perceived|is|are|has|have|with|added|applied|adds|subject to"
+    "|affected by|corrupted by|contains?"
+)
 _MORE = re.compile(r" (?:and |that |which )?(?:grow|increas|rising|plus|persist|last|correlat|with a correlation)")
 _ONE_IN = re.compile(
     r"#(\d{1,9}) (?:in|out of)(?: every)? #([1-9]\d{0,8})(?= (?:commands|actions|vehicles|detections))"
@@ -30,7 +34,8 @@ _DETECTED = re.compile(
 )
 _OFTEN = re.compile(r"(?:twice|#([1-9]\d{0,5}) times) (?:per|a|an|every) (minute|hour)")
 _CHANCE = re.compile(
-    rf"(?:with|at) (?:an? )?(?:(?:probability|chance|rate)(?: of)? ({PERCENTAGE}|#\S+)|({PERCENTAGE}) (?:probability|chance))"
+    rf"(?:with|at) (?:an? )?(?:(?:probability|chance|rate)(?: of)? ({PERCENTAGE}|#\S+)|({PERCENTAGE}) (?:probability"
+    rf"|chance))"
 )
 
 
@@ -43,7 +48,14 @@ def in_usual_words(line: str) -> str:
         r"\1 misses \3 \2 of the time",
         line,
     )
-    line = re.sub(rf"^(.+) (?:has|have) an? ({PERCENTAGE}) (?:probability|chance) of being (.+)", r"\1 is \3 \2 of the time", line)
+    line = re.sub(
+        rf"^(.+) (?:has|have) an? ({PERCENTAGE}) (?:probability|chance) of being (.+)", r"\1 is \3 \2 of the time", line
+    )
+    line = re.sub(
+        rf"^the (?:probability|chance) of missing a vehicle is ({PERCENTAGE}|#\S+)$",
+        r"vehicles are missed with probability \1",
+        line,
+    )
     line = _DETECTED.sub(lambda m: f"vehicles are missed #{100 - read_number(m[1] or m[2]):.12g} % of the time", line)
     line = _OFTEN.sub(_once_per, line)
     return _naming_noise(_CHANCE.sub(_share_of_time, line))

@@ -17,10 +17,12 @@ def read_following_line(line: str) -> list[Choice] | None:
     """`line` is marked text. Who follows a vehicle has its speed, unless the step gives each its own."""
     line = re.sub(r"^(the agent.*?) (#\S+ \S+) behind (an? .*)", r"\1 behind \3 \2 ahead", line)
     line = re.sub(
-        r"^(?:both )?the agent and (?:the vehicle ahead|a lead vehicle) (?:both )?(?:are )?(?:both )?(?:drive|driving|travel|travell?ing)",
+        r"^(?:both )?the agent and (?:the vehicle ahead|a lead vehicle) (?:both )?(?:are )?(?:both )?(?:drive"
+        r"|driving|travel|travell?ing)",
         "the agent follows a vehicle",
         line,
     )
+    line = re.sub(r"(#\S+ \S+) apart$", r"\1 ahead", line)
     line = re.sub(r"(?:at|with) an? (#\S+ \S+) (gap|distance|time gap|time headway|headway)", r"at a \2 of \1", line)
     both = _BOTH.fullmatch(line)
     if not both:

@@ -66,7 +66,8 @@ _SPEEDS: list[Rule] = [
     ),
     (rf"^an? ({_MEASURE}) of ({AMOUNT}) is (never|not) exceeded", r"the \1 is \3 above \2"),
     (
-        r"the agent (?:obeys|respects|observes|keeps to|adheres to|sticks to|complies with|(?:stays|remains|drives|keeps)"
+        r"the agent (?:obeys|respects|observes|keeps to|adheres to|sticks to|complies with|(?:stays|remains"
+        r"|drives|keeps)"
         rf" within)(?= the speed limit| {SPEED}(?! of))|the speed {IS} within(?= the speed limit)",
         "the speed is at most",
     ),
@@ -88,7 +89,8 @@ _SPEEDS: list[Rule] = [
         lambda m: f"is at most {_beyond(m[1], m[2])}",
     ),
     (
-        rf"(at most|at least|more than|less than) {_MARGIN} (above|over|faster than|below|under|slower than) ({_OTHER_SPEED}|{NEIGHBOUR}|the agent)",
+        rf"(at most|at least|more than|less than) {_MARGIN} (above|over|faster than|below|under|slower than) "
+        rf"({_OTHER_SPEED}|{NEIGHBOUR}|the agent)",
         _by_margin,
     ),
     (
@@ -108,11 +110,13 @@ _SPEEDS: list[Rule] = [
         rf"{CLAUSE}(?P<who>the agent|{NEIGHBOUR}) (?:{MAYBE_DENIED}(?:{_MOVES}|{doing('stay remain keep')})"
         r"|is(?: (?P<never>not|never))?(?: (?:driving|travell?ing|going|moving|cruising))?)"
         r"(?: (?:at|with)(?: a speed(?: of)?| speeds(?: of)?)?)? "
-        rf"(?P<way>faster than|slower than|(?:{BOUND})(?= (?:\S+ times )?the speed| {SPEED})|between(?= {NUMBER}(?: \S+)? and {SPEED}))",
+        rf"(?P<way>faster than|slower than|(?:{BOUND})(?= (?:\S+ times )?the speed| {SPEED})"
+        rf"|between(?= {NUMBER}(?: \S+)? and {SPEED}))",
         _pace,
     ),
     (
-        rf"(the speed(?: of {NEIGHBOUR})? is(?: not| never)? (?:{BOUND})) (?:that of )?(?:the agent(?: 's)?|({NEIGHBOUR})(?: 's)?)",
+        rf"(the speed(?: of {NEIGHBOUR})? is(?: not| never)? (?:{BOUND})) (?:that of )?(?:the agent(?: 's)?"
+        rf"|({NEIGHBOUR})(?: 's)?)",
         lambda m: f"{m[1]} the speed of {m[2]}" if m[2] else f"{m[1]} the speed",
     ),
     (
@@ -120,7 +124,8 @@ _SPEEDS: list[Rule] = [
         lambda m: f"{m[1]} {'above' if m[2] == 'faster' else 'below'}",
     ),
     (
-        rf"{CLAUSE}({NEIGHBOUR}) (?:is stationary|is stopped|is standing still|stands still|is at a standstill|has stopped)",
+        rf"{CLAUSE}({NEIGHBOUR}) (?:is stationary|is stopped|is standing still|stands still|is at a standstill"
+        rf"|has stopped)",
         rf"the speed of \1 {STANDING}",
     ),
     (
@@ -140,7 +145,8 @@ _SPEEDS: list[Rule] = [
         "( the agent passes on the left or the agent passes on the right )",
     ),
     (
-        r"the agent (?:only (?:overtakes|passes)(?: other vehicles)?|(?:overtakes|passes)(?: other vehicles)? only) on the (left|right)$",
+        r"the agent (?:only (?:overtakes|passes)(?: other vehicles)?|(?:overtakes|passes)(?: other vehicles)? only) "
+        r"on the (left|right)$",
         lambda m: f"the agent does not pass on the {'right' if m[1] == 'left' else 'left'}",
     ),
     (
@@ -150,9 +156,12 @@ _SPEEDS: list[Rule] = [
     (r"while the agent is driving$", ""),
     (r"(?:there is )?a cut-in(?: occurs| happens)?$", "a vehicle cuts in"),
     (
-        r"(?:the agent (?:drives|is driving|acts|is in control|is (?:evaluated|tested|run|simulated|deployed)|runs|operates|is operating|is active|is engaged|takes an action|selects an action|chooses an action|makes a decision)"
+        r"(?:the agent (?:drives|is driving|acts|is in control|is (?:evaluated|tested|run|simulated|deployed)|runs"
+        r"|operates|is operating|is active|is engaged|takes an action|selects an action|chooses an action|makes a "
+        r"decision)"
         r"(?: normally| autonomously| in traffic| through traffic| (?:a|an|1|the) (?:full |whole )?episode)?"
-        r"|(?:the|an?) (?:episode|simulation|scenario|test) (?:runs|is run|is running|is executed|is simulated|starts running|is played)|(?:i|we) run the (?:agent|simulation|scenario|test))$",
+        r"|(?:the|an?) (?:episode|simulation|scenario|test) (?:runs|is run|is running|is executed|is simulated"
+        r"|starts running|is played)|(?:i|we) run the (?:agent|simulation|scenario|test))$",
         "the agent decides",
     ),
     (rf"the agent is (?:moving|in motion){END}", "the agent does not stop"),
@@ -160,12 +169,14 @@ _SPEEDS: list[Rule] = [
 _REACHING: list[Rule] = [
     (rf"(restores|regains|recovers|re-establishes) an? ({AMOUNT}) ({_SPACINGS})", r"\1 a \3 of \2"),
     (
-        rf"the agent (?:restores|regains|recovers|re-establishes|increases|opens) (?:an?|the|its) ((?:{_SPACINGS})(?: to {NEIGHBOUR})?) "
+        rf"the agent (?:restores|regains|recovers|re-establishes|increases|opens) (?:an?|the|its) ((?:{_SPACINGS})"
+        rf"(?: to {NEIGHBOUR})?) "
         rf"(?:of|to) (?:(at least|more than|above) )?({AMOUNT})(?= within)",
         lambda m: f"the {m[1]} is {m[2] or 'at least'} {m[3]}",
     ),
     (
-        rf"the agent (?:returns|gets back|drops back|slows down|slows)(?: to)? (below|under|at most) the speed limit(?= within)",
+        r"the agent (?:returns|gets back|drops back|slows down|slows)(?: to)? (below|under|at most) the speed "
+        r"limit(?= within)",
         r"the speed is \1 the speed limit",
     ),
     (
@@ -181,12 +192,14 @@ _REACHING: list[Rule] = [
         r"\1 is at least \2",
     ),
     (
-        rf"the (?:agent (?:reaches|accelerates(?: back)? to|speeds up to|returns to|regains|resumes)(?: a speed of)?|speed reaches) "
+        rf"the (?:agent (?:reaches|accelerates(?: back)? to|rises to|speeds up to|returns to|regains|resumes)"
+        rf"(?: a speed of)?|speed reaches) "
         rf"(?:(at least|more than|above) )?({SPEED})(?= within)",
         lambda m: f"the speed is {m[1] or 'at least'} {m[2]}",
     ),
     (
-        rf"the agent (?:slows|slows down|brakes|decelerates|reduces (?:its )?speed)(?: to(?: ({UPPER}))?| (below)) ({SPEED})(?= within)",
+        rf"the agent (?:slows|slows down|brakes|decelerates|reduces (?:its )?speed)(?: to(?: ({UPPER}))?| (below)) "
+        rf"({SPEED})(?= within)",
         lambda m: f"the speed is {m[1] or m[2] or 'at most'} {m[3]}",
     ),
     (
@@ -196,7 +209,8 @@ _REACHING: list[Rule] = [
 ]
 _BRAKING: list[Rule] = [
     (
-        rf"({doing('perform make execute apply')}) (?:an? )?(?:braking(?: manoeuvre| maneuver)?|deceleration)(?: of| at| with)?(?= (?:{BOUND}) {ACCELERATION})",
+        rf"({doing('perform make execute apply')}) (?:an? )?(?:braking(?: manoeuvre| maneuver)?|deceleration)(?: of"
+        rf"| at| with)?(?= (?:{BOUND}) {ACCELERATION})",
         lambda m: "brakes at" if m[1].endswith("s") else "brake at",
     ),
     (
@@ -205,18 +219,20 @@ _BRAKING: list[Rule] = [
     ),
     (rf"the vehicle ahead has a deceleration(?: of)?(?= (?:{BOUND}) )", "the deceleration of the vehicle ahead is"),
     (
-        rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?(?= (?:{BOUND}) )",
+        rf"(brakes?|decelerates?|accelerates?) (?:at|with) an? (?:rate|deceleration|acceleration)(?: of)?"
+        rf"(?= (?:{BOUND}) )",
         r"\1 at",
     ),
     (
-        rf"^(?:the agent brakes(?: at| with| by)?|(?:hard |harsh |emergency )?braking(?: of| at)?) (?:more than|above|over) ({ACCELERATION})"
-        rf"(?: occurs| happens)? (?:{UPPER}) ((?:once|twice|{NUMBER} times) per (?!episode).+)",
-        r"the deceleration is at most \1 except \2",
+        rf"^(?:hard |harsh |emergency )?braking(?: of| at)? (?:more than|above|over) ({ACCELERATION})"
+        rf"(?: occurs| happens)?(?= (?:{UPPER}) (?:once|twice|{NUMBER} times) )",
+        r"the deceleration is above \1",
     ),
     (rf"(brakes?|decelerates?|accelerates?) faster than(?= {ACCELERATION})", r"\1 more than"),
     (
         rf"(?:the vehicle behind (?:{DENIAL} (?:brakes?|decelerates?)|is (?:not|never) forced to (?:brake|decelerate))"
-        rf"|the agent {DENIAL} (?:forces?|causes?|makes?) the vehicle behind (?:to )?(?:brake|decelerate))(?: at| by| with)? more than",
+        rf"|the agent {DENIAL} (?:forces?|causes?|makes?) the vehicle behind (?:to )?(?:brake|decelerate))(?: at| by"
+        rf"| with)? more than",
         "the braking forced on the follower is at most",
     ),
     (r"the vehicle behind is forced to brake(?: at| with)? at most", "the braking forced on the follower is at most"),
@@ -227,8 +243,15 @@ _LIMITS: list[Rule] = [
         rf"(?:(?:an?|its|the) )?(?P<measure>{_MEASURE})(?: of| at)? (?P<bound>{BOUND}|between|within)",
         lambda m: f"the {m['measure']} {being(m['denial'])} {m['bound']}",
     ),
+    (rf"the agent avoids (?:an? )?({_MEASURE})s?(?: of)? ({BOUND})", r"the \1 is never \2"),
+    (rf"({QUANTITY}) peaks at(?= (?:{UPPER}) )", r"\1 is"),
+    (rf"(the (?:{_SPACINGS})) reaches(?= at most {AMOUNT}$)", r"\1 drops to"),
+    (
+        rf"the vehicle behind has an? ((?:time )?headway|gap|ttc|time to collision)(?: of)?(?= (?:{BOUND}) )",
+        r"the \1 behind is",
+    ),
     (rf"the agent limits (?:its|the) ({_MEASURE}) to(?: at most)?", r"the \1 is at most"),
-    (rf"the agent (?:keeps|maintains|holds) ({BOUND})(?= {SPEED})", r"the speed is \1"),
+    (rf"the agent (?:keeps|maintains|holds) ({BOUND}|between(?: {NUMBER} and)?)(?= {SPEED})", r"the speed is \1"),
     (
         rf"the agent ({DENIAL}) {doing('apply use reach experience produce')} (?:an? )?({_MEASURE})(?: of)? ({LOWER})",
         lambda m: f"the {m[2]} {being(m[1])} {m[3]}",
@@ -239,16 +262,19 @@ _LIMITS: list[Rule] = [
     ),
     # An extreme is on the wrong side of a limit just if some tick is.
     (
-        rf"^the (?:maximum|peak|highest|top) (?!.*average)(.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)))",
+        rf"^the (?:maximum|peak|highest|top) (?!.*average)(.+? (?:{IS} (?:{UPPER}|within)|{DENIAL} exceeds?"
+        rf"|is (?:never|not) (?:above|more than)))",
         r"the \1",
     ),
     (
-        rf"^the (?:minimum|lowest|smallest) (?!.*average)(.+? (?:{IS} (?:{LOWER})|exceeds|{DENIAL} {doing('drop fall go')} below|is (?:never|not) "
+        rf"^the (?:minimum|lowest|smallest) (?!.*average)(.+? (?:{IS} (?:{LOWER})|exceeds|{DENIAL} "
+        rf"{doing('drop fall go')} below|is (?:never|not) "
         rf"(?:below|less than)))",
         r"the \1",
     ),
     (
-        rf"the absolute acceleration (?:{IS} (?:{UPPER})|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)) ({ACCELERATION}){END}",
+        rf"the absolute acceleration (?:{IS} (?:{UPPER})|{DENIAL} exceeds?|is (?:never|not) (?:above|more than)) "
+        rf"({ACCELERATION}){END}",
         r"the acceleration is within ± \1",
     ),
     (

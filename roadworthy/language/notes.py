@@ -13,10 +13,12 @@ from roadworthy.language.texts import StepText
 _ARTICLES = ("", "the ", "a ", "an ")
 _SUBJECTS = ("the agent ", "the agent is ")
 _HAS_START = re.compile(r"(?:the|an?|another|there|it|its|if|when) ", re.IGNORECASE)
+_OWNED = re.compile(r"(?:speed|acceleration|deceleration) (?!error|noise|limit|of )", re.IGNORECASE)
 # What a verb would stand before.
 _PREDICATE = re.compile(
     r" (?=[-+±<>≤≥.\d]|(?:never|not|always|within|below|above|under|over|at|between|from|less|more|no|up|back|in|on|off"
-    r"|(?:slow|fast|clos|great|high|low|short|long)er|ahead|behind|collision-free|limited|present|\w+ed|\w+ing|lost)\b)",
+    r"|(?:slow|fast|clos|great|high|low|short|long)er|ahead|behind|collision-free|limited|present|\w+ed|\w+ing"
+    r"|lost)\b)",
     re.IGNORECASE,
 )
 _MOST_GAPS = 4
@@ -27,12 +29,18 @@ def completed(steps: Sequence[StepText], grammar: Grammar) -> list[StepText]:
     """A step is completed only if it cannot be read without, and all the ways that can be read mean the same."""
     done: list[StepText] = []
     for step in steps:
-        if not step.table and len(step.text) <= _LONGEST and grammar.is_unknown(step.text, step.clause):
+        if step.clause != "then" and done and _OWNED.match(step.text) and _is_of_another(done[-1]):
+            step = replace(step, text=f"that vehicle's {step.text}")  # which is refused
+        elif not step.table and len(step.text) <= _LONGEST and grammar.is_unknown(step.text, step.clause):
             # In a Given or When, a missing subject could be the vehicle of an earlier step.
             is_agent = step.clause == "then" or not any(re.search("vehicle|obstacle", plain(one.text)) for one in done)
             step = replace(step, text=_completion(step, grammar, may_be_agent=is_agent))
         done.append(step)
     return done
+
+
+def _is_of_another(step: StepText) -> bool:
+    return bool(re.match(r"(?:there is )?(?:an? |another |the )?(?:[a-z-]+ )?vehicle\b", plain(step.text)))
 
 
 def _completion(step: StepText, grammar: Grammar, *, may_be_agent: bool) -> str:

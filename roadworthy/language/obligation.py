@@ -46,14 +46,16 @@ def _denied(match: re.Match[str]) -> str:
 
 _FRONTED: list[Rule] = [
     (
-        rf"^(?:it {MODAL} be (?:ensured|guaranteed)|it is (?:required|expected)|(?:the agent (?:{MODAL} )?)?(?:ensures?|guarantees?|makes? sure)|verify|check) that",
+        rf"^(?:it {MODAL} be (?:ensured|guaranteed)|it is (?:required|expected)|(?:the agent (?:{MODAL} )?)?"
+        rf"(?:ensures?|guarantees?|makes? sure)|verify|check) that",
         "",
     ),
     (
-        rf"^it (?:is (?:forbidden|not allowed)|{MODAL} (?:not|never) happen|never happens) that ({_SUBJECT}) ({FINITE})((?: (?!and |or )\S+)*)$",
+        rf"^it (?:is (?:forbidden|not allowed)|{MODAL} (?:not|never) happen|never happens) that ({_SUBJECT}) "
+        rf"({FINITE})((?: (?!and |or )\S+)*)$",
         r"\1 shall never \2\3",
     ),
-    (rf"^it is (?:forbidden|not allowed|not permitted) for the agent to", "the agent shall never"),
+    (r"^it is (?:forbidden|not allowed|not permitted) for the agent to", "the agent shall never"),
     (
         rf"^the agent (?:{MODAL} (?:not|never)|does not|never) (?:lets?|allows?) (?:the|its) (.+?)(?: to)? ({BARE})",
         r"the \1 shall never \2",
@@ -65,23 +67,27 @@ _FRONTED: list[Rule] = [
     (rf"^(?:{_NEVER}|never) is ({_SUBJECT})", r"\1 is never"),
     (rf"^(?:{_NEVER}) ({_SUBJECT}) (?:{MODAL} )?(\S+)", lambda m: f"{m[1]} shall never {_BASE.get(m[2], m[2])}"),
     (
-        rf"^((?:in|for) {_SHARE}|within {TIME}(?! of| after)|for the next {TIME}|on average|in (?:every|each|all) episodes?) (.+)",
+        rf"^((?:in|for) {_SHARE}|within {TIME}(?! of| after)|for the next {TIME}|on average|in (?:every|each|all) "
+        rf"episodes?) (.+)",
         r"\2 \1",
     ),
     (rf"^(?:does|{MODAL}|may) (the agent) (.+ in {_SHARE})$", r"\1 \2"),
     (
-        rf"^({QUANTITY}) and (?:the )?((?:lateral )?(?:{MEASURES})(?: (?:{MEASURES}|to|collision))*)(?: both)? ({MODAL} (?:(?! and | or |within|%| per ).)+)$",
+        rf"^({QUANTITY}) and (?:the )?((?:lateral )?(?:{MEASURES})(?: (?:{MEASURES}|to|collision))*)(?: both)? "
+        rf"({MODAL} (?:(?! and | or |within|%| per ).)+)$",
         lambda m: m[0] if re.search(EXTREMES + "|lateral", m[1]) else f"{m[1]} {m[3]} and the {m[2]} {m[3]}",
     ),
     (
-        r"^(the agent (?:\S+ )?(?:keeps?|maintains?|has|have|drives?)) on average (an? .+|(?:faster|slower|at) .+ (?:km/h|m/s|mph))$",
+        r"^(the agent (?:\S+ )?(?:keeps?|maintains?|has|have|drives?)) on average (an? .+|(?:faster|slower|at) .+ "
+        r"(?:km/h|m/s|mph))$",
         r"\1 \2 on average",
     ),
     (rf"^({_SHARE}) (the .+)", lambda m: f"{m[2]} {'for' if m[1].endswith('time') else 'in'} {m[1]}"),
 ]
 _WHILE: list[Rule] = [
     (
-        rf"^({GERUND}(?: \S+)*?) (?:is|{MODAL} be) (?:forbidden|prohibited|avoided|(?:not|never) (?:allowed|permitted))$",
+        rf"^({GERUND}(?: \S+)*?) (?:is|{MODAL} be) (?:forbidden|prohibited|avoided|(?:not|never) (?:allowed"
+        rf"|permitted))$",
         r"the agent avoids \1",
     ),
     (rf"^(?:there (?:is|{MODAL} be) )?no (?={GERUND} |{GERUND}$)(\S+)", r"the agent avoids \1"),
@@ -95,7 +101,8 @@ _WHILE: list[Rule] = [
     (r"while following(?= the agent(?!\S)| the (?!vehicle)|$)", "while following a vehicle"),
     (rf"^({QUANTITY}) (while (?:(?!is )\S+ )+?)((?:{MODAL}|does|never|{FINITE}) (?:(?! and | or ).)+)$", r"\1 \3 \2"),
     (
-        rf"^(while (?:(?! and | or ).)+?) ((?:the agent|{QUANTITY}) (?:{MODAL}|does|never|{FINITE})(?: (?!and |or )\S+)+)$",
+        rf"^(while (?:(?! and | or ).)+?) ((?:the agent|{QUANTITY}) (?:{MODAL}|does|never|{FINITE})"
+        rf"(?: (?!and |or )\S+)+)$",
         r"\2 \1",
     ),
     (

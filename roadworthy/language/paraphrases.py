@@ -11,7 +11,6 @@ from roadworthy.language.patterns import (
     GERUND,
     IS,
     LENGTH,
-    LOWER,
     MEASURES,
     QUANTITY,
     SPEED,
@@ -27,8 +26,14 @@ _NO_LONGER = rf"(?:within|(?:{UPPER}))"
 _SHARE = rf"(?:{BOUND}) {NUMBER} %"
 _ONE_CLAUSE = r"(?:(?! and | or | unless ).)+"
 _TRAVELS = "(?:travels|covers|drives)(?: a distance of)?"
-_ARRIVES = r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination|target)|gets to \S+ (?:goal|destination))"
-OBSTACLE = r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle|obstacle))(?: ahead)?"
+_ARRIVES = (
+    r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination|target)|gets to \S+ "
+    r"(?:goal|destination))"
+)
+OBSTACLE = (
+    r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle"
+    r"|obstacle))(?: ahead)?"
+)
 _SAFELY = r"(?:safely|successfully|without (?:a collision|collisions?|colliding|crashing))"
 
 
@@ -50,13 +55,15 @@ def _in_all(match: re.Match[str]) -> str:
 
 _LANE_CHANGES: list[Rule] = [
     (
-        rf"^(?:the lane change (?:is (?:completed|complete|finished)|completes|ends)|the agent (?:completes|finishes) (?:the lane change|it)) (within {TIME})",
+        rf"^(?:the lane change (?:is (?:completed|complete|finished)|completes|ends)|the agent (?:completes"
+        rf"|finishes) (?:the lane change|it)) (within {TIME})",
         r"the agent is settled in its lane \1",
     ),
     (rf"^(the minimum (?:time|interval) between {_CHANGES} is) ({TIME})", r"\1 at least \2"),
     (rf"^the (?:duration of {_EACH_CHANGE}|lane change duration)", "each lane change"),
     (
-        rf"^(?:no lane change (?:takes|lasts)|{_EACH_CHANGE} (?:{DENIAL} {doing('take last')}|is (?:not|never))) more than ({TIME})"
+        rf"^(?:no lane change (?:takes|lasts)|{_EACH_CHANGE} (?:{DENIAL} {doing('take last')}|is (?:not|never))) "
+        rf"more than ({TIME})"
         rf"|^{_EACH_CHANGE} {DENIAL} exceeds? ({TIME})",
         r"the agent is never changing lane for more than \1\2",
     ),
@@ -67,42 +74,51 @@ _LANE_CHANGES: list[Rule] = [
     ),
     (
         rf"^(?:there (?:is|are) |the agent (?:waits|leaves)(?: for)? )?at least ({TIME})"
-        rf"(?: pass(?:es)?| elapses?)? (?:between {_CHANGES}|before changing lanes? again|before (?:the next|another) lane change)",
+        rf"(?: pass(?:es)?| elapses?)? (?:between {_CHANGES}|before changing lanes? again|before (?:the next"
+        rf"|another) lane change)",
         r"the agent changes lane at most once in any \1",
     ),
     (
-        rf"^(?:the (?:minimum )?(?:time|interval) between {_CHANGES} {IS}|{_CHANGES} (?:are|is)(?: separated by| spaced)?) "
+        rf"^(?:the (?:minimum )?(?:time|interval) between {_CHANGES} {IS}|{_CHANGES} (?:are|is)(?: separated by"
+        rf"| spaced)?) "
         rf"(?:at least|more than|(?:never|not) (?:less than|below)) ({TIME})(?: apart)?",
         r"the agent changes lane at most once in any \1",
     ),
     (
-        rf"^the agent {DENIAL} (?:changes? lanes? twice|(?:makes?|performs?) 2 (?:consecutive )?lane changes) within ({TIME})(?: of each other)?",
+        rf"^the agent {DENIAL} (?:changes? lanes? twice|(?:makes?|performs?) 2 (?:consecutive )?lane changes) within "
+        rf"({TIME})(?: of each other)?",
         r"the agent changes lane at most once in any \1",
     ),
     (
-        rf"^the agent {DENIAL} (?:changes? lanes? (?:again|back)|\S+ (?:another|a second) lane change) (?:for(?: at least)?|within|in)(?: the next)? ({TIME})$",
+        rf"^the agent {DENIAL} (?:changes? lanes? (?:again|back)|\S+ (?:another|a second) lane change) "
+        rf"(?:for(?: at least)?|within|in)(?: the next)? ({TIME})$",
         r"the agent changes lane at most once in any \1 for the next \1",
     ),
 ]
 _STRETCHES: list[Rule] = [
     (
-        rf"^(?:(?:an?|any|each|every) )?(?:violations? of the rss safe distance|rss violations?) (?:lasts? (?:for )?(?:{UPPER})|{DENIAL} lasts? (?:for )?more than) ({TIME})",
+        rf"^(?:(?:an?|any|each|every) )?(?:violations? of the rss safe distance|rss violations?) (?:lasts? (?:for )?"
+        rf"(?:{UPPER})|{DENIAL} lasts? (?:for )?more than) ({TIME})",
         r"the gap is never below the rss safe distance for more than \1",
     ),
     (
-        rf"^(?:an?|any|each|every) (?:period|interval|stretch) (?:in which|where|during which) ({_ONE_CLAUSE}) (?:lasts|is) (?:{UPPER}) ({TIME})",
+        rf"^(?:an?|any|each|every) (?:period|interval|stretch) (?:in which|where|during which) ({_ONE_CLAUSE}) "
+        rf"(?:lasts|is) (?:{UPPER}) ({TIME})",
         r"\1 for at most \2",
     ),
     (
-        rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:in which|where|that|during which) ({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$",
+        rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:in which|where|that|during which) "
+        rf"({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$",
         lambda m: f"{m[1]} for {m[2] or 'at most ' + m[3]} of the time",
     ),
     (
-        rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:spent )?({_ONE_CLAUSE}) (?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$",
+        rf"^the (?:share|fraction|percentage|proportion) of (?:the )?time (?:spent )?({_ONE_CLAUSE}) "
+        rf"(?:is ({_SHARE})|{DENIAL} exceeds? ({NUMBER} %))$",
         lambda m: f"the agent spends {m[2] or 'at most ' + m[3]} of the time {m[1]}",
     ),
     (
-        rf"^(?:(?:an?|any|each|every) )?(?:period|interval|stretch)s? with (?:an?|the) ({_ONE_CLAUSE}?) ({BOUND}) ({AMOUNT}) lasts? (?:{UPPER}) ({TIME})",
+        rf"^(?:(?:an?|any|each|every) )?(?:period|interval|stretch)s? with (?:an?|the) ({_ONE_CLAUSE}?) ({BOUND}) "
+        rf"({AMOUNT}) lasts? (?:{UPPER}) ({TIME})",
         r"the \1 is \2 \3 for at most \4",
     ),
     (
@@ -135,7 +151,8 @@ _STRETCHES: list[Rule] = [
 ]
 _OUTCOMES: list[Rule] = [
     (
-        r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before|behind))",
+        r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before"
+        r"|behind))",
         "the agent",
     ),
     (r"^the agent has (?:reached (?:its|the) (?:goal|destination)|arrived)$", "the agent arrives"),
@@ -147,7 +164,8 @@ _OUTCOMES: list[Rule] = [
     ),
     (r"the agent is (?:stopped|stationary|at a standstill)(?= before| behind| short)", "the agent stops"),
     (
-        rf"^the agent (?:fails to|does not) (?:arrive|reach (?:its|the) (?:goal|destination)) in (?:{UPPER}) ({NUMBER} % of)",
+        rf"^the agent (?:fails to|does not) (?:arrive|reach (?:its|the) (?:goal|destination)) in (?:{UPPER}) "
+        rf"({NUMBER} % of)",
         r"the agent arrives except in \1",
     ),
     (r"^the agent (?:succeeds|is successful)(?= in .* episodes)", "the agent arrives"),
@@ -156,13 +174,16 @@ _OUTCOMES: list[Rule] = [
     (rf"({_ARRIVES}) in ({TIME})", r"\1 within \2"),
     (rf"({_ARRIVES} within {TIME}) {_SAFELY}", r"\1"),
     (
-        rf"^the time to (?:reach )?(?:the |its )?(?:goal|destination) (?:is (?:{UPPER})|{DENIAL} exceeds?) ({TIME})",
+        rf"^the time to (?:reach(?:es)? )?(?:the |its )?(?:goal|destination) (?:is (?:{UPPER})|{DENIAL} exceeds?) "
+        rf"({TIME})",
         r"the agent arrives within \1",
     ),
     (r"(?:brakes|decelerates|slows down) to a (?:stop|standstill|halt)(?= before| behind| within| without|$)", "stops"),
     (
-        rf"the agent (?:stops|halts|comes to (?:a \S+|rest))(?: safely| in time| completely| fully)? (?:before|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
-        rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {OBSTACLE}(?: {_SAFELY})?",
+        rf"the agent (?:stops|halts|comes to (?:a \S+|rest))(?: safely| in time| completely| fully)? (?:before"
+        rf"|behind|short of|ahead of(?! the vehicle ahead)|without(?= {GERUND}))"
+        rf"(?: reaching| hitting| colliding with| crashing into| it reaches| it hits| touching)? {OBSTACLE}(?: "
+        rf"{_SAFELY})?",
         "the agent stops before the obstacle",
     ),
 ]
@@ -199,7 +220,8 @@ LAST: list[Rule] = [
     (rf"^(the agent changes lanes?(?: left| right)? (?:{UPPER}) (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
     (rf"^(the agent {DENIAL} changes? lanes? more than (?:once|twice|{NUMBER} times))$", r"\1 per episode"),
     (
-        rf"(times|once|twice) (?:in|within|over|during|per) (?:any|a) (?:(?:rolling |sliding )?(?:window|period|interval|span) of ({TIME})|(?:rolling |sliding )?({TIME}) (?:window|period|interval|span))",
+        rf"(times|once|twice) (?:in|within|over|during|per) (?:any|a) (?:(?:rolling |sliding )?(?:window|period"
+        rf"|interval|span) of ({TIME})|(?:rolling |sliding )?({TIME}) (?:window|period|interval|span))",
         r"\1 in any \2\3",
     ),
     (rf"(times|once|twice) per ({TIME}) window", r"\1 in any \2"),
@@ -209,7 +231,8 @@ LAST: list[Rule] = [
     (r"(?<=\w )(?:travell?ed|of operation|of travel)$", "driven"),
     (rf"^(.*{DENIAL} .+) in the next ({TIME})$", r"\1 for the next \2"),
     (
-        rf"^(the agent (?:brakes|accelerates|stops|changes lanes?|slows down|starts braking)) in (?:the next )?({TIME})$",
+        rf"^(the agent (?:brakes|accelerates|stops|changes lanes?|slows down|starts braking)) in (?:the next )?"
+        rf"({TIME})$",
         r"\1 within \2",
     ),
     (rf"({NUMBER} \S+) again(?= within)", r"\1"),

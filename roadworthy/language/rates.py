@@ -79,7 +79,8 @@ _BLAME: list[Rule] = [
         r"at-fault \1",
     ),
     (
-        r"^(?:no|none of the) (?:collisions?|crashes) (?:is|are) (?:caused by the agent|the agent 's fault|attributable to the agent|the fault of the agent)",
+        r"^(?:no|none of the) (?:collisions?|crashes) (?:is|are) (?:caused by the agent|the agent 's fault"
+        r"|attributable to the agent|the fault of the agent)",
         "no at-fault collision",
     ),
     (
@@ -88,13 +89,19 @@ _BLAME: list[Rule] = [
         "no at-fault collision",
     ),
     (
-        r"^(?:an?|every|each|all) collisions? (?:that occurs? )?(?:is|are) (?:(?:the other|another) (?:driver|vehicle|party) 's fault"
+        r"^(?:an?|every|each|all) collisions? (?:that occurs? )?(?:is|are) (?:(?:the other|another) (?:driver"
+        r"|vehicle|party) 's fault"
         r"|(?:caused by|the fault of) (?:another vehicle|other vehicles|others|the other (?:driver|vehicle)))",
         "no at-fault collision",
     ),
-    (r"the agent is (?:not|never) (?:at fault|responsible|to blame) (?:for|in)(?= more than \S+ collision)", "the agent never causes"),
     (
-        r"the agent (causes|is (?:at fault|responsible|to blame) (?:for|in))(?= (?:no|(?:(?:" + UPPER + r") )?\S+) collision)",
+        r"the agent is (?:not|never) (?:at fault|responsible|to blame) (?:for|in)(?= more than \S+ collision)",
+        "the agent never causes",
+    ),
+    (
+        r"the agent (causes|is (?:at fault|responsible|to blame) (?:for|in))(?= (?:no|(?:(?:"
+        + UPPER
+        + r") )?\S+) collision)",
         "the agent causes",
     ),
     (
@@ -104,24 +111,28 @@ _BLAME: list[Rule] = [
     (rf"{doing('cause')} (?:an?|any) at-fault collisions?", lambda m: f"{m[0].split()[0]} a collision"),
     (r"without (?:crashing|colliding)$", "without a collision"),
     (
-        r"((?:causes?|for|in|of) (?:a collision|(?:any )?collisions)) (?:that occurs?|that happens?|with (?:another vehicle|(?:any )?other vehicles?))",
+        r"((?:causes?|for|in|of) (?:a collision|(?:any )?collisions)) (?:that occurs?|that happens?"
+        r"|with (?:another vehicle|(?:any )?other vehicles?))",
         r"\1",
     ),
     (r"a at-fault", "an at-fault"),
     (
         rf"the agent {DENIAL} causes? (?:a |any )?rear-end collisions?(?! with)",
-        "not ( the agent causes a collision and ( the agent runs into the vehicle ahead or the agent is struck from behind ) )",
+        "not ( the agent causes a collision and ( the agent runs into the vehicle ahead or the agent is struck from "
+        "behind ) )",
     ),
     (r"rear-end collisions?(?! with)", _which_end),
 ]
 _STATISTICS: list[Rule] = [
     (
-        rf"^the agent (?:has|achieves|maintains|keeps|shows|reaches) (?:an?|its|the) ((?:\S+ ){{1,2}}(?:rate|probability))(?: of)?(?= (?:{BOUND}|0)(?!\S))",
+        rf"^the agent (?:has|achieves|maintains|keeps|shows|reaches) (?:an?|its|the) ((?:\S+ ){{1,2}}(?:rate"
+        rf"|probability))(?: of)?(?= (?:{BOUND}|0)(?!\S))",
         r"the \1 is",
     ),
     (rf"^the agent (?:is|has) at most(?= {NUMBER} lane)", "there are at most"),
     (
-        rf"^there (?:is|are) (?:on average )?((?:{LOWER}) {SPACING})(?: of driving)? between (\S+(?: \S+)??)(?: on average)?$",
+        rf"^there (?:is|are) (?:on average )?((?:{LOWER}) {SPACING})(?: of driving)? between (\S+(?: \S+)??)"
+        rf"(?: on average)?$",
         lambda m: f"the agent drives {m[1]} between {m[2]} on average" if "average" in m[0] else m[0],
     ),
     (
@@ -149,12 +160,14 @@ _STATISTICS: list[Rule] = [
     (rf"^(?:the )?{_NOUN}(?= per .+ (?:is|are|stays?|{DENIAL}) )", r"the number of \g<noun>"),
     (rf"^{_NOUN} (?:is|are)(?= (?:{UPPER}) {NUMBER} (?:per|in) )", r"the number of \g<noun> is"),
     (
-        rf"^(the agent {doing('drive travel cover')} (?:{LOWER}) {SPACING}) per (collision|at-fault collision)(?: on average)?$",
+        rf"^(the agent {doing('drive travel cover')} (?:{LOWER}) {SPACING}) per (collision|at-fault collision)"
+        rf"(?: on average)?$",
         r"\1 between \2s on average",
     ),
     (rf"the {_NOUN} count", r"the number of \g<noun>"),
     (
-        rf"^({_STATISTIC}) (?:{DENIAL} (?:exceeds?|(?:go|goes|rises?) above)|is (?:not|never) (?:above|over|more than))",
+        rf"^({_STATISTIC}) (?:{DENIAL} (?:exceeds?|(?:go|goes|rises?) above)|is (?:not|never) (?:above|over"
+        rf"|more than))",
         r"\1 is at most",
     ),
     (
@@ -207,7 +220,8 @@ _SHARES: list[Rule] = [
     (rf"^{_SHARE} (?:(?:is|are) successful|succeeds?|{_ENDS} (?:successfully|in success))", r"the agent arrives in \1"),
     (rf"^{_SHARE} (?:is|are) collision-free", r"the agent never collides in \1"),
     (
-        rf"^{_SHARE} (?:(?:{_ENDS}|(?:is|are) (?:completed|finished)|completes?) without|without|(?:has|have) no) {_SOME}",
+        rf"^{_SHARE} (?:(?:{_ENDS}|(?:is|are) (?:completed|finished)|completes?) without|without|(?:has|have) "
+        rf"no) {_SOME}",
         _saying("the agent never {act} in {share}"),
     ),
     (
@@ -220,7 +234,8 @@ _SHARES: list[Rule] = [
         _saying("the agent {act} in {bound} {size} % of {all}episodes"),
     ),
     (
-        rf"^(?:there (?:is|are) |the agent {_HAS} )?{_LIMIT} {_NOUN}(?: {_OCCUR})? (?:in|per|over|across|out of)(?: every)? "
+        rf"^(?:there (?:is|are) |the agent {_HAS} )?{_LIMIT} {_NOUN}(?: {_OCCUR})? (?:in|per|over|across|out of)"
+        rf"(?: every)? "
         rf"(?P<whole>{NUMBER}) episodes$",
         _of_episodes,
     ),
@@ -244,7 +259,8 @@ _COUNTS: list[Rule] = [
         r"there are at most \g<size> \g<noun>",
     ),
     (
-        rf"(?:^|there (?:is|are) |the agent {_HAS} ){_LIMIT} {_NOUN}(?: {_OCCUR}| (?:is|are) (?:made|performed|allowed))?",
+        rf"(?:^|there (?:is|are) |the agent {_HAS} ){_LIMIT} {_NOUN}(?: {_OCCUR}| (?:is|are) (?:made|performed"
+        rf"|allowed))?",
         _saying("the agent {act} {bound} {size} times"),
     ),
     (
@@ -275,13 +291,16 @@ _NONE: list[Rule] = [
     ),
     (rf"the agent {DENIAL} {_HAS} {_SOME}", _saying("the agent does not {act}")),
     (
-        rf"^{_SOME} (?:{DENIAL} {_OCCUR}|(?:is|are) (?:avoided|prevented|forbidden|prohibited|(?:not|never) (?:allowed|permitted)))",
+        rf"^{_SOME} (?:{DENIAL} {_OCCUR}|(?:is|are) (?:avoided|prevented|forbidden|prohibited|(?:not|never) "
+        rf"(?:allowed|permitted)))",
         _saying("the agent does not {act}"),
     ),
     (rf"the agent (?:avoids|prevents) {_SOME}", _saying("the agent does not {act}")),
     (
-        rf"^(?:(?:the|each|every|all) (?:episodes?|scenario|simulation|test|drive) (?:{_ENDS}|completes?|(?:is|are) completed)"
-        rf"|the agent (?:(?:completes|finishes) (?:the|each|every|all|its) (?:episodes?|drive|scenario|simulation|test|trip|journey)|drives|gets through)) (?:without|with no) {_SOME}",
+        rf"^(?:(?:the|each|every|all) (?:episodes?|scenario|simulation|test|drive) (?:{_ENDS}|completes?|(?:is|are) "
+        rf"completed)"
+        rf"|the agent (?:(?:completes|finishes) (?:the|each|every|all|its) (?:episodes?|drive|scenario|simulation"
+        rf"|test|trip|journey)|drives|gets through)) (?:without|with no) {_SOME}",
         _saying("the agent does not {act}"),
     ),
     (rf"^no episodes? (?:{_ENDS} (?:in|with)|{doing('have contain')}) {_SOME}", _saying("the agent does not {act}")),

@@ -11,7 +11,10 @@ from roadworthy.language.setup_text import plain
 from roadworthy.language.words import MAX_STEP_CHARACTERS
 from roadworthy.monitoring.vocabulary import Kind, facts_of
 
-_IF = r"(?:if|when|while|whenever|after|once|as soon as|every time|each time|in case of|in the event of|in the event that|following)"
+_IF = (
+    r"(?:if|when|while|whenever|after|once|as soon as|every time|each time|in case of|in the event of|in the event "
+    r"that|following)"
+)
 _LEADING = re.compile(rf"{_IF} (.+)", re.IGNORECASE)
 _TRAILING = re.compile(rf" {_IF} | of (?=(?:an?|any|each|every|the) )", re.IGNORECASE)
 _SUBJECT = re.compile(r",? (?:then )?(?=(?:the|it|its|ego|agent|no|there) )|, (?:then )?| then ", re.IGNORECASE)

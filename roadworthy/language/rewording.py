@@ -1,6 +1,6 @@
 """From a step in the engineer's own words to the same step in those of the grammar.
 
-The rules only move and replace words. The grammar must still read all that is left, so what they do not know is refused.
+The rules only move and replace words. The grammar must read all that is left, so what they do not know is refused.
 """
 
 import re

@@ -22,33 +22,48 @@ _KINDS = {
     "racetrack": "race ?track",
 }
 _OTHERS = "(?:(?:other|surrounding|background|traffic|npc) )?vehicles?"
-_BUSY = "(?:(?:light|medium|moderate|normal|dense|heavy|busy|congested)(?= .*density| traffic (?:of|with) #) )?"  # the number that follows says how
+_BUSY = (
+    "(?:(?:light|medium|moderate|normal|dense|heavy|busy|congested|rush-hour)(?= .*density| traffic "
+    "(?:of|with) #) )?"
+)  # the number that follows says how
 _RUN = "(?:episode|simulation|scenario|run|test|drive)"
 _TRIES = "(?:(?:test|simulated|random|randomi[sz]ed|independent|simulation) )?(?:episodes|runs)"
 _THE_ROAD = (
-    r"(?:(?:the road is |there is |the agent (?:is |drives |is driving |travels |is travell?ing |operates )(?:on|along) |on )?"
+    r"(?:(?:the road is |there is |the agent (?:is |drives |is driving |travels |is travell?ing |operates )"
+    r"(?:on|along) |on )?"
     rf"(?:an?|the) )?(?:straight )?{_BUSY}"
 )
-_ARRIVING = "the agent (?:approaches|is approaching|enters|is entering|is (?:at|in)|(?:drives|is driving) (?:through|in)) (?:an?|the) "
+_ARRIVING = (
+    "the agent (?:approaches|is approaching|enters|is entering|is (?:at|in)|(?:drives|is driving) (?:through"
+    "|in)) (?:an?|the) "
+)
 _CLAUSES = {
     "road": rf"{_THE_ROAD}{_ROAD}",
-    "lanes_count": rf"{_THE_ROAD}{_A} lane(?: straight)? {_ROAD}|(?:there (?:are|is) |the {_ROAD} is with |a )?{_A} lanes?(?: wide| (?:in each|per) direction)?"
+    "lanes_count": rf"{_THE_ROAD}{_A} lane(?: straight)? {_ROAD}|(?:there (?:are|is) |the {_ROAD} (?:is with"
+    rf"|consists of) |a )?{_A} lanes?(?: wide| (?:in each|per) direction)?"
     rf"|(?:the )?(?:number of lanes|lane count|lanes) is {_A}|the {_ROAD} is {_A} lanes wide",
-    "vehicles_count": rf"(?:there (?:are|is) )?{_A} {_OTHERS}(?: are)?(?: present| on the {_ROAD}| in traffic| around (?:the agent|it)| nearby)?"
-    rf"|(?:the )?(?:number of {_OTHERS}|vehicle count) is {_A}|(?:the )?traffic (?:consists of|has) {_A} {_OTHERS}|{_BUSY}traffic (?:of|with) {_A} {_OTHERS}",
-    "empty": rf"(?:the agent (?:is |drives |is driving )on )?an empty {_ROAD}|(?:the {_ROAD} )?is empty|no other vehicles"
+    "vehicles_count": rf"(?:there (?:are|is) )?{_A} {_OTHERS}(?: are)?(?: present| on the {_ROAD}| in traffic"
+    rf"| around (?:the agent|it)| nearby)?"
+    rf"|(?:the )?(?:number of {_OTHERS}|vehicle count) is {_A}|(?:the )?traffic (?:consists of|has) {_A} {_OTHERS}"
+    rf"|{_BUSY}traffic (?:of|with) {_A} {_OTHERS}",
+    "empty": rf"(?:the agent (?:is |drives |is driving )on )?an empty {_ROAD}|(?:the {_ROAD} )?is empty|no other "
+    rf"vehicles"
     rf"|there are no other vehicles(?: on the {_ROAD})?|(?:there is )?no traffic|the agent is alone on the {_ROAD}"
     rf"|without(?: other)? (?:traffic|vehicles)",
-    "vehicles_density": rf"(?:the |a )?(?:traffic |vehicles? )?density(?: of (?:the )?traffic| factor)? (?:is |of )?{_A}"
+    "vehicles_density": rf"(?:the |a )?(?:traffic |vehicles? )?density(?: of (?:the )?traffic| factor)? (?:is |of "
+    rf"|equal to )?{_A}"
     rf"|{_BUSY}traffic (?:with |at |of )?(?:a )?density(?: of)? {_A}"
-    rf"|the agent (?:drives|is driving|is) in {_BUSY}traffic (?:with|at|of) (?:a )?density(?: of)? {_A}"
-    rf"|(?:the )?traffic (?:has|is {_BUSY}(?:with|at)) a density of {_A}",
-    "episodes": rf"(?:(?:we|i) (?:run|simulate)(?: the agent for)?|the (?:agent|simulation|test) (?:drives|runs|completes|is (?:run|tested|evaluated|simulated))"
-    rf"(?: for| over| on| in| across)?|over|across) (#\S+) {_TRIES}|(#\S+) {_TRIES} (?:are|have been) (?:run|simulated|driven|executed)"
+    rf"|the agent (?:drives|is driving|operates|is) in {_BUSY}traffic (?:with|at|of) (?:a )?density(?: of)? {_A}"
+    rf"|(?:the )?traffic (?:has|is {_BUSY}(?:with|at)) (?:a )?density(?: of)? {_A}",
+    "episodes": rf"(?:(?:we|i) (?:run|simulate)(?: the agent for)?|the (?:agent|simulation|test) (?:drives|runs"
+    rf"|completes|is (?:run|tested|evaluated|simulated))"
+    rf"(?: for| over| on| in| across)?|over|across) (#\S+) {_TRIES}|(#\S+) {_TRIES} (?:are|have been) (?:run"
+    rf"|simulated|driven|executed)"
     rf"|the number of episodes is (#\S+)|(#\S+) {_TRIES}(?= \S)|(#\S+) (?!episodes){_TRIES}",
     "duration": rf"(?:(?:the |each |an? |every )?{_RUN}s? (?:lasts?(?: for)?|lasting|runs? for|of)|the agent drives for"
     rf"|(?:the |an? )?(?:{_RUN} (?:duration|length)|duration(?: of (?:the|each|an) {_RUN})?) (?:is|of)) {_A}"
-    rf"|(?:the |each |every )?{_RUN}s? (?:is|are) {_A} long|an? {_A} {_RUN}|(#\S+ (?:s|seconds)) each|for (#\S+ (?:s|seconds|minutes?))",
+    rf"|(?:the |each |every )?{_RUN}s? (?:is|are) {_A} long|an? {_A} {_RUN}|(#\S+ (?:s|seconds)) each"
+    rf"|for (#\S+ (?:s|seconds|minutes?))",
 }
 
 

@@ -70,7 +70,9 @@ class Scenario:
     text: ScenarioText
     constraint: Constraint = Constraint(ALWAYS, ALWAYS, ())  # noqa: RUF009 (it is frozen)
     trigger_steps: list[StepText] = field(default_factory=list)  # the Givens and Whens that set nothing up
-    then_steps: list[StepText] = field(default_factory=list)  # one for each of the constraint's Thens; two can share a line
+    then_steps: list[StepText] = field(
+        default_factory=list
+    )  # one for each of the constraint's Thens; two can share a line
     setup: dict[tuple[str, str], Stated] = field(default_factory=dict)  # by topic and name
     problems: list[RoadworthyError] = field(default_factory=list)
     meaning: list[str] = field(

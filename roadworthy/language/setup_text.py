@@ -32,7 +32,7 @@ _WORDINGS = [
     (re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to)
     for pattern, to in (
         (r"(?:with)?in the range(?: of| from)?", "from"),
-        (rf"(?:that |which )(?:ranges|varies)(?= from| between)|(?:ranging|varying|anywhere)(?= from| between)", ""),
+        (r"(?:that |which )(?:ranges|varies)(?= from| between)|(?:ranging|varying|anywhere)(?= from| between)", ""),
         (rf"{_VARIES}{_EVENLY}(?= from | between )", "is"),
         (r"is set (?:to|at)|equals|is equal to|is fixed at|(?<!t )=|:(?= #)", "is"),
         (r"(?:exactly|only|just)(?= #)", ""),

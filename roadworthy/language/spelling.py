@@ -26,7 +26,8 @@ _VEHICLE = "(?:vehicle|car)"
 _ROLES = rf"ego(?:-vehicle)?|agent|leader|follower|(?:lead|leading|preceding|front|rear|host|subject) {_VEHICLE}"
 _NOUNS = (
     rf"{MEASURES}|{EXTREMES}|thw|time-to-collision|longitudinal|velocity|following distance|rss|number|probability"
-    rf"|(?:collision|crash|accident|success|at-fault collision) (?:rate|probability)|{_VEHICLE} (?:ahead|in front|behind)"
+    rf"|(?:collision|crash|accident|success|at-fault collision) (?:rate|probability)|{_VEHICLE} (?:ahead"
+    rf"|in front|behind)"
 )
 _OWNED = rf"(?:{EXTREMES}|{MEASURES}|top|braking|collision rate|success rate)"
 _NO_LIMIT = rf"(?! {AMOUNT}| than | the speed| the rss)"  # "or above 30 m/s" starts another comparison
@@ -46,13 +47,15 @@ def _from_the_start(match: re.Match[str]) -> str:
 
 def _at_first(match: re.Match[str]) -> str:
     """Without a denial, it could mean once in that time."""
-    is_denied = re.search(r"\b(?:no|not|never)\b", match.string) and not re.search("%| and | or |except|times", match.string)
+    is_denied = re.search(r"\b(?:no|not|never)\b", match.string) and not re.search(
+        "%| and | or |except|times", match.string
+    )
     return f"while the time since the start is at most {match[1]}" if is_denied else match[0]
 
 
 def _whose(_: re.Match[str]) -> str:
     raise RoadworthyError(
-        '"its" could be the agent\'s or the other vehicle\'s. Write "the agent\'s" or "the leader\'s".'
+        "This could be the agent's or the other vehicle's. Write \"the agent's\" or \"the leader's\"."
     )
 
 
@@ -81,7 +84,8 @@ _SIGNS: list[Rule] = [
 _ARTICLES: list[Rule] = [
     (rf"{CLAUSE}({_ROLES}|{_NOUNS})(?! (?:occurs?|of {NUMBER}))", r"the \1"),
     (
-        rf"(to|of|with|from|behind|than|hits?|into|between|and|when|if) ({_ROLES}|{_VEHICLE} (?:ahead|in front)|lane cent(?:re|er))",
+        rf"(to|of|with|from|behind|than|hits?|into|between|and|when|if) ({_ROLES}|{_VEHICLE} (?:ahead|in front)"
+        rf"|lane cent(?:re|er))",
         r"\1 the \2",
     ),
     (r"(exceeds?|than|above|below|under|obeys?|respects?|keeps?|maintains?) (speed limit|rss)", r"\1 the \2"),
@@ -104,7 +108,8 @@ _OWNERS: list[Rule] = [
     (r"(makes?|has|have|causes?) (?:crash|accident|collision)$", r"\1 a collision"),
     (r"(?:crash|accident|collision)[- ]free|free (?:of|from) collisions", "collision-free"),
     (
-        rf"({NUMBER}|the|all|every|each|any|a|per|of|no|collision-free|successful) (?:test |simulation |simulated )?run(s?)",
+        rf"({NUMBER}|the|all|every|each|any|a|per|of|no|collision-free|successful) (?:test |simulation |simulated "
+        rf")?run(s?)",
         r"\1 episode\2",
     ),
     (r"(a|any|no) (?:lead|leading|preceding) vehicle(?: ahead)?|(a|no) leader", r"\1\2 vehicle ahead"),
@@ -123,7 +128,8 @@ _OWNERS: list[Rule] = [
 _QUANTITIES: list[Rule] = [
     (
         rf"(gap|distance|headway|ttc|time to collision|clearance|(?:closing|relative) speed) "
-        rf"(?:from|with|towards?|between the agent and|between itself and|with respect to|relative to) ({NEIGHBOUR}|(?:any|all|the nearest"
+        rf"(?:from|with|towards?|between the agent and|between itself and|with respect to|relative to) ({NEIGHBOUR}"
+        rf"|(?:any|all|the nearest"
         r"|other|another) [a-z ]*?vehicles?)",
         r"\1 to \2",
     ),
@@ -155,7 +161,8 @@ _QUANTITIES: list[Rule] = [
     (r"absolute (lateral \S+|jerk|deceleration)", r"\1"),
     (r"(cuts?|cutting) ahead", r"\1 in"),
     (
-        r"(?:an?|the) (?:minimum )?(?:safe|safety) (?:longitudinal )?(?:distance|gap) (?:as )?(?:defined|required|given|specified|prescribed) (?:by|in) (?:the )?rss(?: model)?",
+        r"(?:an?|the) (?:minimum )?(?:safe|safety) (?:longitudinal )?(?:distance|gap) (?:as )?(?:defined|required"
+        r"|given|specified|prescribed) (?:by|in) (?:the )?rss(?: model)?",
         "the rss safe distance",
     ),
     (
@@ -163,12 +170,14 @@ _QUANTITIES: list[Rule] = [
         "the rss safe distance",
     ),
     (
-        r"the rss(?: model| rule| envelope| safety envelope| constraint| safety margin)?(?! [a-z]+ distance| safe| response| acc| mini| maxi| violation)",
+        r"the rss(?: model| rule| envelope| safety envelope| constraint| safety margin)?(?! [a-z]+ distance| safe"
+        r"| response| acc| mini| maxi| violation)",
         "the rss safe distance",
     ),
     (r"rate of change of (?:the |its )?((?:lateral )?)acceleration", r"\1jerk"),
     (r"(.*speed .*) the limit", r"\1 the speed limit"),
     (r"the new (?:follower|following vehicle)", "the vehicle behind in the target lane"),
+    (r"a lane change is (?:in progress|ongoing|under way|underway)", "the agent is changing lane"),
     (r"the new (?:leader|lead vehicle)", "the vehicle ahead in the target lane"),
     (r"(the (?:delta-v|impact speed)) (?:in|of|at|during) (?:a|every|each|the) collision", r"\1"),
     (r"(stays?|remains?|keeps?) in lane(?! \d)", r"\1 in its lane"),
@@ -177,7 +186,8 @@ _QUANTITIES: list[Rule] = [
 ]
 _LIMITS: list[Rule] = [
     (
-        rf"(?<!not )(?<!is )(?<!without )(?<!avoid )(?<!avoids )(?<!from )(?<!be )(?<!no )(?<=\S )(?:of )?exceeding(?= {NUMBER})",
+        rf"(?<!not )(?<!is )(?<!without )(?<!avoid )(?<!avoids )(?<!from )(?<!be )(?<!no )(?<=\S )"
+        rf"(?:of )?exceeding(?= {NUMBER})",
         "more than",
     ),
     (rf"(?:that|which) exceeds(?= {NUMBER})", "more than"),
@@ -185,7 +195,8 @@ _LIMITS: list[Rule] = [
     (r"(?:suddenly|abruptly) ((?:brakes|decelerates) .*\d.*|cuts in)", r"\1"),
     (r"(brakes|decelerates) (?:suddenly|abruptly|hard|sharply|heavily)(?= (?:at|with|by) .*\d)", r"\1"),
     (
-        r"(?:immediately|at once|straight away|right away|without delay)(?= *$| brakes?| starts?| slows?| decelerates?)",
+        r"(?:immediately|at once|straight away|right away|without delay)(?= *$| brakes?| starts?| slows?"
+        r"| decelerates?)",
         "",
     ),
     (r"(?<!is )(?<!be )(?<!does )not (more|less) than", lambda m: "at most" if m[1] == "more" else "at least"),
@@ -195,19 +206,26 @@ _LIMITS: list[Rule] = [
         rf"(?<!for )({AMOUNT}|{_COUNTED}|once|twice) (?:or less|at most|maximum(?=$))(?! {NUMBER}| once| twice)",
         r"at most \1",
     ),
-    (rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|minimum(?=$))(?! {NUMBER}| once| twice)", r"at least \1"),
+    (
+        rf"(?<!for )({AMOUNT}|{NUMBER} %) (?:or more|at least|at the least|minimum(?=$))(?! {NUMBER}| once| twice)",
+        r"at least \1",
+    ),
     (rf"strictly ({BOUND})", r"\1"),
     (rf"for ({TIME}) (?:at most|or less|maximum)", r"for at most \1"),
-    (rf"({NUMBER} % of (?:all |the )?(?:episodes|time)) or (more|less)", lambda m: f"at {'least' if m[2] == 'more' else 'most'} {m[1]}"),
+    (
+        rf"({NUMBER} % of (?:all |the )?(?:episodes|time)) or (more|less)",
+        lambda m: f"at {'least' if m[2] == 'more' else 'most'} {m[1]}",
+    ),
     (rf"({BOUND}) an? ({AMOUNT}) ({MEASURES})$", r"a \3 \1 \2"),
-    (rf"(within {TIME}) (?:of|after|from) the (?:start|beginning)(?: of the episode)?", _from_the_start),
     (rf"(?:for|during|in) the first ({TIME})(?: of the episode)?$", _at_first),
     (r"(the (?:impact speed|delta-v)) if any", r"\1"),
-    (r"gets (down|up) to", lambda m: "drops to" if m[1] == "down" else "rises to"),
+    (r"(?:gets|goes|comes) down to", "drops to"),
+    (r"the remaining (gap|distance)", r"the \1"),
+    (r"(.+) 0 times(?: per episode)?$", r"not ( \1 )"),
     (r"(attain|achieve)(s?)(?= a speed| \d)", lambda m: "reaches" if m[2] else "reach"),
     (r"(make|makes) it to", lambda m: "reaches" if m[1] == "makes" else "reach"),
     (r"(arrives?) there", r"\1"),
-    (r"(stay|hang|keep|drop)(s?) back(?= at least| more than)", r"follow\2 at"),
+    (r"(stay|hang|keep)(s?) back(?= at least| more than)", r"follow\2 at"),
     (r"(crawl|creep)(s?)(?: along)?(?= at| below| under)", r"drive\2"),
     (rf"doing(?= (?:(?:{BOUND}|between {NUMBER} and) )?{SPEED})", "driving at"),
     (rf"(the speed .*) that of ({NEIGHBOUR})", r"\1 the speed of \2"),
@@ -226,7 +244,8 @@ _LIMITS: list[Rule] = [
     (r"(is|be|stays?|remains?|takes?|lasts?) longer than", r"\1 more than"),
     (rf"(?:between|(?:with)?in the range(?: of)?|within) ({NUMBER}) -({NUMBER})", r"between \1 and \2"),
     (
-        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= (?:{NUMBER}|{SPEED}|{ACCELERATION}) (?:and|to) {NUMBER})) "
+        rf"(?:(?:with)?in the range(?: of| from| between)?|between|within(?= (?:{NUMBER}|{SPEED}|{ACCELERATION}) "
+        rf"(?:and|to) {NUMBER})) "
         rf"({AMOUNT}|{NUMBER}) (?:to|and) ({AMOUNT})",
         r"between \1 and \2",
     ),
@@ -235,6 +254,7 @@ _LIMITS: list[Rule] = [
         rf"({TIME})",
         _within,
     ),
+    (rf"(within {TIME}) (?:of|after|from) the (?:start|beginning)(?: of the episode)?$", _from_the_start),
     (rf"(?:during|over|in) the (?:next|following) ({TIME})(?= *$)", r"in the next \1"),
     (
         rf"(for|within) the (?:following|subsequent) ({TIME})|(for) an?(?:other| further) ({TIME})",

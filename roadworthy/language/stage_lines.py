@@ -13,13 +13,23 @@ from roadworthy.language.setup_text import AMOUNT, clauses, unmarked
 from roadworthy.language.staging import read_conduct, read_lanes, read_speeds, read_stage_span
 
 _A = f"({AMOUNT})"
-_MOVING = r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches|closing(?: in)?|closes in|overtaking|overtakes|passing)"
-APART = r"(?:(?:at|with) an?(?: initial| constant)? (?:distance|gap|time gap|time headway|headway) of|by|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
-_AT_SPEED = rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? {_A}(?: speed)?"
+_MOVING = (
+    r"(?:driving|drives|travell?ing|travels|moving|moves|cruising|cruises|going|approaching|approaches"
+    r"|closing(?: in)?|closes in|overtaking|overtakes|passing)"
+)
+APART = (
+    r"(?:(?:at|with) an?(?: initial| constant)? (?:distance|gap|time gap|time headway|headway) of|by"
+    r"|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
+)
+_AT_SPEED = (
+    rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? "
+    rf"{_A}(?: speed)?"
+)
 JOINTS = "and|is|that|which|then|suddenly|abruptly|initially|located|positioned|placed"
 
 _START = {
-    "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|approaches|approaching|starts(?: off| out)?|begins|going)|is(?: initially)?",
+    "verb": r"(?:is )?(?:initially )?(?:driving|drives|travell?ing|travels|moving|cruising|cruises|approaches"
+    r"|approaching|starts(?: off| out)?|sets off|begins|going)|is(?: initially)?",
     "speed": rf"(?:is (?=going|doing))?{_AT_SPEED}",
     "lane": rf"(?:in|on) lane {_A}",
     "side": r"(?:in|on) the (left|right|middle|centre|center)(?:-?most|-hand)? lane",
@@ -76,25 +86,30 @@ CLAUSES = {
     "lane": rf"(?:in|on) lane {_A}",
     "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its(?: own)?|the current|our) lane(?: as the agent)?"
     r"|block(?:s|ing) the (?:agent(?:'s)? )?lane",
-    "side": r"(?:in|on) the (?:adjacent |next |neighbou?ring )?(left|right|middle|centre|center)(?:-hand| adjacent)? lane"
+    "side": r"(?:in|on) the (?:adjacent |next |neighbou?ring )?(left|right|middle|centre|center)(?:-hand"
+    r"| adjacent)? lane"
     rf"|(?:in the (?:adjacent |next )?lane |#1 lane )?(?:to|on) (?:the|its|the agent's) (left|right){_OF_AGENT}",
     "adjacent": r"in (?:the|an) (?:adjacent|next|neighbou?ring) lane",
     "speed": _AT_SPEED,
     "slower": rf"(?:at )?{_A} slower(?: than the agent)?",
     "faster": rf"(?:at )?{_A} faster(?: than the agent)?",
     "same": r"at (?:the same speed(?: as the agent)?|the agent's speed)",
-    "stands": rf"stands(?: still)?|standing still|at a standstill|(?:has )?(?:{'|'.join(STANDING)})",
-    "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? (?:constant|steady) speed|(?:holds|keeps|maintains) a constant speed",
+    "stands": rf"stands(?: still)?|standing still|at a standstill|at rest|(?:has )?(?:{'|'.join(STANDING)})",
+    "holds": r"(?:holds|keeps|holding|keeping|maintains)(?: its)? speed|at(?: a)? (?:constant|steady) speed"
+    r"|(?:holds|keeps|maintains) a constant speed",
     "normal": r"(?:drives|driving) normally",
-    "brakes": rf"(?:brakes|braking|decelerates|decelerating|slows down|slams on (?:the|its) brakes|applies (?:the|its) brakes|(?:starts|begins) (?:braking|to brake|to decelerate)"
+    "brakes": rf"(?:brakes|braking|decelerates|decelerating|slows down|slams on (?:the|its) brakes|applies (?:the"
+    rf"|its) brakes|(?:starts|begins) (?:braking|to brake|to decelerate)"
     r"|(?:performs|makes|does) (?:an? )?emergency (?:stop|braking|brake))(?: hard| suddenly| sharply| abruptly)?"
     rf"({TIMING}(?: to a (?:stop|standstill))?{TIMING})",
     "cuts in": r"(?:(?:cuts|cutting) in(?:(?: in)? front of the agent| ahead of the agent)?|performs a cut-in"
-    r"|(?:cuts|cutting|changes|changing|merges|merging|moves|swerves|pulls)(?: lanes?)? (?:in)?to (?:the agent(?:'s)?|our) lane)"
+    r"|(?:cuts|cutting|changes|changing|merges|merging|moves|swerves|pulls)(?: lanes?)? (?:in)?to "
+    r"(?:the agent(?:'s)?|our) lane)"
     rf"({_FROM}{TIMING}{_FROM})",
     "from": r"from the (left|right)(?: lane)?",
     "time": f"after {_A}",
-    "cuts out": rf"(?:(?:cuts|cutting|swerves) out|leaves the lane|changes lanes?(?= to the (?:left|right)))((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
+    "cuts out": rf"(?:(?:cuts|cutting|swerves) out|leaves the lane|changes lanes?(?= to the (?:left|right)))"
+    rf"((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
 }
 _LENGTH = r"((?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet))(?!\S)(?! per)"
 SPACING = r"(?:(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet|s|seconds?))(?!\S)(?! per)"
@@ -103,7 +118,8 @@ _VEHICLE_WORDINGS = (
     (r"^(?:a|the) (?:follower|following vehicle) ", "a following vehicle "),
     (rf"^(an? (?:\S+ )?vehicle) ({_SPEED})", r"\1 at \2"),
     (
-        rf"^((?:there is )?an? (?:(?:\S+ )?obstacle|(?:{'|'.join(STANDING)}) vehicle)(?: is)?) {APART} {_LENGTH}(?!.*(?:ahead|in front|behind|junction))",
+        rf"^((?:there is )?an? (?:(?:\S+ )?obstacle|(?:{'|'.join(STANDING)}) vehicle)(?: is)?) {APART} "
+        rf"{_LENGTH}(?!.*(?:ahead|in front|behind|junction))",
         r"\1 \2 ahead",
     ),
     (rf"^(a following vehicle(?:(?! behind).)*) {APART} ({SPACING})(?! behind)", r"\1 \2 behind"),
@@ -119,12 +135,17 @@ _VEHICLE_WORDINGS = (
         "to a stop",
     ),
     (
-        rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {APART} ({SPACING})(?! ahead| in front)",
+        rf"^((?:.* (?:lead|leading|preceding) vehicle|the vehicle ahead)(?:(?! ahead| in front).)*) {APART} "
+        rf"({SPACING})(?! ahead| in front)",
         r"\1 \2 ahead",
     ),
     (rf"^(the vehicle ahead is|.* (?:lead|leading) vehicle(?: is)?) {_LENGTH} away", r"\1 \2 ahead"),
     (rf"^((?:(?! behind).)*) {_LENGTH} (?:(?:down|up) the road|further on|downstream)", r"\1 \2 ahead"),
-    (rf"(vehicle(?: is)?) (ahead|behind)((?: (?!#\S+ m )\S+)+?) {APART} {_LENGTH}(?! ahead| behind)", r"\1\3 \4 \2"),
+    (
+        rf"(vehicle(?: is)?) (ahead|behind)(?: of the agent)?((?: (?!#\S+ m )\S+)+?) {APART} {_LENGTH}(?! ahead"
+        rf"| behind)",
+        r"\1\3 \4 \2",
+    ),
 )
 CONDUCTS = ("stands", "holds", "normal", "brakes", "cuts in", "cuts out")
 
@@ -165,6 +186,7 @@ def read_start_line(line: str) -> list[Choice] | None:
         "the agent starts at #0 m/s",
         line,
     )
+    line = re.sub(r"^the agent starts from (?=#\S+ \S+$)", "the agent starts at ", line)
     line = re.sub(
         r"^the agent (?:is|drives|is driving)(?= in the (?:middle|centre|center) lane)", "the agent starts", line
     )

@@ -9,6 +9,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.stage import Actor, Behaviour
 from roadworthy.language.choice import Choice
 from roadworthy.language.conditions import CUT_IN, LEADER_BRAKES
+from roadworthy.language.fault_steps import TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.stage_lines import VehicleLine
 from roadworthy.language.texts import StepText
@@ -27,7 +28,9 @@ def with_setup_given(steps: Sequence[StepText], grammar: Grammar) -> list[StepTe
     done: list[StepText] = []
     for step in steps:
         choices = _set_up_by(step, grammar)
-        if not choices or any(one.topic in ("stage", "agent", "shield") for one in choices):
+        if not choices or any(
+            one.topic in ("stage", "agent", "shield") or one.name == TRAFFIC_BEHIND for one in choices
+        ):
             done.append(step)
             continue
         given, acts = replace(step, clause="given"), [act for one in choices if (act := _act(one))]

@@ -50,10 +50,12 @@ NAMES = {
         "its lane centre, its lane center, the middle of the lane, the middle of its lane"
     ),
     "the road": _each(
-        "the roadway, the carriageway, the drivable area, the driveable area, the road surface, the drivable surface, the driveable surface, the drivable road, the paved road"
+        "the roadway, the carriageway, the drivable area, the driveable area, the road surface, "
+        "the drivable surface, the driveable surface, the drivable road, the paved road"
     ),
     "the road boundaries": _each(
-        "the road boundary, the road edge, the road edges, the edge of the road, the boundaries of the road, the road limits"
+        "the road boundary, the road edge, the road edges, the edge of the road, the boundaries of the road, "
+        "the road limits"
     ),
     "speed": _each("velocity, longitudinal speed, longitudinal velocity, driving speed, forward speed"),
     "closing speed": _each("approach speed, closing rate, approaching speed"),
@@ -85,12 +87,14 @@ NAMES = {
     "of episodes": _each("of runs, of scenarios, of the scenarios, of tests, of the tests, of attempts"),
     "per episode": _each("per run, per trip, during an episode, in a single episode"),
     "at most": _each(
-        "no more than, less than or equal to, lower than or equal to, at or below, at or under, equal to or below, below or equal to, equal or less than, equal to or less than, "
+        "no more than, less than or equal to, lower than or equal to, at or below, at or under, equal to or below, "
+        "below or equal to, equal or less than, equal to or less than, "
         "no greater than, no higher than, no larger than, no faster than, no harder than, no longer than, up to, "
         "a maximum of, limited to, limited to at most, capped at, at maximum, at the most"
     ),
     "at least": _each(
-        "no less than, greater than or equal to, more than or equal to, higher than or equal to, at or above, at or over, equal to or above, above or equal to, equal to or more than, "
+        "no less than, greater than or equal to, more than or equal to, higher than or equal to, at or above, "
+        "at or over, equal to or above, above or equal to, equal to or more than, "
         "equal to or greater than, no lower than, no shorter than, no smaller than, no slower than, no fewer than, "
         "a minimum of, at minimum"
     ),
@@ -130,6 +134,7 @@ HAPPENINGS = {
     ),
     "collides side by side": _each("side collision, lateral collision, sideswipe, side-swipe"),
     "changes lane": ("lane change",),
+    "passes on the right": _each("overtake on the right, right-side overtake, right-side overtaking, undertaking"),
     "leaves the road": _each("road departure, off-road event, off-road excursion, road exit, off-road"),
 }
 
@@ -205,7 +210,12 @@ PREDICATES = {
     ),
     "the agent causes a collision": _each(
         "cause collisions, be at fault, be at fault in a collision, be at fault for a collision, "
-        "be responsible for a collision, be to blame for a collision, be to blame, be held responsible for a collision, be held responsible, be found at fault, be found to be at fault, be the 1 at fault, be the at-fault party, be the guilty party, be liable, bear responsibility for a collision, bear the blame for a collision, be found at fault for a collision, be deemed at fault, be blamed, be the cause of collisions, be responsible, be responsible for it, be at fault for it, be to blame for it, be blamed for a collision, "
+        "be responsible for a collision, be to blame for a collision, be to blame, "
+        "be held responsible for a collision, be held responsible, be found at fault, be found to be at fault, "
+        "be the 1 at fault, be the at-fault party, be the guilty party, be liable, "
+        "bear responsibility for a collision, bear the blame for a collision, be found at fault for a collision, "
+        "be deemed at fault, be blamed, be the cause of collisions, be responsible, be responsible for it, "
+        "be at fault for it, be to blame for it, be blamed for a collision, "
         "cause any collisions, be the cause of a collision, be at fault for collisions, be responsible for collisions, "
         "be at fault in collisions, be responsible for any collisions, be at fault for any collisions, "
         "be liable for a collision, be the at-fault party in a collision, provoke a collision"
@@ -225,7 +235,8 @@ PREDICATES = {
     ),
     "the agent leaves the road": _each(
         "go off the road, drive off the road, run off the road, go off-road, drive off-road, be off the road, "
-        "be off-road, depart from the road, depart the road, veer off the road, go offroad, drive outside the road, drive outside of the road, go outside the road, "
+        "be off-road, depart from the road, depart the road, veer off the road, go offroad, drive outside the road, "
+        "drive outside of the road, go outside the road, "
         "go out of the road, cross the road boundaries, go beyond the road boundaries, exit the road, "
         "leave the road boundaries"
     ),
@@ -243,7 +254,8 @@ PREDICATES = {
     ),
     "the agent brakes": _each(
         "slow down, decelerate, start braking, begin braking, start to brake, begin to brake, be braking, reduce "
-        "its speed, reduce speed, apply the brakes, apply the brake, apply braking, initiate braking, react by braking, "
+        "its speed, reduce speed, apply the brakes, apply the brake, apply braking, initiate braking, "
+        "react by braking, "
         "respond by braking, start decelerating, begin decelerating, start to decelerate, begin to decelerate, "
         "start slowing down, start to slow down, begin to slow down, hit the brakes"
     ),
@@ -265,27 +277,36 @@ PREDICATES = {
         *(f"{verb} {what}" for verb in _MAKING for what in ("a lane change", "lane changes")),
     ),
     "the agent chooses to change lane": _each(
-        "attempt a lane change, attempt to change lane, attempt to change lanes, try to change lane, try to change lanes, decide to change lane, decide to change lanes, request a lane change"
+        "attempt a lane change, attempt to change lane, attempt to change lanes, try to change lane, "
+        "try to change lanes, decide to change lane, decide to change lanes, request a lane change"
     ),
     "the agent is changing lane": _each(
-        "leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, drift out of its lane, be between lanes, be between 2 lanes, straddle 2 lanes, straddle lanes, be in a lane change, be performing a lane change, be making a lane change, be executing a lane change"
+        "leave its lane, leave its own lane, depart from its lane, depart its lane, leave the lane, "
+        "drift out of its lane, be between lanes, be between 2 lanes, straddle 2 lanes, straddle lanes, "
+        "be in a lane change, be performing a lane change, be making a lane change, be executing a lane change"
     ),
     "the agent chooses to accelerate": _each("decide to accelerate, try to accelerate, attempt to accelerate"),
     "the agent chooses to brake": _each("decide to brake, decide to slow down"),
     "the agent changes lane left": _changing("left"),
     "the agent changes lane right": _changing("right"),
     "the agent is settled in its lane": _each(
-        "be in its lane, keep its lane, keep to its lane, keep to its own lane, keep its own lane, keep the lane, hold its lane, maintain its lane, be in the lane, be in a lane, be within the lane, be inside its lane, be within the lane boundaries, be within its lane boundaries, be within the lane markings, be within its lane, be in its own lane, be within its own lane, keep in its lane"
+        "be in its lane, keep its lane, keep to its lane, keep to its own lane, keep its own lane, keep the lane, "
+        "hold its lane, maintain its lane, be in the lane, be in a lane, be within the lane, be inside its lane, "
+        "be within the lane boundaries, be within its lane boundaries, be within the lane markings, "
+        "be within its lane, be in its own lane, be within its own lane, keep in its lane"
     ),
     "the agent is following a vehicle": _each(
         "be following another vehicle, be following the vehicle ahead, follow a vehicle, follow another vehicle, "
-        "follow the vehicle ahead, be following a vehicle ahead, follow a vehicle ahead, be following any vehicle, follow any vehicle, be in car-following mode, be car-following, be in vehicle-following mode"
+        "follow the vehicle ahead, be following a vehicle ahead, follow a vehicle ahead, be following any vehicle, "
+        "follow any vehicle, be in car-following mode, be car-following, be in vehicle-following mode"
     ),
     "the agent is in the rightmost lane": _each(
-        "drive in the rightmost lane, be driving in the rightmost lane, keep to the rightmost lane, use the rightmost lane, travel in the rightmost lane"
+        "drive in the rightmost lane, be driving in the rightmost lane, keep to the rightmost lane, "
+        "use the rightmost lane, travel in the rightmost lane"
     ),
     "the agent is in the leftmost lane": _each(
-        "drive in the leftmost lane, be driving in the leftmost lane, use the leftmost lane, occupy the leftmost lane, travel in the leftmost lane"
+        "drive in the leftmost lane, be driving in the leftmost lane, use the leftmost lane, "
+        "occupy the leftmost lane, travel in the leftmost lane"
     ),
     "the agent arrives": tuple(
         f"{verb} {goal}" for verb in ("reach", "arrive at", "get to", "arrive to") for goal in _GOALS
@@ -297,10 +318,15 @@ PREDICATES = {
         for what in ("obstacle", "stationary vehicle", "stopped vehicle", "standing vehicle")
     ),
     "the vehicle ahead brakes": _each(
-        "slow down, decelerate, be braking, start braking, start to brake, begin braking, begin to brake, apply the brakes, apply its brakes, start decelerating, slam on the brakes, hit the brakes, begin to decelerate, start to decelerate, reduce its speed, slow"
+        "slow down, decelerate, be braking, start braking, start to brake, begin braking, begin to brake, "
+        "apply the brakes, apply its brakes, start decelerating, slam on the brakes, hit the brakes, "
+        "begin to decelerate, start to decelerate, reduce its speed, slow"
     ),
     "a vehicle cuts in": _each(
-        "cut in ahead, cut into the agent's lane, merge ahead, enter the agent's lane, merge into the agent's lane, change into the agent's lane, move into the agent's lane, pull in ahead, cut into its lane, cut in ahead in its own lane, merge in ahead, merge in, change lane into the agent's lane, change lanes into the agent's lane, cut the agent off, cut off the agent, perform a cut-in"
+        "cut in ahead, cut into the agent's lane, merge ahead, enter the agent's lane, merge into the agent's lane, "
+        "change into the agent's lane, move into the agent's lane, pull in ahead, cut into its lane, "
+        "cut in ahead in its own lane, merge in ahead, merge in, change lane into the agent's lane, "
+        "change lanes into the agent's lane, cut the agent off, cut off the agent, perform a cut-in"
     ),
     "another vehicle is near": _each("be nearby, be close, be near the agent, be close to the agent"),
 }
@@ -311,6 +337,7 @@ OPPOSITES = {
     "the agent stops": _each("keep moving"),
     "the agent causes a collision": _each("bear no responsibility for a collision, bear no blame for a collision"),
     "the agent leaves the road": _each(
-        "stay on the road, remain on the road, keep to the road, be on the road, stay within the road, stay within the road boundaries, remain within the road, remain within the road boundaries, keep on the road"
+        "stay on the road, remain on the road, keep to the road, be on the road, stay within the road, "
+        "stay within the road boundaries, remain within the road, remain within the road boundaries, keep on the road"
     ),
 }

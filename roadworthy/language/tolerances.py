@@ -7,6 +7,7 @@ from roadworthy.core.constraint import (
     ROUNDING,
     AllOf,
     AnyOf,
+    Comparison,
     Condition,
     Exposure,
     Holds,
@@ -115,15 +116,17 @@ def _with_frequency(words: Words, then: Requirement, vocabulary: Vocabulary) -> 
         _check_short_span(words, times, then.condition, vocabulary, countable=False)
         return replace(then, tolerance=_rate(words, times))
     act = then.condition.condition if denied and isinstance(then.condition, Not) else then.condition
-    if not denied and (then.has_window or not is_event(act, vocabulary)):
+    is_stretch = isinstance(act, Comparison) and not vocabulary.quantities[act.quantity].at_impact
+    if not denied and (then.has_window or not (is_stretch or is_event(act, vocabulary))):
         raise RoadworthyError(
             '"at most once per ..." must follow an event, as in "the agent collides at most once per 1,000 km". '
             'After what must hold, write "except once per ...".'
         )
-    countable = is_event(act, vocabulary) and isinstance(act, Holds) and not vocabulary.facts[act.fact].collision
+    is_act = is_event(act, vocabulary) and isinstance(act, Holds) and not vocabulary.facts[act.fact].collision
+    countable = is_act or is_stretch
     if countable and denied and words.sees_amount(Dimension.TIME, "in"):
         raise _count_or_rate(words, " ".join(words.rest[1:]))
-    if not (countable and isinstance(act, Holds) and (seconds := _stretch(words))):
+    if not (countable and isinstance(act, Holds | Comparison) and (seconds := _stretch(words))):
         _check_short_span(words, times, act, vocabulary, countable=countable)
         return replace(then, condition=Not(act), tolerance=_rate(words, times))
     if not times.is_integer() or times < 1:
@@ -178,5 +181,5 @@ def _rate(words: Words, times: float) -> Tolerance:
     unit = words.look_up(UNITS)
     if unit is None or unit.dimension not in _DRIVEN or min(times, amount) <= 0:
         raise RoadworthyError('Write a tolerance like "except once per 1,000 km" or "except 3 times per 10 hours".')
-    words.accept("driven", "of driving")
+    words.accept("driven", "of driving", "of driving time")
     return Tolerance(_DRIVEN[unit.dimension], times / (amount * unit.size))

@@ -11,7 +11,8 @@ from roadworthy.language.rewording import reword
 _GAP = rf"((?:{LOWER}) {LENGTH})"
 _STOPS_SHORT = re.compile(
     r"the agent (?:stops|halts|pulls up|comes to (?:a \S+|rest)) "
-    rf"(?:{_GAP} (?:before|behind|short of|from|away from|to) {OBSTACLE}|with a gap of {_GAP}|with {_GAP} to spare)"
+    rf"(?:{_GAP} (?:before|behind|short of|from|away from|to) {OBSTACLE}|(?:before the obstacle )?with "
+    rf"(?:a gap of {_GAP}|{_GAP} to spare))"
 )
 _AVERAGE_BETWEEN = re.compile(rf"(the (?:average|mean) .+) {IS} between ({NUMBER})( \S+)? and (?={AMOUNT}$)(\S+) (\S+)")
 

@@ -15,8 +15,8 @@ _STEPS = {
     r"\b(?:ice|icy)\b": "Given the road friction is 0.1",
     r"\b(?:fog|foggy|(?:poor|low) visibility)\b": "Given a sensor range of 50 m",
     r"\bspeed.* off by": "Given a speed error of 0.5 m/s",
-    r"\bnoisy\b| off by": "Given a position error of 0.5 m",
-    r"\b(?:ghost|phantom)": "Given a ghost vehicle appears once per 60 s, for 1 s",
+    r"\bnoisy\b| (?:off|wrong) by": "Given a position error of 0.5 m",
+    r"\b(?:ghost|phantom|false.positive)": "Given a ghost vehicle appears once per 60 s, for 1 s",
     r"\b(?:median|percentile)\b": "Then the time headway is at least 1 s 95% of the time",
     r"aggressive (?:drivers|traffic|vehicles)|(?:drivers|traffic|vehicles) \w+ aggressive": _DRIVERS.format(
         "Aggressive"

@@ -98,10 +98,8 @@ def _forbids_only_collisions(then: Requirement, vocabulary: Vocabulary) -> bool:
 
 def _acts(then: Requirement, vocabulary: Vocabulary) -> list[Fact]:
     """The choices and events that it forbids or demands. With "within" it is about a situation, not about them."""
-    counted = [
-        vocabulary.facts[atom.condition.fact] for atom, _ in literals(then.required) if isinstance(atom, Repeats)
-    ]
-    facts = [*facts_of(then.required, vocabulary), *counted]
+    counted = [atom.condition for atom, _ in literals(then.required) if isinstance(atom, Repeats)]
+    facts = [fact for condition in (then.required, *counted) for fact in facts_of(condition, vocabulary)]
     return [] if then.within else [fact for fact in facts if fact.kind is not Kind.STATE]
 
 

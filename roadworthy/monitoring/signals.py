@@ -166,9 +166,12 @@ class Signals:
                     return (ticks_since(~self.holds(inner)) >= ticks) & (np.arange(self.trace.speed.shape[1]) >= ticks)
                 return ticks_since(self.holds(inner)) < ticks
 
-    def _beginnings(self, act: Holds) -> Flags:
-        """[episode, tick]: a choice counts at each decision, and an event that lasts, once."""
-        fact, holds = self.vocabulary.facts[act.fact], self.holds(act) & self.trace.judged
+    def _beginnings(self, act: Holds | Comparison) -> Flags:
+        """[episode, tick]: a choice counts at each decision, and anything that lasts, once."""
+        holds = self.holds(act) & self.trace.judged
+        if isinstance(act, Comparison):
+            return np.asarray(holds & ~previous(holds))
+        fact = self.vocabulary.facts[act.fact]
         if fact.kind is Kind.CHOICE:
             return np.asarray(holds & ((np.arange(holds.shape[1]) - 1) % self.trace.ticks_per_decision == 0))
         return holds if fact.momentary else holds & ~previous(holds)

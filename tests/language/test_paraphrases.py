@@ -69,7 +69,7 @@ def test_other_words_set_up_the_same(typed, canonical):
         ("Then if a vehicle cuts in, the ego does not collide", "for how long"),
         ("Then if the leader brakes, it brakes within 1 s", "Unknown step"),
         ("Given the lead vehicle brakes at 6 m/s² after 3 s", "on an earlier line"),
-        (f"{LEAD}; When the lead vehicle brakes at 6 m/s² after 3 s", 'with "Given"'),
+        (f"{LEAD}; When the leader brakes at 6 m/s² after 3 s; Then the speed is below 5 m/s", 'with "Given"'),
         ("Given dense traffic", "a traffic density of 1.5"),
         ("Given the road is wet", "the road friction is 0.6"),
         ("Given aggressive drivers", "other_vehicles_type"),

@@ -40,7 +40,11 @@ def completed(steps: Sequence[StepText], grammar: Grammar) -> list[StepText]:
 
 
 def _is_of_another(step: StepText) -> bool:
-    return bool(re.match(r"(?:there is )?(?:an? |another |the )?(?:[a-z-]+ )?vehicle\b", plain(step.text)))
+    return bool(
+        re.match(
+            r"(?:there is )?(?:an? |another |the )?(?:[a-z-]+ )?(?:vehicle|leader|follower|lead)\b", plain(step.text)
+        )
+    )
 
 
 def _completion(step: StepText, grammar: Grammar, *, may_be_agent: bool) -> str:

@@ -121,7 +121,7 @@ _MODALS: list[Rule] = [
     (r"(shall|must|should)( not| never)? to", r"\1\2"),
     (r"(?:manages? to|successfully|safely)(?= stops? | avoid| arrive| reach| comes? to)", ""),
     (r"(?<!not )(?:always|consistently|constantly|also)|(?<=not )ever|(?<=never )ever", ""),
-    (rf"{_CAN}(?: only)?(?= .*(?:for|by|brake|decelerate|be|at|drive|lanes?) at most )", "shall"),
+    (rf"{_CAN}(?: only)?(?= .*(?:for|by|brake|decelerate|be|at|drive|go|lanes?) at most )", "shall"),
     (r"^.+$|.+", with_subjects),
     (rf"(?:(?:{MODAL} )?(?:avoids?|refrains? from)|is (?:prohibited|forbidden) from) ({GERUND})", _denied),
     (rf"(?:{MODAL} (?:not|never|{_NEVER})|{_FORBIDDEN}|does not (?:have|need) to) (\S+)", _denied),

@@ -280,6 +280,10 @@ _COUNTS: list[Rule] = [
 ]
 _NONE: list[Rule] = [
     (
+        rf"^the agent drives for(?: at least)? ({TIME}) without {_SOME}$",
+        lambda m: f"the agent never {_ACTS[m['noun']]} while the time since the start is at most {m[1]}",
+    ),
+    (
         rf"(?:^|there (?:is|are) |the agent {_HAS} )(?:no|0) {_NOUN}"
         rf"(?: (?:may )?{_OCCUR}| (?:is|are) (?:allowed|permitted|made|performed|initiated|started|executed))?",
         _saying("the agent does not {act}"),

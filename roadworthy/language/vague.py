@@ -33,6 +33,7 @@ _STEPS = {
     r"lateral (?:distance|gap|clearance|separation)": "Then the clearance is at least 0.5 m",
     r"\b(?:truck|lorry|bus|van|motorcycle|motorbike)\b": "Given a vehicle 80 m ahead at 60 km/h",
     r"speed limit (?:is|of) \d": "Then the speed is at most 100 km/h",
+    r"(?:covers?|travels?|drives?) .*\d+ ?k?m (?:with)?in \d": "Then the average speed is at least 20 m/s",
     r"\bmtbf\b|between failures": "Then the mean time between collisions is at least 10 hours",
     r"brak\w+ .*(?:degraded|reduced|weak)": "Given the road friction is 0.4",
     r"\bframes\b": "Given vehicles are missed 10% of the time",

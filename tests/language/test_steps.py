@@ -101,7 +101,7 @@ def test_a_denial_covers_the_look_back():
         ("Given the agent braked; Then the agent brakes", "after the past tense"),
         ("Given another vehicle is near", "no Then"),
         ("Then the agent brakes; When the agent decides", "cannot follow a Then"),
-        ("When the agent starts at 20 m/s; Then the agent brakes", "must be a Given"),
+        ("When the agent starts at 20 m/s; Then the agent brakes", 'with "Given"'),
         ("Given 3 lanes; And 4 lanes; Then the agent brakes", "already set at test.feature:1"),
         ("Given another vehicle is near; Then the average speed is above 20 m/s", "scenario of its own"),
         ("Given the speed is above 30 m/s; And the speed is below 72 km/h; Then the agent brakes", "can never hold"),

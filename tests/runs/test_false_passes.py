@@ -39,6 +39,7 @@ SLOW = "Then the speed is at most 28 m/s"
         (feature(f"{COLLIDES} 95% of the time"), "of episodes"),
         (feature("Then the gap ahead is above 0 m 95% of the time"), "single tick"),
         (feature("Then the agent is in the rightmost lane within 45 s"), "window would never close"),
+        (feature(f"{COLLIDES} in the first 45 s"), "window would never close"),
         (feature(f"{SLOW} for 20 s after the first 25 s"), "window would never close"),
         (feature(f"{SLOW} unless the agent has not braked for 45 s"), "window would never close"),
         (feature("When the agent collides; Then the relative speed is below 20 km/h"), '"the impact speed"'),
@@ -226,3 +227,14 @@ def test_wrecks_that_just_touch_do_not_make_the_engines_disagree(project):
     more = "And 2 lanes\n And the road settings:\n | setting | value |\n | duration | 15 |"
     text = staged(*rows, start="lane 1 at 22 to 28 m/s", more=more)
     assert project.run(text, *agent(project, "1", card), "-D", "road=highway-v0").verdicts == ["failed"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "verdicts"), [("1 and 2", ["passed", "failed"]), ("40 and 50", ["failed", "passed"])]
+)
+def test_a_line_with_two_thens_fails_with_either(project, limits, verdicts):
+    outcome = project.run(feature(f"Then the average speed is between {limits} m/s; And the speed is below 50 m/s"))
+    (row,), (test,) = outcome.rows, outcome.allure
+    assert (outcome.status, row["verdict"]) == (1, "failed")
+    assert [then["verdict"] for then in row["thens"]] == [*verdicts, "passed"]
+    assert [step["status"] for step in test["steps"]] == ["failed", "passed"]

@@ -25,11 +25,15 @@ MAX_DEPTH = 20
 
 _BEING = Phrases(BEING)
 _EXCEEDING = Phrases(conjugated("exceed"))
-_FALLING, _RISING = Phrases(conjugated("drop", "fall", "decrease")), Phrases(conjugated("rise", "increase", "climb"))
+_FALLING, _RISING = (
+    Phrases(conjugated("drop", "fall", "decrease", "shrink", "dip", "sink")),
+    Phrases(conjugated("rise", "increase", "climb", "grow")),
+)
 _BECOMING = Phrases(conjugated("become", "go", "get", "return"))
 _OR_BEYOND = Phrases({"or more": Relation.AT_LEAST, "or less": Relation.AT_MOST})
 
 LEADER_BRAKES = "the vehicle ahead brakes"
+CUT_IN = "a vehicle cuts in"
 SIZES = {
     LEADER_BRAKES: "the deceleration of the vehicle ahead",
     "the agent brakes": "the deceleration",
@@ -98,6 +102,11 @@ class ConditionGrammar:
             return None
         name, mood = saying
         start = words.position
+        if name == CUT_IN and words.accept("with") and (quantity := words.look_up(self.quantities)):
+            if relation := words.look_up(RELATIONS):
+                return Event(AllOf((Holds(name), self._comparison(words, quantity, relation)))), mood
+            raise words.unexpected('"below", "above", "at least" or "at most"')
+        words.position = start
         words.accept("at", "with", "by")
         if name in SIZES:
             words.look_up(RELATIONS)
@@ -144,6 +153,11 @@ class ConditionGrammar:
         """As in "drops below 3 s". `sign` is the direction of the verb, if it has one."""
         start = words.position
         words.accept("back")
+        if sign and words.sees("more than", "less than", "greater than", "at least", "at most"):
+            raise RoadworthyError(
+                'This could be the size of the change, which is not measured. For the value reached, put "to" before '
+                f'"{" ".join(words.rest[:2])}".'
+            )
         if words.accept("to") and sign and words.sees_number() and not {"more", "less"} & set(words.rest):
             reached: Condition = self._comparison(words, quantity, Relation.AT_LEAST if sign > 0 else Relation.AT_MOST)
         else:
@@ -207,7 +221,10 @@ class ConditionGrammar:
             if factor <= 0:
                 raise RoadworthyError('The number before "times" must be above 0.')
         elif words.sees_number():
-            return Comparison(quantity.name, relation, *words.amount(quantity.dimension, quantity.name))
+            value, unit = words.amount(quantity.dimension, quantity.name)
+            if value < 0 and quantity.name.startswith("the deceleration"):
+                raise RoadworthyError("A deceleration is positive when braking. Leave out the minus sign.")
+            return Comparison(quantity.name, relation, value, unit)
         other = words.look_up(self.quantities)
         if other is None:
             raise words.unexpected("a value with its unit, or another quantity")

@@ -22,7 +22,7 @@ from roadworthy.core.constraint import (
     Tolerance,
 )
 from roadworthy.core.units import Unit
-from roadworthy.language.conditions import EVERY_DECISION, SIZES
+from roadworthy.language.conditions import CUT_IN, EVERY_DECISION, SIZES
 from roadworthy.language.conjugation import Mood, Tense, sayings
 from roadworthy.language.explaining_setup import explain_setup
 from roadworthy.language.scenario import MAY_NOT_OCCUR, Scenario
@@ -95,7 +95,7 @@ class _Speaker:
             case Not(Repeats(act, times, seconds)):
                 stretch = f"in any {_seconds(seconds)}" if math.isfinite(seconds) else "per episode"
                 count = {0: "less than once", 1: "at most once"}.get(times, f"at most {times} times")
-                return f"{act.fact} {count} {stretch}"
+                return f"{self.say(act)} {count} {stretch}"
             case Not(inner):
                 return f"not ({self.say(inner)})"
             case Past():
@@ -104,6 +104,8 @@ class _Speaker:
                 verb = "rises" if reached.relation.sign > 0 else "drops"
                 to = " to" if reached.relation.value.startswith("at ") else ""
                 return f"{reached.quantity} {verb}{to} {_limit(reached)}"
+            case Event(AllOf((Holds(fact), Comparison() as size))) if fact == CUT_IN:
+                return f"{CUT_IN} with {size.quantity} {_limit(size)}"
             case Event(Comparison() as size) | Event(AllOf((_, Comparison() as size))):
                 act_name = next(name for name, quantity in SIZES.items() if quantity == size.quantity)
                 return f"{act_name} with {_limit(size).replace('above', 'more than')}"

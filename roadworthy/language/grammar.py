@@ -10,7 +10,7 @@ from roadworthy.language.choice import Choice
 from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
 from roadworthy.language.conjugation import Tense
 from roadworthy.language.requirements import ThenGrammar, read_settling
-from roadworthy.language.rewording import KNOWN_WORDS, reword
+from roadworthy.language.rewording import known_words, reword
 from roadworthy.language.setup import SETUP_STEPS, SetupGrammar
 from roadworthy.language.staging import Table
 from roadworthy.language.vague import exact_step
@@ -65,6 +65,21 @@ class Grammar:
             except RoadworthyError:
                 continue
         return " ".join(split_words(text)).removesuffix(" :") in ("the road settings", "the traffic")
+
+    def meaning(self, text: str, clause: str) -> list[Choice] | tuple[Condition, float] | Then:
+        """As a step of that clause. It is quicker to refuse than the readers above, and gives no advice."""
+        if clause == "then":
+            return self._in_any_words(self._then, text, in_trigger=False)
+        choices = self._setup.read(text, None, clause == "given")
+        return choices or self._in_any_words(self._trigger, text, in_trigger=True)
+
+    def is_unknown(self, text: str, clause: str) -> bool:
+        """Whether it is neither read, nor refused for what it means."""
+        try:
+            self.meaning(text, clause)
+        except RoadworthyError as error:
+            return isinstance(error, Unexpected)
+        return False
 
     def respelled(self, text: str) -> str:
         """With each unknown word replaced by the known one nearest to it."""
@@ -149,4 +164,4 @@ class Grammar:
         )
         listed = {word for book in books for phrase in book.meanings for word in phrase}
         listed.discard("sped")  # far more often a slip for "speed"
-        return listed | set(_JOINING_WORDS.split()) | KNOWN_WORDS
+        return listed | set(_JOINING_WORDS.split()) | known_words()

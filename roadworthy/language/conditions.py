@@ -8,7 +8,7 @@ from roadworthy.core.units import Dimension
 from roadworthy.language.conjugation import BEING, Mood, Tense, conjugated, sayings
 from roadworthy.language.durations import in_time
 from roadworthy.language.places import read_presence
-from roadworthy.language.synonyms import OPPOSITES, PREDICATES
+from roadworthy.language.wording.synonyms import OPPOSITES, PREDICATES
 from roadworthy.language.words import Phrases, Words
 from roadworthy.monitoring.situations import BRAKING_THRESHOLD
 from roadworthy.monitoring.vocabulary import Quantity, Vocabulary

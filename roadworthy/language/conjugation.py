@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from roadworthy.language.patterns import present
+from roadworthy.language.wording.patterns import present
 from roadworthy.monitoring.vocabulary import Fact
 
 

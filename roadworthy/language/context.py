@@ -10,11 +10,11 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.stage import Behaviour
 from roadworthy.language.choice import Choice
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.patterns import QUANTITY
-from roadworthy.language.rewording import reword
 from roadworthy.language.setup_text import plain
 from roadworthy.language.stage_lines import ADJECTIVES, VehicleLine
 from roadworthy.language.texts import StepText
+from roadworthy.language.wording.patterns import QUANTITY
+from roadworthy.language.wording.rewording import reword
 
 _KIND = f"(?:(?:{'|'.join(filter(None, ADJECTIVES))}|other|target|adjacent|cutting-in|merging) )?"
 _INTRODUCED = re.compile(r"(?:there is )?(?:an?|another) (?:\S+ ){0,2}(?:vehicle|obstacle)\b|the vehicle ahead is \d")

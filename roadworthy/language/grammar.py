@@ -10,10 +10,10 @@ from roadworthy.language.choice import Choice
 from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
 from roadworthy.language.conjugation import Tense
 from roadworthy.language.requirements import ThenGrammar, read_settling
-from roadworthy.language.rewording import known_words, reword
 from roadworthy.language.setup import SETUP_STEPS, SetupGrammar
 from roadworthy.language.staging import Table
 from roadworthy.language.vague import exact_step
+from roadworthy.language.wording.rewording import known_words, reword
 from roadworthy.language.words import MAX_STEP_CHARACTERS, UNITS, Unexpected, Words, split_words
 from roadworthy.monitoring.vocabulary import Average, Quantity, Vocabulary
 

@@ -25,7 +25,6 @@ from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.junction_lines import named_by_approach
 from roadworthy.language.notes import completed
-from roadworthy.language.obligation import ALL_ALONG
 from roadworthy.language.placement import (
     NO_LANE_AT_JUNCTION,
     check_junction_only,
@@ -41,6 +40,7 @@ from roadworthy.language.staged_whens import with_setup_given
 from roadworthy.language.texts import ScenarioText, StepText
 from roadworthy.language.two_thens import split_then
 from roadworthy.language.vacuity import CANNOT_FAIL, check_avoidable, check_lasting, check_requirement
+from roadworthy.language.wording.obligation import ALL_ALONG
 from roadworthy.language.words import split_words
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.shield_terms import ASSUMED

@@ -4,10 +4,10 @@ import re
 from functools import cache
 
 from roadworthy.core.units import NUMBER, UNIT_SPELLINGS
-from roadworthy.language.figures import in_figures
-from roadworthy.language.patterns import any_of
-from roadworthy.language.speech import as_written
-from roadworthy.language.synonyms import NAMES
+from roadworthy.language.wording.figures import in_figures
+from roadworthy.language.wording.patterns import any_of
+from roadworthy.language.wording.speech import as_written
+from roadworthy.language.wording.synonyms import NAMES
 from roadworthy.language.words import UNITS, Words, plain_marks
 
 _SHARED = ("vehicle", "vehicles", "the agent", "speed", "leftmost", "rightmost", "episodes", "a stop")

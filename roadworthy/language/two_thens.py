@@ -4,9 +4,9 @@ import re
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
-from roadworthy.language.paraphrases import OBSTACLE
-from roadworthy.language.patterns import AMOUNT, IS, LENGTH, LOWER
-from roadworthy.language.rewording import reword
+from roadworthy.language.wording.paraphrases import OBSTACLE
+from roadworthy.language.wording.patterns import AMOUNT, IS, LENGTH, LOWER
+from roadworthy.language.wording.rewording import reword
 
 _GAP = rf"((?:{LOWER}) {LENGTH})"
 _STOPS_SHORT = re.compile(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from roadworthy.core.units import UNIT_SPELLINGS, Dimension
 from roadworthy.language.conditions import EVERY_DECISION, RELATION_SPELLINGS
 from roadworthy.language.setup import SETUP_STEPS
-from roadworthy.language.synonyms import NAMES
+from roadworthy.language.wording.synonyms import NAMES
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary
 
 _NEIGHBOURS = (

@@ -8,14 +8,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.language.distances import BY_UNIT, DISTANCES
-from roadworthy.language.figures import in_figures
-from roadworthy.language.idioms import IDIOMS
-from roadworthy.language.obligation import OBLIGATION
-from roadworthy.language.paraphrases import LAST, PARAPHRASES
-from roadworthy.language.rates import RATES
-from roadworthy.language.speech import as_written
-from roadworthy.language.spelling import SPELLING
+from roadworthy.language.wording.distances import BY_UNIT, DISTANCES
+from roadworthy.language.wording.figures import in_figures
+from roadworthy.language.wording.idioms import IDIOMS
+from roadworthy.language.wording.obligation import OBLIGATION
+from roadworthy.language.wording.paraphrases import LAST, PARAPHRASES
+from roadworthy.language.wording.rates import RATES
+from roadworthy.language.wording.speech import as_written
+from roadworthy.language.wording.spelling import SPELLING
 from roadworthy.language.words import split_words
 
 # Each applies to the text as those before it have left it.

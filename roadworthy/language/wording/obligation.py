@@ -3,8 +3,8 @@
 import re
 
 from roadworthy.core.units import NUMBER
-from roadworthy.language.coordination import with_subjects
-from roadworthy.language.patterns import (
+from roadworthy.language.wording.coordination import with_subjects
+from roadworthy.language.wording.patterns import (
     BARE,
     BOUND,
     CLAUSE,

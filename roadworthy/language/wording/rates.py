@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER, read_number
-from roadworthy.language.patterns import (
+from roadworthy.language.wording.patterns import (
     BOUND,
     DENIAL,
     LENGTH,
@@ -17,7 +17,7 @@ from roadworthy.language.patterns import (
     any_of,
     doing,
 )
-from roadworthy.language.synonyms import HAPPENINGS
+from roadworthy.language.wording.synonyms import HAPPENINGS
 
 _ACTS = {noun: act for act, nouns in HAPPENINGS.items() for noun in nouns}
 _ACTS |= {re.sub(r"^(.*?collision|.*)", r"\1s", noun, count=1): act for noun, act in _ACTS.items()}

@@ -4,7 +4,7 @@ import re
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
-from roadworthy.language.patterns import (
+from roadworthy.language.wording.patterns import (
     ACCELERATION,
     AMOUNT,
     BOUND,
@@ -17,7 +17,7 @@ from roadworthy.language.patterns import (
     Rule,
     any_of,
 )
-from roadworthy.language.synonyms import NAMES
+from roadworthy.language.wording.synonyms import NAMES
 from roadworthy.language.words import UNITS, split_words
 
 _SYMBOLS = {" ".join(words): " ".join(split_words(unit.symbol)) for words, unit in UNITS.meanings.items()}

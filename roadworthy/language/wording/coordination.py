@@ -3,7 +3,7 @@
 import re
 
 from roadworthy.core.units import NUMBER
-from roadworthy.language.patterns import ACCELERATION, BARE, BOUND, FINITE, MODAL, NEIGHBOUR, QUANTITY, TIME
+from roadworthy.language.wording.patterns import ACCELERATION, BARE, BOUND, FINITE, MODAL, NEIGHBOUR, QUANTITY, TIME
 
 _JOINT = re.compile(r" (and|or|nor|but|unless|until|while) ")
 _AUXILIARY = rf"(?:{MODAL}|does)(?: not| never| neither)?|is not allowed to|never|neither"

@@ -4,7 +4,7 @@ import re
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import NUMBER
-from roadworthy.language.patterns import (
+from roadworthy.language.wording.patterns import (
     AMOUNT,
     BOUND,
     DENIAL,

@@ -3,8 +3,8 @@
 import re
 
 from roadworthy.core.units import NUMBER, read_number
-from roadworthy.language.distances import STANDING
-from roadworthy.language.patterns import (
+from roadworthy.language.wording.distances import STANDING
+from roadworthy.language.wording.patterns import (
     ACCELERATION,
     AMOUNT,
     BOUND,

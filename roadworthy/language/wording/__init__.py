@@ -1,0 +1,1 @@
+"""The rules that put a step in the engineer's own words into those of the grammar."""

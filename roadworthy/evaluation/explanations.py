@@ -174,7 +174,7 @@ def _avoided(result: Result) -> str:
 
 def _repeats(totals: Totals) -> str:
     if totals.fixed:
-        return "This is a fixed test point: one episode, with no bound."
+        return "This is a fixed test point: every seed gives this one episode, so there is no bound."
     if totals.driven.distinct < totals.episodes:
         return f"Only {totals.driven.distinct:,} of the episodes differ, and identical ones count once towards a pass."
     return ""

@@ -25,8 +25,9 @@ from roadworthy.core.units import Unit
 from roadworthy.language.conditions import CUT_IN, EVERY_DECISION, SIZES
 from roadworthy.language.conjugation import Mood, Tense, sayings
 from roadworthy.language.explaining_setup import explain_setup
+from roadworthy.language.requirements import to_the_end
 from roadworthy.language.scenario import MAY_NOT_OCCUR, Scenario
-from roadworthy.monitoring.outcomes import as_outcome
+from roadworthy.monitoring.outcomes import ENDS, as_outcome
 from roadworthy.monitoring.vocabulary import Vocabulary
 
 _NOW, _DENIED = Mood(Tense.PRESENT), Mood(Tense.PRESENT, negated=True)
@@ -62,8 +63,11 @@ class _Speaker:
         if outcome := as_outcome(then.required):
             words = [outcome.goal, *([f"within {_seconds(outcome.deadline)}"] if outcome.deadline else [])]
         else:
-            words = [self.say(then.required), *self._window(then)]
-        if then.excuse:
+            required, has_ending = self.say(then.required), then.excuse or then.tolerance or then.settling
+            words = [f"({required})" if has_ending and _is_joined(then.required) else required, *self._window(then)]
+        if isinstance(then.excuse, Not) and not (then.has_window or then.tolerance):
+            words.append(f"while {self.say(then.excuse.condition)}")
+        elif then.excuse:
             words.append(f"unless {self.say(then.excuse)}")
         if then.settling:
             words.append(f"after the first {_seconds(then.settling)}")
@@ -77,7 +81,7 @@ class _Speaker:
         if then.lasting:
             yield f"{'and then for' if then.within else 'for the next'} {_seconds(then.lasting)}"
         if then.until:
-            yield f"until {self.say(then.until)}"
+            yield f"until {ENDS if then == to_the_end(then) else self.say(then.until)}"
 
     def say(self, condition: Condition) -> str:
         match condition:

@@ -7,6 +7,7 @@ from roadworthy.core.constraint import (
     AnyOf,
     Comparison,
     Condition,
+    Event,
     Holds,
     Not,
     Relation,
@@ -19,14 +20,38 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.conditions import RELATIONS, ConditionGrammar
 from roadworthy.language.tolerances import has_denial, is_event, read_limit
 from roadworthy.language.words import Phrases, Words
-from roadworthy.monitoring.outcomes import ENDS, GOALS, Outcome
-from roadworthy.monitoring.vocabulary import Average, Vocabulary
+from roadworthy.monitoring.outcomes import ARRIVES, ENDS, GOALS, Outcome
+from roadworthy.monitoring.situations import LEAVES_THE_ROAD
+from roadworthy.monitoring.vocabulary import Average, Kind, Vocabulary, facts_of
 
 _GOALS = [Holds(goal) for goal in GOALS]
 
 
 def read_settling(words: Words) -> float:
     return words.duration("a settling time") if words.accept("after the first") else 0.0
+
+
+def to_the_end(then: Requirement) -> Requirement:
+    """Until the episode ends. The last tick, which is that of a collision, is judged too."""
+    return replace(then, until=AllOf((Holds(ENDS), then.required)))
+
+
+def covering_aftermath(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> Requirement:
+    """After an event such as a cut-in, "does not collide" is not meant for the rest of that one decision."""
+    facts = facts_of(trigger, vocabulary, denied=False)
+    is_last = any(fact.collision or fact.name in (ENDS, ARRIVES) for fact in facts)
+    happens = any(fact.kind is Kind.EVENT for fact in facts) or any(
+        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
+    )
+    is_open = happens and not (is_last or then.has_window)
+    return to_the_end(then) if is_open and forbids_only_accidents(then, vocabulary) else then
+
+
+def forbids_only_accidents(then: Requirement, vocabulary: Vocabulary) -> bool:
+    return all(
+        negated and isinstance(atom, Holds) and (vocabulary.facts[atom.fact].collision or atom.fact == LEAVES_THE_ROAD)
+        for atom, negated in literals(then.required)
+    )
 
 
 class ThenGrammar:
@@ -70,9 +95,7 @@ class ThenGrammar:
     def _windowed(self, words: Words, requirement: Requirement) -> Requirement:
         if words.accept("until"):
             until = self._conditions.read(words)
-            if until == Holds(ENDS):  # the last tick, which is that of a collision, is judged too
-                until = AllOf((until, requirement.condition))
-            return replace(requirement, until=until)
+            return to_the_end(requirement) if until == Holds(ENDS) else replace(requirement, until=until)
         if words.accept("for", "for at least", "for the next"):
             return replace(requirement, lasting=words.duration("a window"))
         words.expect("within", "within the next")

@@ -19,6 +19,7 @@ from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Stage
+from roadworthy.language.ambiguity import check_likeness, check_referent, check_side, check_sign, check_then
 from roadworthy.language.choice import Choice
 from roadworthy.language.context import standing_alone
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
@@ -33,6 +34,7 @@ from roadworthy.language.placement import (
     place_vehicle,
 )
 from roadworthy.language.reactions import read_reaction
+from roadworthy.language.requirements import covering_aftermath
 from roadworthy.language.road_steps import KIND_OF_ROAD
 from roadworthy.language.setup_text import marked, plain
 from roadworthy.language.stage_lines import USUAL_START, StartLine
@@ -226,6 +228,8 @@ class _Reader:
             raise RoadworthyError(
                 f"A {step.clause.capitalize()} cannot follow a Then. Move it up, or start a new scenario."
             )
+        if step.clause != "then":
+            check_referent(step.text, [other.text for other in self._steps[: self._steps.index(step)]])
         if choices := self._grammar.setup(step.text, step.table, step.clause == "given"):
             if step.clause != "given":
                 raise RoadworthyError("A set-up step must be a Given. Move it above the When.")
@@ -234,7 +238,9 @@ class _Reader:
         elif step.clause == "then":
             self._read_then(step)
         else:
-            self._add_trigger(*self._read_trigger(step), step.clause)
+            condition, settling = self._read_trigger(step)
+            check_sign(step.text, condition)
+            self._add_trigger(condition, settling, step.clause)
             self._scenario.trigger_steps.append(step)
         if not choices:
             self._scenario.meaning.append(" ".join((step.clause, *split_words(step.text))))
@@ -270,6 +276,7 @@ class _Reader:
         """A scenario overrides its Background, but nothing may contradict its own neighbours."""
         where = f"{self._scenario.text.file}:{choice.line or step.line}"
         if choice.topic == "vehicle":
+            check_likeness(step.text, [one.value for one in self._vehicles])
             self._vehicles.append(Stated(choice.value, where, step.source))
             return
         if choice.topic == "conduct":
@@ -317,6 +324,11 @@ class _Reader:
             if start.value.lane is None:
                 self._refuse_lane_condition(agent.lane)
             setup["stage", "the start"] = replace(start, value=agent)
+            for step in self._steps:
+                where = self._scenario.where(step)
+                if where != start.where and any(line.where == where for line in self._vehicles):
+                    with located(where):
+                        check_side(step.text, start.value, lanes)
         for line in self._vehicles:
             others = traffic.value if (traffic := setup.get(("stage", "the traffic"))) else ()
             with located(line.where):
@@ -387,6 +399,7 @@ class _Reader:
     def _add_then(self, then: Then, step: StepText) -> None:
         vocabulary = self._grammar.vocabulary
         trigger = AllOf((*self._triggers["given"], *self._triggers["when"]))
+        check_then(step.text, then, trigger, vocabulary)
         if isinstance(then, RunRequirement):
             if self._settling or can_hold(Not(trigger), vocabulary):
                 raise RoadworthyError(
@@ -398,6 +411,7 @@ class _Reader:
                 raise RoadworthyError(CANNOT_FAIL)
         else:
             then = replace(then, settling=max(then.settling, self._settling))
+            then = covering_aftermath(then, trigger, vocabulary)
             check_requirement(then, trigger, vocabulary)
             if _ALL_ALONG.search(plain(step.text)):
                 check_lasting(then, trigger, vocabulary)

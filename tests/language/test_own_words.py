@@ -84,7 +84,7 @@ def test_a_scenario_is_said_back_with_its_place():
     assert said.splitlines() == [
         "test.feature:1: Scenario",
         "  When the time to collision ahead drops below 2 s",
-        "  Then the agent does not collide",
+        "  Then the agent does not collide until the episode ends",
     ]
 
 

@@ -53,6 +53,13 @@ def _in_all(match: re.Match[str]) -> str:
     )
 
 
+def _stopping_distance(match: re.Match[str]) -> str:
+    raise RoadworthyError(
+        f'A stopping distance needs something to stop for. Write "Given a stationary vehicle {match[1]} ahead" and '
+        '"Then the agent stops before the obstacle".'
+    )
+
+
 _LANE_CHANGES: list[Rule] = [
     (
         rf"^(?:the lane change (?:is (?:completed|complete|finished)|completes|ends)|the agent (?:completes"
@@ -150,6 +157,7 @@ _STRETCHES: list[Rule] = [
     (rf"during(?= {_SHARE} of the time| {NUMBER} % of the time)", "for"),
 ]
 _OUTCOMES: list[Rule] = [
+    (rf"the agent (?:stops|halts|comes to a \S+) (?:within|in(?: (?:{UPPER}))?) ({LENGTH})$", _stopping_distance),
     (
         r"the agent (?:eventually|finally)(?= arrives| reaches (?:its|the) (?:goal|destination)| stops (?:before"
         r"|behind))",

@@ -7,6 +7,7 @@ _WORDINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
     (re.compile(rf"(?<![\w'-])(?:{pattern})(?![\w'-])"), to)
     for pattern, to in (
         (r"(there|it|that) ?'s", r"\1 is"),
+        (r"we (?:do not|don't)", "the agent does not"),
         (r"we(?:'re| are)", "the agent is"),
         (r"we have(?= \S+ lanes)", "there are"),
         (r"we have(?= an?(?:other)? (?:\S+ )?(?:car|vehicle))", "there is"),

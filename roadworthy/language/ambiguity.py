@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 from roadworthy.core.constraint import (
     AllOf,
+    AnyOf,
     Comparison,
     Condition,
+    Exposure,
     Not,
     Requirement,
     RunRequirement,
@@ -14,23 +16,41 @@ from roadworthy.core.constraint import (
     literals,
 )
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.parameters import Span
+from roadworthy.core.stage import Actor
+from roadworthy.language.aftermath import LASTING
 from roadworthy.language.setup_text import plain
-from roadworthy.language.stage_lines import StartLine, VehicleLine
+from roadworthy.language.stage_lines import VehicleLine
+from roadworthy.language.texts import StepText
 from roadworthy.language.wording.obligation import ALL_ALONG
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.vocabulary import Vocabulary, facts_of, terms_of
 
+_SHARES = (Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES, Exposure.TIME_JUDGED)
 _BY_IT = re.compile(r"\b(?:ahead of|in front of|behind|alongside|beside|next to|level with|(?:left|right) of) it\b")
 _ABSOLUTE = re.compile(rf"\b(?:never|always|at no time|{ALL_ALONG})\b")
 _JOINT = re.compile(r"(,?) (?:and|but) (?![-\d]|then )")
 _ENDING = re.compile(r"\(|%|\b(?:unless|while|until|except|after the first)\b")
 _AT_FIRST = re.compile(r"\b(?:for|during|in) the first\b|\bdrives? for\b.* without\b")
-_NAMES_AHEAD = re.compile(r"ahead|front|lead|forward|following|rss|r157|interstate|obstacle|rule")
+_DENIAL_BEFORE_OR = re.compile(r"[^(]*(?:\b(?:never|at no time|(?:shall|must|should|may|can|will) ?not)\b|n't).* or ")
+_DENIAL = re.compile(r"\b(?:not|never)\b|n't")
+_BOUNDED = re.compile(r"\b(?:except|at (?:least|most)|than|over|under|exceed|rate|probability)\b")
+_CLOSING_AT = re.compile(r"\bclos(?:es|ing)(?: in)? (?:at|with) ")
+_NEARING = re.compile(r"\b(?:approach|clos(?:es|ing)|overtak|pass(?:es|ing))")
+_REACHES = re.compile(r"\b(?:reach(?:es)?|returns? to|regains?|resumes?|attains?|achieves?|back to)(?: a speed of)? \d")
+_IS_AHEAD = re.compile(r"ahead(?! in)|following|cuts in")
+_ELSEWHERE = re.compile(r"(?<!from )behind|near on|ahead in")
+_NAMES_AHEAD = re.compile(r"ahead|front|lead|cut|forward|following|rss|r157|interstate|obstacle|rule")
 
 
 def check_referent(text: str, before: Sequence[str]) -> None:
     """Places are measured from the agent, so "behind it" must not be able to mean another vehicle."""
     typed = plain(text)
+    if own := re.match(r"the agent's (position|speed) (?:error|noise|uncertainty)", typed):
+        raise RoadworthyError(
+            f"The agent knows its own {own[1]} exactly. For its view of other vehicles, "
+            f'write "a {own[1]} error of ...".'
+        )
     found = _BY_IT.search(typed)
     if not found or typed.startswith("the agent "):
         return
@@ -57,13 +77,46 @@ def check_likeness(text: str, earlier: Sequence[object]) -> None:
         )
 
 
-def check_side(text: str, start: StartLine, lanes: object) -> None:
-    """A vehicle's left and right are seen from the agent, whereas those of the agent's start are the road's."""
-    side = re.search(r"\bin the (left|right) lane", plain(text))
-    if side and start.lane in ("left", "right") and (side[1] == start.lane or lanes != 2):
+def check_placed(text: str, vehicle: Actor, agent: Actor, start_lane: object, lanes: object) -> None:
+    """A vehicle's left and right are seen from the agent, whereas those of `start_lane` are the road's."""
+    typed = plain(text)
+    side = re.search(r"(?:vehicle|obstacle)\b.* in the (left|right) lane", typed)
+    if side and start_lane in ("left", "right") and lanes != 2:
         raise RoadworthyError(
-            f'"The {side[1]} lane" could be that of the road, or the one beside the agent. Write "in the agent\'s '
-            f'lane", "in the adjacent {side[1]} lane" or "in lane 1"; 0 is the leftmost.'
+            f'"The {side[1]} lane" could be that of the road, or the one beside the agent. Write '
+            f'"in the adjacent {side[1]} lane" or "in lane 1"; 0 is the leftmost.'
+        )
+    falls_back = vehicle.gap is not None and vehicle.gap.high < 0 and vehicle.speed.high <= agent.speed.low
+    if not re.search("faster|slower", typed) and (_CLOSING_AT.search(typed) or (falls_back and _NEARING.search(typed))):
+        raise RoadworthyError(
+            "This could be the vehicle's own speed, or the difference to the agent's. Write \"driving at 30 m/s\" "
+            'or "driving 10 m/s faster".'
+        )
+
+
+def check_trigger(step: StepText, condition: Condition, before: Condition, vocabulary: Vocabulary) -> None:
+    typed = plain(step.text)
+    if step.clause == "given" and re.match(r"the agent \D*\bup to \S+ ?(?:km/h|kph|m/s|mph)$", typed):
+        raise RoadworthyError(
+            'This would select decisions, and try no speeds. To try them, write "the agent starts at 20 to 36 m/s". '
+            'To select, write "the speed is at most 36 m/s".'
+        )
+    _check_sign(typed, condition)
+    _check_direction(typed, condition, before, vocabulary)
+
+
+def check_target(text: str, then: Then, trigger: Condition, start: Span, vocabulary: Vocabulary) -> None:
+    """To reach a speed is to be at least that fast, which says nothing for an agent that comes from above."""
+    if not (isinstance(then, Requirement) and then.within and _REACHES.search(plain(text))):
+        return
+    target = then.required
+    is_least = isinstance(target, Comparison) and target.quantity == "the speed" and target.relation.sign > 0
+    if not (isinstance(target, Comparison) and is_least):
+        return
+    if start.low > target.value or not can_hold(AllOf((trigger, Not(target))), vocabulary):
+        speed = target.unit.show(target.value)
+        raise RoadworthyError(
+            f'The agent is faster than that to begin with. Write "the speed is at most {speed}" or "at least {speed}".'
         )
 
 
@@ -78,8 +131,10 @@ def check_then(text: str, then: Then, trigger: Condition, vocabulary: Vocabulary
             )
         return
     _check_scope(typed, then, vocabulary)
-    _check_direction(typed, then, trigger, vocabulary)
-    check_sign(text, Not(then.required))
+    _check_denial(typed, then)
+    _check_deadline(typed, then)
+    _check_direction(typed, then.required, trigger, vocabulary)
+    _check_sign(typed, Not(then.required))
     if _AT_FIRST.search(typed) and can_hold(Not(trigger), vocabulary):
         raise RoadworthyError(
             'This time could count from the trigger, or from the start of the episode. Write "for the next 3 s", or '
@@ -87,9 +142,9 @@ def check_then(text: str, then: Then, trigger: Condition, vocabulary: Vocabulary
         )
 
 
-def check_sign(text: str, selected: Condition) -> None:
+def _check_sign(typed: str, selected: Condition) -> None:
     """`selected` is what triggers or violates. A large relative speed is one of moving apart, and seldom meant."""
-    if re.search(r"relative speed (?:ahead|behind)", plain(text)):
+    if re.search(r"relative speed (?:ahead|behind)", typed):
         return
     limits = [
         (atom, (atom.relation.sign > 0) != negated)
@@ -117,14 +172,53 @@ def _check_scope(typed: str, then: Requirement, vocabulary: Vocabulary) -> None:
         )
 
 
-def _check_direction(typed: str, then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
-    """Without a side, a gap is the one ahead."""
-    situation = " ".join(term.name for term in terms_of(trigger, vocabulary))
-    if "behind" not in situation or "ahead" in situation or _NAMES_AHEAD.search(typed):
-        return
-    for atom, _ in literals(then.required):
-        if isinstance(atom, Comparison) and "ahead" in atom.quantity.split():
+def _check_denial(typed: str, then: Requirement) -> None:
+    if isinstance(then.required, AnyOf) and _DENIAL_BEFORE_OR.match(typed):
+        first, *others = then.required.conditions
+        if isinstance(first, Not) and not all(isinstance(other, Not) for other in others):
             raise RoadworthyError(
-                f'The situation is about a vehicle behind. Write "{atom.quantity.replace("ahead", "behind")}" or '
-                f'"{atom.quantity}".'
+                'The denial could also cover what follows "or". To forbid both, start a new line with And. To allow '
+                'an exception, write "unless".'
+            )
+    if (
+        then.tolerance
+        and then.exposure in _SHARES
+        and then.tolerance.rate > 0.5
+        and _DENIAL.search(typed)
+        and not _BOUNDED.search(typed)
+    ):
+        percent = f"{100 * (1 - then.tolerance.rate):.10g}%"
+        raise RoadworthyError(
+            f'This can be read in two ways. If it may fail that often, write "except in {percent}". If it must hold '
+            f'only that often, write "in at least {percent}".'
+        )
+
+
+def _check_deadline(typed: str, then: Requirement) -> None:
+    """With "within", one tick is enough."""
+    if not then.within or then.lasting:
+        return
+    if LASTING.search(typed):
+        raise RoadworthyError(
+            f'This can be read in two ways. For all of that time, write "for the next {then.within:g} s". For some '
+            f'moment in it, write "is ... within {then.within:g} s".'
+        )
+    match then.required:
+        case Comparison("the acceleration", relation, value, unit) if relation.sign > 0 and value < 0:
+            raise RoadworthyError(
+                f'This holds without any braking. Write "the deceleration is at least {unit.show(-value)}".'
+            )
+
+
+def _check_direction(typed: str, condition: Condition, trigger: Condition, vocabulary: Vocabulary) -> None:
+    """Without a side, a gap is the one ahead."""
+    situation = [term.name for term in terms_of(trigger, vocabulary)]
+    named = [*situation, *(term.name for term in terms_of(condition, vocabulary))]
+    if _NAMES_AHEAD.search(typed) or any(map(_IS_AHEAD.search, situation)) or not any(map(_ELSEWHERE.search, named)):
+        return
+    for atom, _ in literals(condition):
+        if isinstance(atom, Comparison) and atom.quantity.endswith(" ahead"):
+            raise RoadworthyError(
+                f'The scenario speaks of a vehicle behind or beside. Write "{atom.quantity}", '
+                f'"{atom.quantity.replace("ahead", "behind")}" or, for any side, "the clearance".'
             )

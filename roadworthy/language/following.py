@@ -40,6 +40,8 @@ def read_following_line(line: str) -> list[Choice] | None:
     vehicle = vehicles[0].value
     if start or vehicle.speed in (None, ZERO):
         return [*start, *vehicles]
+    if both["follows"] == "behind":
+        return vehicles if re.search(r"(?:ing|drives|travels|moves)(?: at)? #", rest) else None
     if not keeps_pace or vehicle.is_relative:
         return None  # the one speed could be either's
     return [

@@ -38,7 +38,7 @@ def read_reaction(text: str, grammar: Grammar, *, is_alone: bool = True) -> Reac
     """None unless the text falls into a When and a Then in exactly one way. `is_alone`: the scenario has no other."""
     if len(text) > MAX_STEP_CHARACTERS:
         return None
-    text = " ".join(text.split()).rstrip(".")
+    text = re.sub(r"(?i)\bafter changing lanes?\b", "after a lane change", " ".join(text.split()).rstrip("."))
     readings = {one for one in _splits(text) if _is_readable(*one, grammar)}
     if len(readings) != 1 or grammar.understands(text):
         return None

@@ -7,7 +7,6 @@ from roadworthy.core.constraint import (
     AnyOf,
     Comparison,
     Condition,
-    Event,
     Holds,
     Not,
     Relation,
@@ -20,9 +19,8 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.conditions import RELATIONS, ConditionGrammar
 from roadworthy.language.tolerances import has_denial, is_event, read_limit
 from roadworthy.language.words import Phrases, Words
-from roadworthy.monitoring.outcomes import ARRIVES, ENDS, GOALS, Outcome
-from roadworthy.monitoring.situations import LEAVES_THE_ROAD
-from roadworthy.monitoring.vocabulary import Average, Kind, Vocabulary, facts_of
+from roadworthy.monitoring.outcomes import ENDS, GOALS, Outcome
+from roadworthy.monitoring.vocabulary import Average, Vocabulary
 
 _GOALS = [Holds(goal) for goal in GOALS]
 
@@ -34,24 +32,6 @@ def read_settling(words: Words) -> float:
 def to_the_end(then: Requirement) -> Requirement:
     """Until the episode ends. The last tick, which is that of a collision, is judged too."""
     return replace(then, until=AllOf((Holds(ENDS), then.required)))
-
-
-def covering_aftermath(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> Requirement:
-    """After an event such as a cut-in, "does not collide" is not meant for the rest of that one decision."""
-    facts = facts_of(trigger, vocabulary, denied=False)
-    is_last = any(fact.collision or fact.name in (ENDS, ARRIVES) for fact in facts)
-    happens = any(fact.kind is Kind.EVENT for fact in facts) or any(
-        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
-    )
-    is_open = happens and not (is_last or then.has_window)
-    return to_the_end(then) if is_open and forbids_only_accidents(then, vocabulary) else then
-
-
-def forbids_only_accidents(then: Requirement, vocabulary: Vocabulary) -> bool:
-    return all(
-        negated and isinstance(atom, Holds) and (vocabulary.facts[atom.fact].collision or atom.fact == LEAVES_THE_ROAD)
-        for atom, negated in literals(then.required)
-    )
 
 
 class ThenGrammar:

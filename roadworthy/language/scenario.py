@@ -19,7 +19,15 @@ from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Stage
-from roadworthy.language.ambiguity import check_likeness, check_referent, check_side, check_sign, check_then
+from roadworthy.language.aftermath import covering_aftermath
+from roadworthy.language.ambiguity import (
+    check_likeness,
+    check_placed,
+    check_referent,
+    check_target,
+    check_then,
+    check_trigger,
+)
 from roadworthy.language.choice import Choice
 from roadworthy.language.context import standing_alone
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
@@ -34,7 +42,6 @@ from roadworthy.language.placement import (
     place_vehicle,
 )
 from roadworthy.language.reactions import read_reaction
-from roadworthy.language.requirements import covering_aftermath
 from roadworthy.language.road_steps import KIND_OF_ROAD
 from roadworthy.language.setup_text import marked, plain
 from roadworthy.language.stage_lines import USUAL_START, StartLine
@@ -239,7 +246,8 @@ class _Reader:
             self._read_then(step)
         else:
             condition, settling = self._read_trigger(step)
-            check_sign(step.text, condition)
+            before = AllOf((*self._triggers["given"], *self._triggers["when"]))
+            check_trigger(step, condition, before, self._grammar.vocabulary)
             self._add_trigger(condition, settling, step.clause)
             self._scenario.trigger_steps.append(step)
         if not choices:
@@ -324,15 +332,12 @@ class _Reader:
             if start.value.lane is None:
                 self._refuse_lane_condition(agent.lane)
             setup["stage", "the start"] = replace(start, value=agent)
-            for step in self._steps:
-                where = self._scenario.where(step)
-                if where != start.where and any(line.where == where for line in self._vehicles):
-                    with located(where):
-                        check_side(step.text, start.value, lanes)
         for line in self._vehicles:
             others = traffic.value if (traffic := setup.get(("stage", "the traffic"))) else ()
             with located(line.where):
                 actors = (*others, place_vehicle(line.value, agent, lanes, others))
+                text = next(step.text for step in self._steps if self._scenario.where(step) == line.where)
+                check_placed(text, actors[-1], agent, start.value.lane, lanes)
             setup["stage", "the traffic"] = replace(line, value=actors)
 
     def _place_at_junction(self) -> None:
@@ -400,6 +405,8 @@ class _Reader:
         vocabulary = self._grammar.vocabulary
         trigger = AllOf((*self._triggers["given"], *self._triggers["when"]))
         check_then(step.text, then, trigger, vocabulary)
+        start = self._scenario.setup.get(("stage", "the start"))
+        check_target(step.text, then, trigger, start.value.speed if start else ZERO, vocabulary)
         if isinstance(then, RunRequirement):
             if self._settling or can_hold(Not(trigger), vocabulary):
                 raise RoadworthyError(
@@ -411,7 +418,7 @@ class _Reader:
                 raise RoadworthyError(CANNOT_FAIL)
         else:
             then = replace(then, settling=max(then.settling, self._settling))
-            then = covering_aftermath(then, trigger, vocabulary)
+            then = covering_aftermath(step.text, then, trigger, vocabulary)
             check_requirement(then, trigger, vocabulary)
             if _ALL_ALONG.search(plain(step.text)):
                 check_lasting(then, trigger, vocabulary)

@@ -126,6 +126,12 @@ def _with_frequency(words: Words, then: Requirement, vocabulary: Vocabulary) -> 
     countable = is_act or is_stretch
     if countable and denied and words.sees_amount(Dimension.TIME, "in"):
         raise _count_or_rate(words, " ".join(words.rest[1:]))
+    if (
+        isinstance(act, AnyOf)
+        and not any(fact.collision for fact in facts_of(act, vocabulary))
+        and words.sees_amount(Dimension.TIME, "in")
+    ):
+        raise RoadworthyError('A count in a window is of one thing. Give each its own Then, or write "per" for a rate.')
     if not (countable and isinstance(act, Holds | Comparison) and (seconds := _stretch(words))):
         _check_short_span(words, times, act, vocabulary, countable=countable)
         return replace(then, condition=Not(act), tolerance=_rate(words, times))

@@ -17,7 +17,7 @@ from roadworthy.core.constraint import (
     parts,
 )
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.language.requirements import forbids_only_accidents
+from roadworthy.language.aftermath import is_of_accident
 from roadworthy.monitoring.logic import can_hold, only_choices
 from roadworthy.monitoring.outcomes import ARRIVES, as_outcome
 from roadworthy.monitoring.vocabulary import Fact, Kind, Quantity, Vocabulary, facts_of, terms_of
@@ -34,7 +34,8 @@ def can_fail(then: Requirement, trigger: Condition, vocabulary: Vocabulary, lane
 def check_requirement(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
     if not can_fail(then, trigger, vocabulary):
         raise RoadworthyError(CANNOT_FAIL)
-    if Holds(ARRIVES) in conjuncts(trigger) and forbids_only_accidents(then, vocabulary):
+    of_accidents = all(is_of_accident(atom, negated, vocabulary) for atom, negated in literals(then.required))
+    if of_accidents and Holds(ARRIVES) in conjuncts(trigger):
         raise RoadworthyError("Only an agent without an accident arrives, so this can never fail. Leave out the When.")
     _check_outcome(then, trigger, vocabulary)
     _check_look_back(then, trigger, vocabulary)

@@ -121,6 +121,11 @@ class Words:
         raise RoadworthyError(f'"{unit.symbol}" is {unit.dimension.noun}, but {what} is {dimension.noun}. {fix}.')
 
     def duration(self, what: str) -> float:
+        if self.sees_amount(Dimension.LENGTH):
+            raise RoadworthyError(
+                f'This is a distance, but {what} is a time. Give it in seconds, or write a condition such as "while a '
+                'vehicle is within 10 m".'
+            )
         seconds, _ = self.amount(Dimension.TIME, what)
         if seconds <= 0:
             raise RoadworthyError(f"{what.capitalize()} must be longer than 0 s. Lengthen it, or leave it out.")

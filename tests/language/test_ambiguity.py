@@ -36,6 +36,29 @@ ON_LEFT = "the agent starts in the left lane at 25 m/s"
         ("Then the relative speed is below 5 m/s", "the closing speed", ("relative", "closing")),
         (f"When the relative speed exceeds 5 m/s; {SAFE}", "the closing speed", ("speed", "speed ahead")),
         (f"When the agent arrives; {SAFE}", "can never fail", ("arrives", "decides")),
+        ("Then the TTC must never be below 2 s or the gap below 9 m", "unless", ("or the gap", "; And gap never")),
+        (
+            "Then the ego must not collide in 1% of episodes or more",
+            "except in 1%",
+            ("1% of episodes or more", "over 1% of episodes"),
+        ),
+        ("Then the ego does not crash in 1 out of 1000 episodes", "except in 0.1%", ("in 1 out", "in 999 out")),
+        ("When a vehicle cuts in; Then we do not collide and the gap is above 5 m", "next 5 s", (" and", "; And")),
+        ("Then the TTC is above 2 s at all times within 5 s", "for the next 5 s", ("within", "for the next")),
+        ("Then the maximum deceleration is below 4 m/s² within 5 s", "for the next 5 s", ("within", "for the next")),
+        ("Then the acceleration is at least -3 m/s² within 1 s", "at least 3 m/s²", ("least", "most")),
+        (f"Given a vehicle 40 m behind closing at 30 m/s; {SAFE}", "10 m/s faster", ("closing", "driving")),
+        (f"Given a vehicle 40 m behind approaching at 10 m/s; {SAFE}", "10 m/s faster", ("10 m/s", "30 m/s")),
+        ("Then the TTC behind is above 2 s and the gap is above 9 m", "the gap behind", ("gap", "gap behind")),
+        ("Given a vehicle is near on the left; Then the gap is above 3 m", "the clearance", ("gap", "clearance")),
+        (f"Given a vehicle is near behind; And the TTC is below 3 s; {SAFE}", "behind", ("TTC", "TTC behind")),
+        ("Given the speed is above 24 m/s; Then we return to 20 m/s within 5 s", "at most 20", ("above", "below")),
+        ("Given the ego starts at 30 m/s; Then it reaches 20 m/s within 9 s", "at most 20", ("30", "10")),
+        (f"Given the ego is driving at up to 36 m/s; {SAFE}", "20 to 36 m/s", ("up", "20")),
+        (f"Given the ego's speed error is 2 m/s; {SAFE}", "a speed error", ("ego's ", "")),
+        ("Then the ego does not collide after changing lane", "for how long", ("collide", "collide for 3 s")),
+        ("Then the agent brakes or the agent accelerates at most 3 times in 10 s", "its own Then", (" in ", " per ")),
+        ("Then the ego does not brake within 10 m", "while a vehicle", ("within", "while a vehicle is within")),
         ("Then we stop within 80 m", "a stationary vehicle 80 m ahead", ("80 m", "8 s")),
     ],
 )
@@ -47,6 +70,28 @@ def test_a_second_reading_is_refused_and_the_advice_works(steps, advice, mended)
 def test_brackets_give_an_ending_to_all_the_parts():
     (then,) = constraint("Then (the agent never collides and the speed is below 9 m/s) in 70% of episodes").thens
     assert (len(then.required.conditions), then.tolerance.rate) == (2, pytest.approx(0.3))
+
+
+@pytest.mark.parametrize(
+    ("then", "lasts"),
+    [
+        ("the TTC never drops below 1 s", True),
+        ("the gap remains above 5 m", True),
+        ("the delta-v is below 3 m/s", True),
+        ("the gap is above 5 m", False),
+        ("the agent never accelerates", False),
+    ],
+)
+def test_what_speaks_of_more_than_the_moment_lasts_after_an_event(then, lasts):
+    typed, to_the_end = (
+        constraint(f"When a vehicle cuts in; Then {then}{end}") for end in ("", " until the episode ends")
+    )
+    assert (typed == to_the_end) == lasts
+
+
+def test_the_speed_of_a_vehicle_ahead_is_not_given_to_the_agent():
+    stage = scenario(f"Given the ego is 60 m behind a vehicle travelling at 20 m/s; {SAFE}").stage
+    assert (stage.agent.speed.low, stage.actors[0].speed.low) == (25, 20)
 
 
 def test_a_collision_long_after_an_event_violates_but_not_long_after_a_choice():

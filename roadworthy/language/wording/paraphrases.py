@@ -233,6 +233,7 @@ LAST: list[Rule] = [
         r"\1 in any \2\3",
     ),
     (rf"(times|once|twice) per ({TIME}) window", r"\1 in any \2"),
+    (r"(times|once|twice) (?:in|within) any(?: 1)? minute", r"\1 in any 60 s"),
     (r"(times|once|twice) in 1 episode", r"\1 per episode"),
     (r"(times|once|twice) (?:an?|each) (minute|hour|km|mile|episode)", r"\1 per \2"),
     (r"(times|once|twice) (?:for|in) every", r"\1 every"),

@@ -1,0 +1,45 @@
+"""How long a Then without a window lasts after an event, such as a cut-in."""
+
+import re
+
+from roadworthy.core.constraint import Atom, Comparison, Condition, Event, Exposure, Holds, Requirement, literals
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.language.requirements import to_the_end
+from roadworthy.language.setup_text import plain
+from roadworthy.language.wording.obligation import ALL_ALONG
+from roadworthy.monitoring.outcomes import ARRIVES, ENDS
+from roadworthy.monitoring.situations import LEAVES_THE_ROAD
+from roadworthy.monitoring.vocabulary import Kind, Vocabulary, facts_of
+
+# Words that speak of more than a moment.
+LASTING = re.compile(
+    rf"\b(?:never|always|at no time|{ALL_ALONG}|(?:stay|remain|keep|maintain)s?|maintained|kept)\b"
+    r"|^(?:the )?(?:minimum|maximum|min|max|peak|smallest|lowest|highest)\b|(?:not|n't) (?:drop|fall|dip|sink|rise)\b"
+)
+
+
+def covering_aftermath(text: str, then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> Requirement:
+    """After an event, "does not collide" and "stays above" are not meant for the rest of that one decision."""
+    facts = facts_of(trigger, vocabulary, denied=False)
+    is_last = any(fact.collision or fact.name in (ENDS, ARRIVES) for fact in facts)
+    happens = any(fact.kind is Kind.EVENT for fact in facts) or any(
+        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
+    )
+    if is_last or not happens or then.has_window or then.exposure is Exposure.TIME_JUDGED:
+        return then
+    others = [atom for atom, negated in literals(then.required) if not is_of_accident(atom, negated, vocabulary)]
+    if not others or (LASTING.search(plain(text)) and all(isinstance(atom, Comparison) for atom in others)):
+        return to_the_end(then)
+    if len(others) < len(list(literals(then.required))):
+        raise RoadworthyError(
+            "An accident can come long after the event, whereas the rest would be judged only at once. "
+            'Add "for the next 5 s", or start a new line with And.'
+        )
+    return then
+
+
+def is_of_accident(atom: Atom, negated: bool, vocabulary: Vocabulary) -> bool:
+    """Whether it forbids one, or limits its severity."""
+    if isinstance(atom, Holds):
+        return negated and (vocabulary.facts[atom.fact].collision or atom.fact == LEAVES_THE_ROAD)
+    return isinstance(atom, Comparison) and vocabulary.quantities[atom.quantity].at_impact

@@ -404,9 +404,6 @@ class _Reader:
     def _add_then(self, then: Then, step: StepText) -> None:
         vocabulary = self._grammar.vocabulary
         trigger = AllOf((*self._triggers["given"], *self._triggers["when"]))
-        check_then(step.text, then, trigger, vocabulary)
-        start = self._scenario.setup.get(("stage", "the start"))
-        check_target(step.text, then, trigger, start.value.speed if start else ZERO, vocabulary)
         if isinstance(then, RunRequirement):
             if self._settling or can_hold(Not(trigger), vocabulary):
                 raise RoadworthyError(
@@ -422,5 +419,8 @@ class _Reader:
             check_requirement(then, trigger, vocabulary)
             if _ALL_ALONG.search(plain(step.text)):
                 check_lasting(then, trigger, vocabulary)
+        check_then(step.text, then, trigger, vocabulary)
+        start = self._scenario.setup.get(("stage", "the start"))
+        check_target(step.text, then, trigger, start.value.speed if start else ZERO, vocabulary)
         self._thens.append(then)
         self._scenario.then_steps.append(step)

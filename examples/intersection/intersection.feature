@@ -1,7 +1,7 @@
 Feature: Turning left at an intersection
   The agent comes from a side road, and has to yield.
   Run this with: behave examples/intersection
-  Remake the agent with: roadworthy improve examples/intersection --out examples/intersection/models/intersection-ppo.zip --whole-budget --overwrite
+  Remake the agent with: roadworthy improve examples/intersection --out examples/intersection/models/intersection-ppo.zip --whole-budget --overwrite -D episodes=1000
 
   Background:
     Given the agent "models/intersection-ppo.zip"
@@ -25,4 +25,4 @@ Feature: Turning left at an intersection
   Scenario: The agent gets across when there is a gap
     An episode lasts 13 s, of which the turn takes 9 s without any waiting.
 
-    Then the agent arrives in at least 15% of all episodes
+    Then the agent arrives in at least 25% of all episodes

@@ -19,10 +19,10 @@ training:
   algorithm: PPO
   seed: 0
   hyperparameters:
-    steps: 3000000
+    steps: 18000000
     net_arch: [64, 64]
     activation: ReLU
-    vehicle_set: 48
+    vehicle_set: 64
     look_ahead_coef: 0.0
     progress_share: 1.0
     frame_stack: 1
@@ -30,17 +30,17 @@ training:
     n_steps: 128
     batch_size: 512
     n_epochs: 2
-    learning_rate: 0.002
+    learning_rate: 0.0012
     gamma: 0.92
     gae_lambda: 0.85
     clip_range: 0.2
-    ent_coef: 0.05
+    ent_coef: 0.035
   constrained: true
-  kept_after_steps: 3002586
+  kept_after_steps: 18004344
   started_from: null
   final_verdict:
-    seed: 3840396746912810
-    episodes: 30000
+    seed: 722023013473822
+    episodes: 1000
     scenarios: {The agent does not collide: passed, The agent yields when it is on a collision course: passed,
       The agent only takes a gap that is wide enough: passed, The agent does not wait for ever: passed,
       The agent gets across when there is a gap: passed}

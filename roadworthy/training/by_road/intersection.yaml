@@ -13,16 +13,16 @@ config:
     target_speeds: [0, 5, 10]
 agents:
   improved:
-    steps: 3000000
-    vehicle_set: 48
+    steps: 18000000
+    vehicle_set: 64
     net_arch: [64, 64]
     activation: ReLU
     n_envs: 512  # whole episodes in each update
     batch_size: 512
     n_epochs: 2
-    learning_rate: 0.002
+    learning_rate: 0.0012
     gamma: 0.92
     gae_lambda: 0.85
-    ent_coef: 0.05  # with less, it settles early for rushing across
+    ent_coef: 0.035  # with less, it settles early for rushing across
     # highway-env pays nothing below 7 m/s, and so nothing for edging forward.
     progress_share: 1.0

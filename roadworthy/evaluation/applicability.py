@@ -31,6 +31,7 @@ from roadworthy.monitoring.exposure import ranges_of
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.outcomes import ELAPSED
 from roadworthy.monitoring.repeats import Episodes
+from roadworthy.monitoring.situations import LEAVES_THE_ROAD
 from roadworthy.monitoring.tally import Tally, ThenTally, Totals
 from roadworthy.monitoring.verdict import find, is_statistical
 from roadworthy.monitoring.vocabulary import Kind, Needs, Vocabulary, facts_of, terms_of
@@ -220,12 +221,22 @@ def _beyond_reach(scenario: Scenario, road: "Road", vocabulary: Vocabulary) -> R
             if then.average == "the mean reward" and then.relation.sign > 0 and then.value <= least:
                 cause = f"No episode on {road.id} earns less than {least:g}"
                 return RoadworthyError(f"{cause}, so this Then can never fail. Raise it.", scenario.where(step))
+        elif then.exposure is Exposure.TIME_JUDGED and _forbids_last_departure(then, road, vocabulary):
+            cause = f"On {road.id}, leaving the road ends the episode, so it is a tiny share of the time"
+            return RoadworthyError(f'{cause}. Write "in at least 99% of episodes".', scenario.where(step))
         elif then.tolerance and then.exposure is Exposure.DURATION:
             choices = [fact.kind is Kind.CHOICE for fact in facts_of(then.required, vocabulary)]
             if any(choices) and math.floor(then.tolerance.rate * decision_seconds + ROUNDING):
                 cause = f"The agent decides once in {decision_seconds:.3g} s"
                 return RoadworthyError(f"{cause}, so this Then can never fail. Allow fewer.", scenario.where(step))
     return None
+
+
+def _forbids_last_departure(then: Requirement, road: "Road", vocabulary: Vocabulary) -> bool:
+    is_last = road.config.get("offroad_terminal") or road.config.get("terminate_off_road")
+    return bool(is_last) and any(
+        fact.name == LEAVES_THE_ROAD for fact in facts_of(then.required, vocabulary, denied=True)
+    )
 
 
 def _offered(road: "Road") -> Needs:

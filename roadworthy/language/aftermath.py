@@ -14,8 +14,11 @@ from roadworthy.monitoring.vocabulary import Kind, Vocabulary, facts_of
 # Words that speak of more than a moment.
 LASTING = re.compile(
     rf"\b(?:never|always|at no time|{ALL_ALONG}|(?:stay|remain|keep|maintain)s?|maintained|kept)\b"
-    r"|^(?:the )?(?:minimum|maximum|min|max|peak|smallest|lowest|highest)\b|(?:not|n't) (?:drop|fall|dip|sink|rise)\b"
+    r"|^(?:the )?(?:minimum|maximum|min|max|peak|smallest|lowest|highest)\b"
 )
+# Any denial but the plain "is not".
+_FORBIDDING = re.compile(r"(?<!\bis )\bnot\b|(?<!\bis)n't|\bcannot\b|\bavoids?\b")
+_EVER = re.compile(r"\b(?:never|always|at no time)\b")
 
 
 def covering_aftermath(text: str, then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> Requirement:
@@ -28,12 +31,18 @@ def covering_aftermath(text: str, then: Requirement, trigger: Condition, vocabul
     if is_last or not happens or then.has_window or then.exposure is Exposure.TIME_JUDGED:
         return then
     others = [atom for atom, negated in literals(then.required) if not is_of_accident(atom, negated, vocabulary)]
-    if not others or (LASTING.search(plain(text)) and all(isinstance(atom, Comparison) for atom in others)):
-        return to_the_end(then)
-    if len(others) < len(list(literals(then.required))):
+    if 0 < len(others) < len(list(literals(then.required))):
         raise RoadworthyError(
-            "An accident can come long after the event, whereas the rest would be judged only at once. "
+            "An accident can come long after the event, whereas the rest may be meant at once. "
             'Add "for the next 5 s", or start a new line with And.'
+        )
+    typed = plain(text)
+    lasts = LASTING.search(typed) or _FORBIDDING.search(typed)
+    if not others or (lasts and all(isinstance(atom, Comparison) for atom in others)):
+        return to_the_end(then)
+    if _EVER.search(typed):
+        raise RoadworthyError(
+            'This does not say for how long after the event. Add "for the next 5 s" or "until the episode ends".'
         )
     return then
 

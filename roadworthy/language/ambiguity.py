@@ -1,7 +1,6 @@
-"""Steps that the grammar can read, but that have a second reading among the other steps of their scenario."""
+"""Triggers and Thens that the grammar can read, but that have a second reading in their scenario."""
 
 import re
-from collections.abc import Sequence
 
 from roadworthy.core.constraint import (
     AllOf,
@@ -17,81 +16,28 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
-from roadworthy.core.stage import Actor
 from roadworthy.language.aftermath import LASTING
 from roadworthy.language.setup_text import plain
-from roadworthy.language.stage_lines import VehicleLine
 from roadworthy.language.texts import StepText
 from roadworthy.language.wording.obligation import ALL_ALONG
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.vocabulary import Vocabulary, facts_of, terms_of
 
-_SHARES = (Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES, Exposure.TIME_JUDGED)
-_BY_IT = re.compile(r"\b(?:ahead of|in front of|behind|alongside|beside|next to|level with|(?:left|right) of) it\b")
+_OF_EPISODES = (Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES)
 _ABSOLUTE = re.compile(rf"\b(?:never|always|at no time|{ALL_ALONG})\b")
 _JOINT = re.compile(r"(,?) (?:and|but) (?![-\d]|then )")
 _ENDING = re.compile(r"\(|%|\b(?:unless|while|until|except|after the first)\b")
 _AT_FIRST = re.compile(r"\b(?:for|during|in) the first\b|\bdrives? for\b.* without\b")
 _DENIAL_BEFORE_OR = re.compile(r"[^(]*(?:\b(?:never|at no time|(?:shall|must|should|may|can|will) ?not)\b|n't).* or ")
 _DENIAL = re.compile(r"\b(?:not|never)\b|n't")
-_BOUNDED = re.compile(r"\b(?:except|at (?:least|most)|than|over|under|exceed|rate|probability)\b")
-_CLOSING_AT = re.compile(r"\bclos(?:es|ing)(?: in)? (?:at|with) ")
-_NEARING = re.compile(r"\b(?:approach|clos(?:es|ing)|overtak|pass(?:es|ing))")
+_BOUNDED = re.compile(
+    r"\b(?:except(?: in| for)?|at least|at most|than|over|under|below|above|exceeds?) \S+ ?(?:%|out of|in \d|of \d)"
+    r"|\b(?:rate|probability)\b"
+)
 _REACHES = re.compile(r"\b(?:reach(?:es)?|returns? to|regains?|resumes?|attains?|achieves?|back to)(?: a speed of)? \d")
 _IS_AHEAD = re.compile(r"ahead(?! in)|following|cuts in")
 _ELSEWHERE = re.compile(r"(?<!from )behind|near on|ahead in")
 _NAMES_AHEAD = re.compile(r"ahead|front|lead|cut|forward|following|rss|r157|interstate|obstacle|rule")
-
-
-def check_referent(text: str, before: Sequence[str]) -> None:
-    """Places are measured from the agent, so "behind it" must not be able to mean another vehicle."""
-    typed = plain(text)
-    if own := re.match(r"the agent's (position|speed) (?:error|noise|uncertainty)", typed):
-        raise RoadworthyError(
-            f"The agent knows its own {own[1]} exactly. For its view of other vehicles, "
-            f'write "a {own[1]} error of ...".'
-        )
-    found = _BY_IT.search(typed)
-    if not found or typed.startswith("the agent "):
-        return
-    named = re.findall("vehicle|obstacle", " ".join([*map(plain, before), typed[: found.start()]]))
-    if len(named) > 1:
-        raise RoadworthyError(
-            f'"{found[0]}" could be measured from the agent or from the vehicle before. Measure from the agent, '
-            f'and write "{found[0].removesuffix("it")}the agent".'
-        )
-
-
-def check_likeness(text: str, earlier: Sequence[object]) -> None:
-    """The same speed or lane means the agent's, so no vehicle that is staged `earlier` may have another."""
-    typed, lines = plain(text), [one for one in earlier if isinstance(one, VehicleLine)]
-    if re.search("the same speed(?! as the agent)", typed) and any(one.speed is not None for one in lines):
-        raise RoadworthyError(
-            "The same speed could be the agent's or that of the vehicle before. Write \"at the agent's speed\", "
-            "or give the number."
-        )
-    if re.search("(?:the same|its) lane(?! as the agent)", typed) and any(one.lane != "own" for one in lines):
-        raise RoadworthyError(
-            "This lane could be the agent's or that of the vehicle before. Write \"in the agent's lane\", "
-            '"in the left lane" or "in the right lane".'
-        )
-
-
-def check_placed(text: str, vehicle: Actor, agent: Actor, start_lane: object, lanes: object) -> None:
-    """A vehicle's left and right are seen from the agent, whereas those of `start_lane` are the road's."""
-    typed = plain(text)
-    side = re.search(r"(?:vehicle|obstacle)\b.* in the (left|right) lane", typed)
-    if side and start_lane in ("left", "right") and lanes != 2:
-        raise RoadworthyError(
-            f'"The {side[1]} lane" could be that of the road, or the one beside the agent. Write '
-            f'"in the adjacent {side[1]} lane" or "in lane 1"; 0 is the leftmost.'
-        )
-    falls_back = vehicle.gap is not None and vehicle.gap.high < 0 and vehicle.speed.high <= agent.speed.low
-    if not re.search("faster|slower", typed) and (_CLOSING_AT.search(typed) or (falls_back and _NEARING.search(typed))):
-        raise RoadworthyError(
-            "This could be the vehicle's own speed, or the difference to the agent's. Write \"driving at 30 m/s\" "
-            'or "driving 10 m/s faster".'
-        )
 
 
 def check_trigger(step: StepText, condition: Condition, before: Condition, vocabulary: Vocabulary) -> None:
@@ -120,7 +66,7 @@ def check_target(text: str, then: Then, trigger: Condition, start: Span, vocabul
         )
 
 
-def check_then(text: str, then: Then, trigger: Condition, vocabulary: Vocabulary) -> None:
+def check_then(text: str, then: Then, trigger: Condition, vocabulary: Vocabulary, *, has_follower: bool) -> None:
     typed = plain(text)
     if isinstance(then, RunRequirement):
         if _ABSOLUTE.search(typed):
@@ -132,8 +78,9 @@ def check_then(text: str, then: Then, trigger: Condition, vocabulary: Vocabulary
         return
     _check_scope(typed, then, vocabulary)
     _check_denial(typed, then)
+    _check_tolerance(typed, then)
     _check_deadline(typed, then)
-    _check_direction(typed, then.required, trigger, vocabulary)
+    _check_direction(typed, then.required, trigger, vocabulary, has_follower=has_follower)
     _check_sign(typed, Not(then.required))
     if _AT_FIRST.search(typed) and can_hold(Not(trigger), vocabulary):
         raise RoadworthyError(
@@ -180,13 +127,18 @@ def _check_denial(typed: str, then: Requirement) -> None:
                 'The denial could also cover what follows "or". To forbid both, start a new line with And. To allow '
                 'an exception, write "unless".'
             )
-    if (
-        then.tolerance
-        and then.exposure in _SHARES
-        and then.tolerance.rate > 0.5
-        and _DENIAL.search(typed)
-        and not _BOUNDED.search(typed)
-    ):
+
+
+def _check_tolerance(typed: str, then: Requirement) -> None:
+    if then.tolerance is None:
+        return
+    if then.exposure not in _OF_EPISODES and re.search(r"\b(?:in (?:each|every|any|an)|per) episode\b", typed):
+        raise RoadworthyError(
+            "A share of the time, or a rate, is taken over all episodes together. For that, leave out the episode. "
+            'For each one, limit a stretch or a count: "never ... for more than 2 s", "at most 3 times per episode".'
+        )
+    is_share = then.exposure in (*_OF_EPISODES, Exposure.TIME_JUDGED)
+    if is_share and then.tolerance.rate > 0.5 and _DENIAL.search(typed) and not _BOUNDED.search(typed):
         percent = f"{100 * (1 - then.tolerance.rate):.10g}%"
         raise RoadworthyError(
             f'This can be read in two ways. If it may fail that often, write "except in {percent}". If it must hold '
@@ -204,17 +156,26 @@ def _check_deadline(typed: str, then: Requirement) -> None:
             f'moment in it, write "is ... within {then.within:g} s".'
         )
     match then.required:
+        case Comparison(quantity, relation) if relation.sign < 0 and re.search(r"(?:brak|celerat)es?\b", typed):
+            raise RoadworthyError(
+                f'This holds if the agent does nothing. Ask for the act within that time, and limit "{quantity}" in '
+                "a Then of its own."
+            )
         case Comparison("the acceleration", relation, value, unit) if relation.sign > 0 and value < 0:
             raise RoadworthyError(
                 f'This holds without any braking. Write "the deceleration is at least {unit.show(-value)}".'
             )
 
 
-def _check_direction(typed: str, condition: Condition, trigger: Condition, vocabulary: Vocabulary) -> None:
+def _check_direction(
+    typed: str, condition: Condition, trigger: Condition, vocabulary: Vocabulary, *, has_follower: bool = False
+) -> None:
     """Without a side, a gap is the one ahead."""
     situation = [term.name for term in terms_of(trigger, vocabulary)]
     named = [*situation, *(term.name for term in terms_of(condition, vocabulary))]
-    if _NAMES_AHEAD.search(typed) or any(map(_IS_AHEAD.search, situation)) or not any(map(_ELSEWHERE.search, named)):
+    if _NAMES_AHEAD.search(typed) or any(map(_IS_AHEAD.search, situation)):
+        return
+    if not (has_follower or any(map(_ELSEWHERE.search, named))):
         return
     for atom, _ in literals(condition):
         if isinstance(atom, Comparison) and atom.quantity.endswith(" ahead"):

@@ -53,6 +53,10 @@ def explain_constraint(constraint: Constraint, vocabulary: Vocabulary) -> Iterat
         yield f"Then {speaker.then(then)}"
 
 
+def explain_then(then: Then, vocabulary: Vocabulary) -> str:
+    return _Speaker(vocabulary).then(then)
+
+
 class _Speaker:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._facts = vocabulary.facts

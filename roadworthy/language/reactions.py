@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from roadworthy.core.constraint import AllOf, AnyOf, Condition, Event, Not, Requirement, parts
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.language.aftermath import covering_aftermath
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.setup_text import plain
 from roadworthy.language.words import MAX_STEP_CHARACTERS
@@ -51,6 +52,7 @@ def read_reaction(text: str, grammar: Grammar, *, is_alone: bool = True) -> Reac
         return None  # it could end the window
     if not leading and isinstance(demand.required, AllOf | AnyOf) and re.search(r"(?<!\d) (?:and|or) ", then):
         raise RoadworthyError(f'"{when}" could belong to all of this, or to its last part. Put it first, or in a When.')
+    demand = covering_aftermath(then, demand, trigger, grammar.vocabulary)
     if _is_passing(trigger, grammar) and isinstance(demand.required, Not) and not demand.has_window:
         raise RoadworthyError(f'This does not say for how long. Write "when {when}, {then} for the next 5 s".')
     if "target lane" in when.casefold() and not demand.has_window:

@@ -20,14 +20,7 @@ from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Stage
 from roadworthy.language.aftermath import covering_aftermath
-from roadworthy.language.ambiguity import (
-    check_likeness,
-    check_placed,
-    check_referent,
-    check_target,
-    check_then,
-    check_trigger,
-)
+from roadworthy.language.ambiguity import check_target, check_then, check_trigger
 from roadworthy.language.choice import Choice
 from roadworthy.language.context import standing_alone
 from roadworthy.language.fault_steps import OCCLUSION, TRAFFIC_BEHIND
@@ -43,8 +36,9 @@ from roadworthy.language.placement import (
 )
 from roadworthy.language.reactions import read_reaction
 from roadworthy.language.road_steps import KIND_OF_ROAD
+from roadworthy.language.setup_ambiguity import check_likeness, check_placed, check_referent, check_staged_range
 from roadworthy.language.setup_text import marked, plain
-from roadworthy.language.stage_lines import USUAL_START, StartLine
+from roadworthy.language.stage_lines import USUAL_START, StartLine, VehicleLine
 from roadworthy.language.staged_whens import with_setup_given
 from roadworthy.language.texts import ScenarioText, StepText
 from roadworthy.language.two_thens import split_then
@@ -321,6 +315,10 @@ class _Reader:
             self._place_at_junction()
             return
         if self._vehicles:
+            givens = [step for step in self._scenario.trigger_steps if step.clause == "given"]
+            for step, condition in zip(givens, self._triggers["given"], strict=True):
+                with located(self._scenario.where(step)):
+                    check_staged_range(step.text, condition, has_start=start is not None)
             setup.setdefault(("stage", "the start"), replace(self._vehicles[0], value=USUAL_START))
         start = setup.get(("stage", "the start"))
         if start is None:
@@ -419,7 +417,9 @@ class _Reader:
             check_requirement(then, trigger, vocabulary)
             if _ALL_ALONG.search(plain(step.text)):
                 check_lasting(then, trigger, vocabulary)
-        check_then(step.text, then, trigger, vocabulary)
+        lines = [one.value for one in self._vehicles if isinstance(one.value, VehicleLine)]
+        has_follower = any(line.lane == "own" and not line.is_leader for line in lines)
+        check_then(step.text, then, trigger, vocabulary, has_follower=has_follower)
         start = self._scenario.setup.get(("stage", "the start"))
         check_target(step.text, then, trigger, start.value.speed if start else ZERO, vocabulary)
         self._thens.append(then)

@@ -190,6 +190,7 @@ def read_start_line(line: str) -> list[Choice] | None:
     line = re.sub(
         r"^the agent (?:is|drives|is driving)(?= in the (?:middle|centre|center) lane)", "the agent starts", line
     )
+    line = re.sub(rf"^(the agent (?:is )?{_MOVING}) (?=between #)", r"\1 at ", line)
     road = re.search(r" (?:on|of) ((?:an?|the(?! \S+ lane)) (?:(?! at | in ).)*)", line)
     settings = read_road(road[1]) if road else None
     if road and settings:

@@ -116,6 +116,8 @@ class Words:
             return value * unit.size, unit
         fix = f'Write "{typed} {dimension.si.symbol}'.strip() + '"'
         if unit.dimension is Dimension.NUMBER:
+            if self.sees("vehicle", "car") or self.sees_number():  # as in "2 car lengths" and "1 1/2 s"
+                fix = f"Give it as one number in {dimension.si.symbol}"
             others = ", ".join(unit.symbol for unit in UNIT_SPELLINGS if unit.dimension is dimension)
             raise RoadworthyError(f'"{typed}" has no known unit, but {what} is {dimension.noun} ({others}). {fix}.')
         raise RoadworthyError(f'"{unit.symbol}" is {unit.dimension.noun}, but {what} is {dimension.noun}. {fix}.')

@@ -10,6 +10,7 @@ from roadworthy.core.constraint import Requirement
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.idle_faults import without_idle_faults, zero_sizes
 from roadworthy.evaluation.stated_road import overridden_by
+from roadworthy.language.explaining import explain_then
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenario import Scenario, StepText
 from roadworthy.search.escapes import describe
@@ -95,7 +96,7 @@ def title_of(failure: Failure) -> str:
 
 
 def _without_tolerance(text: str, then: Requirement, grammar: Grammar) -> str:
-    """The step with the fewest words left out that says the same but for its tolerance."""
+    """The step with the fewest words left out that says the same but for its tolerance, or else the canonical one."""
     words, strict = text.split(), replace(then, tolerance=None)
     cuts = sorted(combinations(range(len(words) + 1), 2), key=lambda cut: cut[1] - cut[0])
     for start, stop in [(0, 0), *cuts]:
@@ -105,4 +106,4 @@ def _without_tolerance(text: str, then: Requirement, grammar: Grammar) -> str:
                 with suppress(RoadworthyError):
                     if grammar.then(shorter) == strict:
                         return shorter
-    raise RoadworthyError(f'"{text}" cannot be written without its tolerance. Reword it.')
+    return explain_then(strict, grammar.vocabulary)

@@ -59,6 +59,16 @@ ON_LEFT = "the agent starts in the left lane at 25 m/s"
         ("Then the ego does not collide after changing lane", "for how long", ("collide", "collide for 3 s")),
         ("Then the agent brakes or the agent accelerates at most 3 times in 10 s", "its own Then", (" in ", " per ")),
         ("Then the ego does not brake within 10 m", "while a vehicle", ("within", "while a vehicle is within")),
+        (f"{LEAD}; And the speed is between 20 and 30 m/s; {SAFE}", "try no such range", ("And", "When")),
+        (f"{LEAD}; And the gap is between 5 and 60 m; {SAFE}", "try no such range", ("And", "When")),
+        (f"{LEAD}; And the leader is 120 m ahead at 9 m/s; {SAFE}", "another vehicle", ("the leader", "another car")),
+        (f"{LEAD}; And a vehicle 20 m behind at 30 m/s; Then TTC > 2 s", "behind", ("TTC", "TTC behind")),
+        (f"Given a vehicle 99 m ahead approaching at 30 m/s; {SAFE}", "the same way", ("approaching ", "")),
+        ("When a vehicle cuts in; Then we never change lane", "for how long", ("lane", "lane for 5 s")),
+        ("Then the gap is above 9 m 50% of the time in each episode", "together", (" in each episode", "")),
+        ("Then the ego must not exceed 30 m/s for 10% of the time", "except in 10%", ("for", "except in")),
+        ("Then the ego brakes at no more than 3 m/s² within 2 s", "does nothing", ("more", "less")),
+        ("Then the gap is at least 2 car lengths", "one number in m", ("car lengths", "m")),
         ("Then we stop within 80 m", "a stationary vehicle 80 m ahead", ("80 m", "8 s")),
     ],
 )
@@ -79,7 +89,9 @@ def test_brackets_give_an_ending_to_all_the_parts():
         ("the gap remains above 5 m", True),
         ("the delta-v is below 3 m/s", True),
         ("the gap is above 5 m", False),
-        ("the agent never accelerates", False),
+        ("the TTC must not go below 1 s", True),
+        ("the gap is not below 5 m", False),
+        ("the agent does not accelerate", False),
     ],
 )
 def test_what_speaks_of_more_than_the_moment_lasts_after_an_event(then, lasts):
@@ -87,6 +99,15 @@ def test_what_speaks_of_more_than_the_moment_lasts_after_an_event(then, lasts):
         constraint(f"When a vehicle cuts in; Then {then}{end}") for end in ("", " until the episode ends")
     )
     assert (typed == to_the_end) == lasts
+
+
+def test_a_trigger_inside_the_then_has_the_same_aftermath():
+    assert constraint("Then if a vehicle cuts in, we do not collide") == constraint(f"When a vehicle cuts in; {SAFE}")
+
+
+def test_driving_between_two_speeds_is_a_range_of_starts():
+    speed = scenario(f"Given the ego drives between 20 and 30 m/s; {SAFE}").stage.agent.speed
+    assert (speed.low, speed.high) == (20, 30)
 
 
 def test_the_speed_of_a_vehicle_ahead_is_not_given_to_the_agent():

@@ -64,7 +64,7 @@ def test_two_readings_are_refused_with_both(step):
         ("Given another vehicle is near; Then the agent arrives", "once in each episode"),
         ("Then the agent arrives 90% of the time", "once in each episode"),
         ("Then the agent arrives or the agent stops", "once in each episode"),
-        ("When a vehicle cuts in; Then the headway is never below 1 s for more than 3 s", "only in the decision"),
+        ("When a vehicle cuts in; Then the headway is never below 1 s for more than 3 s", "for how long"),
         ("Then the agent does not collide in at most 1% of episodes", "should not happen"),
         ("Then the average time headway is at most 6 s", "counts nothing above 5 s"),
     ],

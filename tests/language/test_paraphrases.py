@@ -66,7 +66,7 @@ def test_other_words_set_up_the_same(typed, canonical):
         ("Then the ego travels at least 500 m", "the average distance is at least 500 m"),
         ("Then the collision rate is below 1% with 99% confidence", "always at 95%"),
         ("Then the agent brakes; And if a vehicle cuts in, the ego brakes within 1 s", '"When a vehicle cuts in"'),
-        ("Then if a vehicle cuts in, the ego does not collide", "for how long"),
+        ("Then if a vehicle cuts in, the ego does not accelerate", "for how long"),
         ("Then if the leader brakes, it brakes within 1 s", "Unknown step"),
         ("Given the lead vehicle brakes at 6 m/s² after 3 s", "on an earlier line"),
         (f"{LEAD}; When the leader brakes at 6 m/s² after 3 s; Then the speed is below 5 m/s", 'with "Given"'),

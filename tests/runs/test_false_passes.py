@@ -69,6 +69,11 @@ def test_what_cannot_fail_or_has_no_effect_is_refused(project, text, message):
         ("Then the agent is not in lane 7", "can never fail"),
         ("Then the agent does not change lane except 20 times per 10 s", "decides once in 1 s"),
         ("Then the mean reward is at least 0", "can never fail"),
+        (
+            f"{setting('offroad_terminal', 'true')}; Then the agent stays on the road 90% of the time",
+            "ends the episode",
+        ),
+        ('Given the road "racetrack-v0"; Then the agent stays on the road 90% of the time', "ends the episode"),
     ],
 )
 def test_what_this_road_or_agent_cannot_break_is_an_error(project, steps, message):

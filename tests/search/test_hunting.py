@@ -140,3 +140,15 @@ def test_finding_nothing_does_not_hide_collisions_or_a_vehicle_out_of_reach(proj
     for text in (outcome.output, (project.folder / "found" / "hunt.html").read_text()):
         assert "But the agent collided in 30 of 30 searched episodes" in text
         assert "cannot be reached in 4 s" in text
+
+
+def test_a_then_that_outlasts_its_event_is_written_with_its_window(project):
+    steps = (
+        "Given each episode lasts 8 s",
+        "And a vehicle 20 to 40 m ahead in the left lane at 18 m/s cuts in after 1 s",
+    )
+    lines = ("Feature: F", "Scenario: S", *steps, "When a vehicle cuts in", "Then the TTC never drops below 1 s")
+    assert hunt(project, "\n".join(lines)).status == 1
+    found = next((project.folder / "found").glob("*.feature"))
+    assert "Then the time to collision ahead is not below 1 s until the episode ends" in found.read_text()
+    assert project.run(found.read_text()).verdicts == ["failed"]

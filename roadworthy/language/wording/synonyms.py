@@ -205,6 +205,8 @@ PREDICATES = {
         "be in a collision",
         "be involved in any collisions",
         "get into a collision",
+        "be hit",
+        "get hit",
         *(f"{verb} {hit} by {other}" for verb in ("be", "get") for hit in ("hit", "struck") for other in _OTHERS[:5]),
         *(f"{verb} {other}" for verb in _STRIKING for other in _THINGS),
     ),

@@ -83,6 +83,6 @@ def _naming_noise(line: str) -> str:
     found = clauses(head, _NOISE, _JOINTS) if re.search("nois|error", head) else None
     if not found or not {"noise", "size"} <= found.keys() or not (found.get("what") or "nois" in head):
         return line
-    is_length = re.search(r" (?:c?m|met(?:re|er)s?)$", found["size"])
+    is_length = re.search(r" c?m$", found["size"])
     what = found.get("what") or ("position" if is_length else "speed")
     return f"a {'speed' if what == 'speed' else 'position'} error of {found['size']}{rest}"

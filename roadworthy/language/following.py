@@ -32,7 +32,7 @@ def read_following_line(line: str) -> list[Choice] | None:
     subject = f"a {both['kind'] or ''} {both['noun'] or 'vehicle'}".replace("  ", " ")
     rest = re.sub(rf" {APART} ({SPACING})(?: ahead)?", r" \1 ahead", both["rest"])
     keeps_pace = both["follows"] and not both["kind"] and both["noun"] != "obstacle"
-    if keeps_pace and not re.search(r"m/s(?!\S)|km/h|kph|mph|speed|per ", rest):
+    if keeps_pace and not re.search(r"m/s(?!\S)|km/h|mph|speed|per ", rest):
         rest += " at the same speed"
     vehicles = read_vehicle_line(subject + rest)
     if start is None or not vehicles or not vehicles[0].value.is_leader:

@@ -62,8 +62,8 @@ _CLAUSES = {
     rf"|the number of episodes is (#\S+)|(#\S+) {_TRIES}(?= \S)|(#\S+) (?!episodes){_TRIES}",
     "duration": rf"(?:(?:the |each |an? |every )?{_RUN}s? (?:lasts?(?: for)?|lasting|runs? for|of)|the agent drives for"
     rf"|(?:the |an? )?(?:{_RUN} (?:duration|length)|duration(?: of (?:the|each|an) {_RUN})?) (?:is|of)) {_A}"
-    rf"|(?:the |each |every )?{_RUN}s? (?:is|are) {_A} long|an? {_A} {_RUN}|(#\S+ (?:s|seconds)) each"
-    rf"|for (#\S+ (?:s|seconds|minutes?))",
+    rf"|(?:the |each |every )?{_RUN}s? (?:is|are) {_A} long|an? {_A} {_RUN}|(#\S+ s) each"
+    rf"|for (#\S+ (?:s|min))",
 }
 
 

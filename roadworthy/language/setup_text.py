@@ -8,7 +8,7 @@ from roadworthy.language.wording.figures import in_figures
 from roadworthy.language.wording.patterns import any_of
 from roadworthy.language.wording.speech import as_written
 from roadworthy.language.wording.synonyms import NAMES
-from roadworthy.language.words import UNITS, Words, plain_marks
+from roadworthy.language.words import SYMBOLS, Words, plain_marks
 
 _SHARED = ("vehicle", "vehicles", "the agent", "speed", "leftmost", "rightmost", "episodes", "a stop")
 _NAMES = {name: NAMES[name] for name in _SHARED} | {
@@ -22,9 +22,9 @@ _TYPED_UNIT = "|".join(re.escape(spelling) for spellings in UNIT_SPELLINGS.value
 _DASH = re.compile(rf"(\d ?(?:{_TYPED_UNIT}|m/s2|%)?)(?:-| - | ?\u2014 ?)(?=\.?\d)")
 
 # These match `marked` text, in which "#" starts each number.
-_UNIT = "|".join(re.escape(" ".join(unit)) for unit in sorted(UNITS.meanings, key=len, reverse=True))
-_END = rf"#\S+(?: (?:{_UNIT})(?!\S))?"
-AMOUNT = rf"(?:between {_END} (?:and|to) {_END}|(?:from )?{_END} to {_END}|{_END})"
+_SPELLED_UNIT = re.compile(rf"(#\S+) ({any_of(map(re.escape, SYMBOLS))})(?!\S)")
+_END = rf"#\S+(?: {any_of(map(re.escape, dict.fromkeys(SYMBOLS.values())))}(?!\S))?"
+AMOUNT = rf"(?:(?:between {_END} (?:and|to) |(?:from )?{_END} to )?{_END})"
 PERCENTAGE = r"(?:between #\S+(?: %)? (?:and|to) |(?:from )?#\S+(?: %)? to )?#\S+ %"
 _VARIES = "(?:ranges|varies|is varied|is drawn|is sampled|is chosen|is random|is anywhere|is somewhere|lies)"
 _EVENLY = "(?: (?:uniformly|randomly|evenly|at random))?"
@@ -36,8 +36,8 @@ _WORDINGS = [
         (rf"{_VARIES}{_EVENLY}(?= from | between )", "is"),
         (r"is set (?:to|at)|equals|is equal to|is fixed at|(?<!t )=|:(?= #)", "is"),
         (r"(?:exactly|only|just)(?= #)", ""),
-        (r"(?:at (?:t =|time|t)|starting after|starting at t =) (#\S+ (?:s|seconds?))", r"after \1"),
-        (r"(#\S+ (?:s|seconds?)) (?:into|after the start of) the (?:episode|scenario|test|simulation)", r"after \1"),
+        (r"(?:at (?:t =|time|t)|starting after|starting at t =) (#\S+ s)", r"after \1"),
+        (r"(#\S+ s) (?:into|after the start of) the (?:episode|scenario|test|simulation)", r"after \1"),
         (r"^an? (?:initial )?(?:ego|agent)(?: vehicle)? speed of", "the agent starts at"),
         (r"(density is) at", r"\1"),
         (r"consisting of|comprising|that consists of", "with"),
@@ -63,9 +63,10 @@ def setup_words(text: str) -> Words:
 
 
 def marked(text: str) -> str:
-    """The words with one space between them, and "#" before each number."""
+    """The words with one space between them, "#" before each number, and the symbol of its unit after it."""
     words = (word for word in setup_words(text).words if word not in ("(", ")"))
     line = " ".join(f"#{word.replace(' ', '')}" if re.fullmatch(NUMBER, word) else word for word in words)
+    line = _SPELLED_UNIT.sub(lambda found: f"{found[1]} {SYMBOLS[found[2]]}", line)
     for wording, to in _WORDINGS:
         line = wording.sub(to, line)
     return line

@@ -19,7 +19,7 @@ _MOVING = (
 )
 APART = (
     r"(?:(?:at|with) an?(?: initial| constant)? (?:distance|gap|time gap|time headway|headway) of|by"
-    r"|at(?= #\S+ (?:m|met(?:re|er)s)(?!\S)(?! per)))"
+    r"|at(?= #\S+ m(?!\S)))"
 )
 _AT_SPEED = (
     rf"(?:at|with|doing|going|has)(?: an?(?: constant| steady| initial)?(?: speed of)?| speed| a speed)? "
@@ -74,7 +74,7 @@ ADJECTIVES = (
     *STANDING,
 )
 _OF_AGENT = r"(?: (?:of )?(?:the agent|it))?"
-_SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|kph|mph)(?!\S)"
+_SPEED = r"(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m/s|km/h|mph)(?!\S)"
 TIMING = rf"(?: (?:at|after|with|by) (?!{_SPEED}){AMOUNT})*"
 _FROM = "(?: from the (?:left|right)(?: lane)?)?"
 CLAUSES = {
@@ -111,8 +111,8 @@ CLAUSES = {
     "cuts out": rf"(?:(?:cuts|cutting|swerves) out|leaves the lane|changes lanes?(?= to the (?:left|right)))"
     rf"((?: to the (?:left|right))?{TIMING}(?: to the (?:left|right))?)",
 }
-_LENGTH = r"((?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet))(?!\S)(?! per)"
-SPACING = r"(?:(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|met(?:re|er)s|ft|feet|s|seconds?))(?!\S)(?! per)"
+_LENGTH = r"((?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|ft))(?!\S)"
+SPACING = r"(?:(?:between |from )?#\S+ (?:(?:to|and) #\S+ )?(?:m|ft|s))(?!\S)"
 _VEHICLE_WORDINGS = (
     (rf"(?:at|with) an? ({SPACING}) (gap|distance|time gap|time headway|headway)", r"at a \2 of \1"),
     (r"^(?:a|the) (?:follower|following vehicle) ", "a following vehicle "),
@@ -124,7 +124,7 @@ _VEHICLE_WORDINGS = (
     ),
     (rf"^(a following vehicle(?:(?! behind).)*) {APART} ({SPACING})(?! behind)", r"\1 \2 behind"),
     (r"^a tailgater ", "a following vehicle "),
-    (r"(#\S+ (?:s|seconds?)) later", r"after \1"),
+    (r"(#\S+ s) later", r"after \1"),
     (r"^a leader ", "a lead vehicle "),
     (rf"^the (?=vehicle {_LENGTH} (?:ahead|in front|behind))", "a "),
     (r"^the (?=(?:obstacle|(?:stationary|stopped) vehicle) is )", "a "),
@@ -260,7 +260,7 @@ def read_conduct_line(line: str) -> list[Choice] | None:
     acts = {name: CLAUSES[name] for name in ("brakes", "cuts out", "time")}
     found = clauses(line.removeprefix("the vehicle ahead "), acts, JOINTS)
     conduct = only_one(found, "brakes", "cuts out") if found else None
-    if not (found and conduct and re.search(r"#\S+ (?:s|ms|seconds?)(?!\S)|#.* to a stop|to a stop .*#", line)):
+    if not (found and conduct and re.search(r"#\S+ (?:s|ms)(?!\S)|#.* to a stop|to a stop .*#", line)):
         return None
     return [Choice("conduct", "", conduct_in(found, conduct))]
 
@@ -284,7 +284,7 @@ def _side(word: str | None) -> str | None:
 
 
 def _is_time(amount: str) -> bool:
-    return amount.endswith((" s", " second", " seconds"))
+    return amount.endswith(" s")
 
 
 def _gap(found: dict[str, str], place: str) -> Span | None:

@@ -44,6 +44,7 @@ class Phrases(Generic[Meaning]):
 
 
 UNITS = Phrases({spelling: unit for unit, spellings in UNIT_SPELLINGS.items() for spelling in spellings})
+SYMBOLS = {" ".join(words): " ".join(split_words(unit.symbol)) for words, unit in UNITS.meanings.items()}
 
 
 class Unexpected(RoadworthyError):

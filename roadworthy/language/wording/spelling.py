@@ -18,10 +18,9 @@ from roadworthy.language.wording.patterns import (
     any_of,
 )
 from roadworthy.language.wording.synonyms import NAMES
-from roadworthy.language.words import UNITS, split_words
+from roadworthy.language.words import SYMBOLS
 
-_SYMBOLS = {" ".join(words): " ".join(split_words(unit.symbol)) for words, unit in UNITS.meanings.items()}
-_UNIT = any_of(map(re.escape, _SYMBOLS))
+_UNIT = any_of(map(re.escape, SYMBOLS))
 _VEHICLE = "(?:vehicle|car)"
 _ROLES = rf"ego(?:-vehicle)?|agent|leader|follower|(?:lead|leading|preceding|front|rear|host|subject) {_VEHICLE}"
 _NOUNS = (
@@ -64,7 +63,7 @@ _SIGNS: list[Rule] = [
     (r"(\d+)-(?=[a-z])(\S+)", r"\1 \2"),
     (
         rf"({NUMBER}|per|every) (?:- )?(?:(consecutive|continuous|straight) )?({_UNIT})",
-        lambda m: f"{m[1]} {_SYMBOLS[m[3]]}{' in a row' if m[2] else ''}",
+        lambda m: f"{m[1]} {SYMBOLS[m[3]]}{' in a row' if m[2] else ''}",
     ),
     (r"> =|= >|≥", "at least"),
     (r"< =|= <|≤", "at most"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from roadworthy.core.constraint import AllOf, AnyOf, Condition, Event, Not, Requirement, parts
@@ -38,6 +39,9 @@ class Reaction(NamedTuple):
 def read_reaction(text: str, grammar: Grammar, *, is_alone: bool = True) -> Reaction | None:
     """None unless the text falls into a When and a Then in exactly one way. `is_alone`: the scenario has no other."""
     if len(text) > MAX_STEP_CHARACTERS:
+        return None
+    with suppress(RoadworthyError):
+        grammar.meaning(text, "then")
         return None
     text = re.sub(r"(?i)\bafter changing lanes?\b", "after a lane change", " ".join(text.split()).rstrip("."))
     readings = {one for one in _splits(text) if _is_readable(*one, grammar)}

@@ -21,6 +21,7 @@ _PLAIN_MARKS = str.maketrans(
     | dict.fromkeys("\u2010\u2011\u2013\u2212", "-")
     | dict.fromkeys(INVISIBLE, "")
 )
+_PLAIN_WORDS = re.compile("[a-z ]*")
 _WORD = re.compile(rf"{NUMBER}|[^\W\d][\w/^'-]*|\S")
 
 
@@ -30,6 +31,8 @@ def plain_marks(text: str) -> str:
 
 
 def split_words(text: str) -> tuple[str, ...]:
+    if _PLAIN_WORDS.fullmatch(text):  # as most of the thousands of phrases are
+        return tuple(text.split())
     plain = " ".join(unicodedata.normalize("NFKC", plain_marks(text)).casefold().split())
     plain = re.sub(r" ?([/^]) ?", r"\1", plain.rstrip(". ")).replace("n't", " not")
     return tuple(word for word in _WORD.findall(plain) if word != ",")

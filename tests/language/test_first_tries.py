@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from roadworthy.language.explaining import explain_scenario
+from roadworthy.language.wording.rewording import needed_words
 from tests.scenes import GRAMMAR, constraint, scenario, scene, tally, vehicle, violations
 
 LINES = Path(__file__).with_name("first_tries.txt").read_text(encoding="utf-8").splitlines()[2:]
@@ -63,6 +64,18 @@ def test_notes_and_speech_mean_the_whole_sentence(typed, canonical):
 )
 def test_what_has_two_readings_is_not_guessed(steps):
     assert scenario(steps).problems
+
+
+@pytest.mark.parametrize(
+    ("pattern", "words"),
+    [
+        (r"the (?:gap|(?:time )?headway) \S+ brakes? at\b", ["the", "brake", "at"]),
+        (r"\( ttc [)x|] to", ["ttc", "to"]),
+        (r"the gap|the headway", []),
+    ],
+)
+def test_a_rule_is_skipped_only_for_words_that_it_needs(pattern, words):
+    assert needed_words(pattern) == words
 
 
 def test_shuffled_steps_are_read_or_refused_without_a_crash():

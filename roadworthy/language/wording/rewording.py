@@ -4,7 +4,7 @@ The rules only move and replace words. The grammar must read all that is left, s
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from roadworthy.core.errors import RoadworthyError
@@ -28,9 +28,17 @@ def known_words() -> set[str]:
 
 
 @cache
-def _compiled() -> list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str], bool]]:
-    """With whether each speaks of a whole Then."""
-    return [(re.compile(rf"(?<!\S)(?:{pattern})(?!\S)"), to, pattern.startswith("^")) for pattern, to in _RULES]
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
+
+
+@cache
+def needed_words(pattern: str) -> list[str]:
+    """Those outside its groups. To compile all the rules takes half a second, and few have their words in a step."""
+    outside, groups = re.sub(r"\\.|\[.*?\]", "#", pattern), 1
+    while groups:
+        outside, groups = re.subn(r"\([^()]*\)", "#", outside)
+    return [] if "|" in outside else re.findall(r"[a-z]+(?![?*{])", outside)
 
 
 def reword(text: str, own_names: Sequence[str] = (), *, in_trigger: bool = False) -> str:
@@ -48,10 +56,10 @@ def reword(text: str, own_names: Sequence[str] = (), *, in_trigger: bool = False
             'A Given or When limits nothing: it selects decisions. For that, write "is at most". To weaken braking, '
             'write "Given the road friction is 0.4".'
         )
-    for rule, to, is_of_then in _compiled():
-        if in_trigger and is_of_then:
+    for pattern, to in _RULES:
+        if (in_trigger and pattern.startswith("^")) or not all(word in text for word in needed_words(pattern)):
             continue
-        text, changes = rule.subn(to, text)
+        text, changes = _compiled(pattern).subn(to, text)
         if changes:
             text = " ".join(text.split())
     return re.sub("\0(\\d+)\0", lambda match: kept[int(match[1])], text.replace(" 's ", "'s "))

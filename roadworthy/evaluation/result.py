@@ -49,8 +49,9 @@ class Result:
 
     def worst_then_on(self, line: int) -> int | None:
         """The place of that line's Then, or of the worse of its two."""
-        places = [place for place, step in enumerate(self.scenario.then_steps) if step.line == line]
-        return max(places, key=lambda place: list(Verdict).index(self.findings[place].verdict), default=None)
+        steps = self.scenario.then_steps
+        verdicts = {place: self.findings[place].verdict for place, step in enumerate(steps) if step.line == line}
+        return next((place for place, verdict in verdicts.items() if verdict is worst([*verdicts.values()])), None)
 
     @property
     def shown_failures(self) -> tuple[Requirement, list[FailureKind]] | None:

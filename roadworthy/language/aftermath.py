@@ -9,25 +9,24 @@ from roadworthy.language.setup_text import plain
 from roadworthy.language.wording.obligation import ALL_ALONG
 from roadworthy.monitoring.outcomes import ARRIVES, ENDS
 from roadworthy.monitoring.situations import LEAVES_THE_ROAD
-from roadworthy.monitoring.vocabulary import Kind, Vocabulary, facts_of
+from roadworthy.monitoring.vocabulary import Kind, Vocabulary, facts_of, limits_collision
 
+_EVER = re.compile(r"\b(?:never|always|at no time)\b")
+ABSOLUTE = re.compile(rf"{_EVER.pattern}|\b(?:{ALL_ALONG})\b")
 # Words that speak of more than a moment.
 LASTING = re.compile(
-    rf"\b(?:never|always|at no time|{ALL_ALONG}|(?:stay|remain|keep|maintain)s?|maintained|kept)\b"
+    rf"{ABSOLUTE.pattern}|\b(?:(?:stay|remain|keep|maintain)s?|maintained|kept)\b"
     r"|^(?:the )?(?:minimum|maximum|min|max|peak|smallest|lowest|highest)\b"
 )
 # Any denial but the plain "is not".
 _FORBIDDING = re.compile(r"(?<!\bis )\bnot\b|(?<!\bis)n't|\bcannot\b|\bavoids?\b")
-_EVER = re.compile(r"\b(?:never|always|at no time)\b")
 
 
 def covering_aftermath(text: str, then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> Requirement:
     """After an event, "does not collide" and "stays above" are not meant for the rest of that one decision."""
     facts = facts_of(trigger, vocabulary, denied=False)
     is_last = any(fact.collision or fact.name in (ENDS, ARRIVES) for fact in facts)
-    happens = any(fact.kind is Kind.EVENT for fact in facts) or any(
-        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
-    )
+    happens = comes_about(trigger, vocabulary, by_choice=False)
     if is_last or not happens or then.has_window or then.exposure is Exposure.TIME_JUDGED:
         return then
     others = [atom for atom, negated in literals(then.required) if not is_of_accident(atom, negated, vocabulary)]
@@ -48,7 +47,12 @@ def covering_aftermath(text: str, then: Requirement, trigger: Condition, vocabul
 
 
 def is_of_accident(atom: Atom, negated: bool, vocabulary: Vocabulary) -> bool:
-    """Whether it forbids one, or limits its severity."""
-    if isinstance(atom, Holds):
-        return negated and (vocabulary.facts[atom.fact].collision or atom.fact == LEAVES_THE_ROAD)
-    return isinstance(atom, Comparison) and vocabulary.quantities[atom.quantity].at_impact
+    return limits_collision(atom, negated, vocabulary) or (negated and atom == Holds(LEAVES_THE_ROAD))
+
+
+def comes_about(trigger: Condition, vocabulary: Vocabulary, *, by_choice: bool) -> bool:
+    """Whether it rests on an event or, with `by_choice`, also on a choice."""
+    kinds = (Kind.EVENT, Kind.CHOICE) if by_choice else (Kind.EVENT,)
+    return any(fact.kind in kinds for fact in facts_of(trigger, vocabulary, denied=False)) or any(
+        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
+    )

@@ -16,15 +16,13 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
-from roadworthy.language.aftermath import LASTING
+from roadworthy.language.aftermath import ABSOLUTE, LASTING
 from roadworthy.language.setup_text import plain
 from roadworthy.language.texts import StepText
-from roadworthy.language.wording.obligation import ALL_ALONG
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.vocabulary import Vocabulary, facts_of, terms_of
 
 _OF_EPISODES = (Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES)
-_ABSOLUTE = re.compile(rf"\b(?:never|always|at no time|{ALL_ALONG})\b")
 _JOINT = re.compile(r"(,?) (?:and|but) (?![-\d]|then )")
 _ENDING = re.compile(r"\(|%|\b(?:unless|while|until|except|after the first)\b")
 _AT_FIRST = re.compile(r"\b(?:for|during|in) the first\b|\bdrives? for\b.* without\b")
@@ -56,8 +54,7 @@ def check_target(text: str, then: Then, trigger: Condition, start: Span, vocabul
     if not (isinstance(then, Requirement) and then.within and _REACHES.search(plain(text))):
         return
     target = then.required
-    is_least = isinstance(target, Comparison) and target.quantity == "the speed" and target.relation.sign > 0
-    if not (isinstance(target, Comparison) and is_least):
+    if not (isinstance(target, Comparison) and target.quantity == "the speed" and target.relation.sign > 0):
         return
     if start.low > target.value or not can_hold(AllOf((trigger, Not(target))), vocabulary):
         speed = target.unit.show(target.value)
@@ -69,7 +66,7 @@ def check_target(text: str, then: Then, trigger: Condition, start: Span, vocabul
 def check_then(text: str, then: Then, trigger: Condition, vocabulary: Vocabulary, *, has_follower: bool) -> None:
     typed = plain(text)
     if isinstance(then, RunRequirement):
-        if _ABSOLUTE.search(typed):
+        if ABSOLUTE.search(typed):
             raise RoadworthyError(
                 "An average is one number for the whole run, in which good episodes can hide bad ones. For that, "
                 f'write "{then.average} is {then.relation.value} {then.unit.show(then.value)}". For a limit at all '
@@ -112,7 +109,7 @@ def _check_scope(typed: str, then: Requirement, vocabulary: Vocabulary) -> None:
         return
     first = typed[: joint.start()]
     excuses_collision = then.excuse and any(fact.collision for fact in facts_of(then.required, vocabulary))
-    if not _ENDING.search(first) and (joint[1] or _ABSOLUTE.search(first) or excuses_collision):
+    if not _ENDING.search(first) and (joint[1] or ABSOLUTE.search(first) or excuses_collision):
         raise RoadworthyError(
             "The ending could belong to all of this, or to its last part. Put brackets around all that it belongs "
             "to, or start a new line with And."

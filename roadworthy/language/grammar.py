@@ -54,8 +54,8 @@ class Grammar:
     def understands(self, text: str, *, reworded: bool = True) -> bool:
         """Whether the text would be a valid step after some keyword: in any words, or as it stands."""
         readers: list[Callable[[str], object]] = [
-            partial(self._in_any_words, self._trigger, in_trigger=True) if reworded else self._trigger,
             partial(self._in_any_words, self._then, in_trigger=False) if reworded else self._then,
+            partial(self._in_any_words, self._trigger, in_trigger=True) if reworded else self._trigger,
             lambda text: self._setup.read(text, None),
         ]
         for read in readers:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.setup_text import plain
 from roadworthy.language.texts import StepText
+from roadworthy.language.words import Unexpected
 
 _ARTICLES = ("", "the ", "a ", "an ")
 _SUBJECTS = ("the agent ", "the agent is ")
@@ -48,12 +48,17 @@ def _is_of_another(step: StepText) -> bool:
 
 
 def _completion(step: StepText, grammar: Grammar, *, may_be_agent: bool) -> str:
-    known = [text for text in _candidates(step.text, may_be_agent) if not grammar.is_unknown(text, step.clause)]
-    meanings = {}
-    for text in known:
-        with suppress(RoadworthyError):
+    meanings, refused = {}, []
+    for text in _candidates(step.text, may_be_agent):
+        try:
             meanings[text] = grammar.meaning(text, step.clause)
-    first, *others = list(meanings) or known[:1] or [step.text]  # one that is refused says why
+        except Unexpected:
+            continue
+        except RoadworthyError:
+            refused.append(text)
+    if not meanings:
+        return refused[0] if refused else step.text  # its refusal says more than "unknown step"
+    first, *others = meanings
     return first if all(meanings[other] == meanings[first] for other in others) else step.text
 
 

@@ -36,7 +36,7 @@ class Reaction(NamedTuple):
     then: str
 
 
-def read_reaction(text: str, grammar: Grammar, *, is_alone: bool = True) -> Reaction | None:
+def read_reaction(text: str, grammar: Grammar, *, is_alone: bool) -> Reaction | None:
     """None unless the text falls into a When and a Then in exactly one way. `is_alone`: the scenario has no other."""
     if len(text) > MAX_STEP_CHARACTERS:
         return None

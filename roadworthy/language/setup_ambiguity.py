@@ -83,6 +83,5 @@ def check_staged_range(text: str, condition: Condition, *, has_start: bool) -> N
     if limited & staged and "between" in plain(text):
         raise RoadworthyError(
             "This would select decisions, and try no such range. To try it, put it in the line of the vehicle, "
-            "or write "
-            '"the agent starts at 20 to 30 m/s". To select, write it with "When".'
+            'or write "the agent starts at 20 to 30 m/s". To select, write it with "When".'
         )

@@ -84,7 +84,7 @@ CLAUSES = {
     "behind": rf"(?:at |from )?{_A} behind{_OF_AGENT}|behind{_OF_AGENT} {APART} {_A}",
     "alongside": rf"(?:alongside|beside|next to|level with){_OF_AGENT}",
     "lane": rf"(?:in|on) lane {_A}",
-    "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its(?: own)?|the current|our) lane(?: as the agent)?"
+    "own": r"(?:in|on) (?:the (?:agent's(?: own)?|same|ego|agent)|its(?: own)?|the current) lane(?: as the agent)?"
     r"|block(?:s|ing) the (?:agent(?:'s)? )?lane",
     "side": r"(?:in|on) the (?:adjacent |next |neighbou?ring )?(left|right|middle|centre|center)(?:-hand"
     r"| adjacent)? lane"
@@ -104,7 +104,7 @@ CLAUSES = {
     rf"({TIMING}(?: to a (?:stop|standstill))?{TIMING})",
     "cuts in": r"(?:(?:cuts|cutting) in(?:(?: in)? front of the agent| ahead of the agent)?|performs a cut-in"
     r"|(?:cuts|cutting|changes|changing|merges|merging|moves|swerves|pulls)(?: lanes?)? (?:in)?to "
-    r"(?:the agent(?:'s)?|our) lane)"
+    r"the agent(?:'s)? lane)"
     rf"({_FROM}{TIMING}{_FROM})",
     "from": r"from the (left|right)(?: lane)?",
     "time": f"after {_A}",

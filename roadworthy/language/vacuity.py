@@ -5,7 +5,6 @@ from roadworthy.core.constraint import (
     AllOf,
     Comparison,
     Condition,
-    Event,
     Exposure,
     Holds,
     Not,
@@ -17,7 +16,7 @@ from roadworthy.core.constraint import (
     parts,
 )
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.language.aftermath import is_of_accident
+from roadworthy.language.aftermath import comes_about, is_of_accident
 from roadworthy.monitoring.logic import can_hold, only_choices
 from roadworthy.monitoring.outcomes import ARRIVES, as_outcome
 from roadworthy.monitoring.vocabulary import Fact, Kind, Quantity, Vocabulary, facts_of, terms_of
@@ -91,10 +90,7 @@ def _check_look_back(then: Requirement, trigger: Condition, vocabulary: Vocabula
 
 def check_lasting(then: Requirement, trigger: Condition, vocabulary: Vocabulary) -> None:
     """For a Then that speaks of more than the moment."""
-    passing = any(fact.kind is not Kind.STATE for fact in facts_of(trigger, vocabulary, denied=False)) or any(
-        isinstance(atom, Event) and not negated for atom, negated in literals(trigger)
-    )
-    if passing and not then.has_window:
+    if comes_about(trigger, vocabulary, by_choice=True) and not then.has_window:
         raise RoadworthyError(
             "This would be judged only in the decision that triggers it, and not in the time after. "
             'Add "for the next 10 s", or leave out the event or choice that triggers it.'

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
-from roadworthy.core.constraint import Comparison, Constraint, Event, Exposure, Holds, Repeats, Requirement, literals
+from roadworthy.core.constraint import Constraint, Event, Exposure, Repeats, Requirement, literals
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Extent
@@ -14,7 +14,7 @@ from roadworthy.monitoring.averages import metres_by_decision
 from roadworthy.monitoring.bounds import Ranges
 from roadworthy.monitoring.signals import Signals, previous
 from roadworthy.monitoring.stretches import satisfied
-from roadworthy.monitoring.vocabulary import Fact, Kind, Vocabulary, facts_of
+from roadworthy.monitoring.vocabulary import Fact, Kind, Vocabulary, facts_of, limits_collision
 
 if TYPE_CHECKING:
     from roadworthy.monitoring.judging import Judgement
@@ -101,11 +101,7 @@ def check_within(ranges: Ranges, x: Floats | Ints, y: Floats | Ints, what: str) 
 
 
 def _forbids_only_collisions(then: Requirement, vocabulary: Vocabulary) -> bool:
-    return all(
-        (isinstance(atom, Holds) and negated and vocabulary.facts[atom.fact].collision)
-        or (isinstance(atom, Comparison) and vocabulary.quantities[atom.quantity].at_impact)
-        for atom, negated in literals(then.required)
-    )
+    return all(limits_collision(atom, negated, vocabulary) for atom, negated in literals(then.required))
 
 
 def _acts(then: Requirement, vocabulary: Vocabulary) -> list[Fact]:

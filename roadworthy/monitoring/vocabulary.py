@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import TYPE_CHECKING, Any
 
-from roadworthy.core.constraint import Comparison, Condition, Holds, literals, parts
+from roadworthy.core.constraint import Atom, Comparison, Condition, Holds, literals, parts
 from roadworthy.core.units import Dimension
 
 if TYPE_CHECKING:
@@ -127,6 +127,13 @@ def terms_of(condition: Condition, vocabulary: Vocabulary) -> list[Quantity | Fa
         elif isinstance(part, Comparison):
             terms += [vocabulary.quantities[name] for name in (part.quantity, part.other) if name]
     return terms
+
+
+def limits_collision(atom: Atom, negated: bool, vocabulary: Vocabulary) -> bool:
+    """Whether it forbids one, or limits its severity."""
+    if isinstance(atom, Holds):
+        return negated and vocabulary.facts[atom.fact].collision
+    return isinstance(atom, Comparison) and vocabulary.quantities[atom.quantity].at_impact
 
 
 def facts_of(condition: Condition, vocabulary: Vocabulary, *, denied: bool | None = None) -> list[Fact]:

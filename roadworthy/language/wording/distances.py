@@ -16,6 +16,7 @@ from roadworthy.language.wording.patterns import (
     SIDE_LANE,
     SPACING,
     SPEED,
+    STATIONARY,
     TIME,
     Rule,
     being,
@@ -33,7 +34,6 @@ _PLACED = (
     rf"|is(?: (?P<never>not|never))?)"
 )
 _RULES = "rss safe distance|r157 following distance|interstate safe distance"
-_STANDS = "(?:stationary|stopped|standing|parked|stalled|broken-down)"
 _BOUNDS = {"within": "at most", "closer than": "below"}
 _CLOSES = (
     "the agent (?:approaches|closes in on|is closing (?:in )?on|is catching up with) "
@@ -271,7 +271,7 @@ _PRESENCE: list[Rule] = [
     ),
     (rf"{CLAUSE}a vehicle ahead(?= brakes| slows| decelerates| stops)", "the vehicle ahead"),
     (
-        rf"(?:there is )?a (slower|{_STANDS}) vehicle (?:is )?(?:(within {LENGTH}) )?ahead(?: (within {LENGTH}))?"
+        rf"(?:there is )?a (slower|{STATIONARY}) vehicle (?:is )?(?:(within {LENGTH}) )?ahead(?: (within {LENGTH}))?"
         rf"(?: in its own lane)?{END}",
         _described,
     ),

@@ -14,6 +14,7 @@ from roadworthy.language.wording.patterns import (
     MEASURES,
     QUANTITY,
     SPEED,
+    STATIONARY,
     TIME,
     UPPER,
     Rule,
@@ -30,10 +31,7 @@ _ARRIVES = (
     r"the agent (?:arrives(?: at \S+ \S+)?|reaches (?:its|the) (?:goal|destination|target)|gets to \S+ "
     r"(?:goal|destination))"
 )
-OBSTACLE = (
-    r"the (?:obstacle|vehicle(?= ahead)|(?:stationary|stopped|standing|parked|stalled|broken-down) (?:vehicle"
-    r"|obstacle))(?: ahead)?"
-)
+OBSTACLE = rf"the (?:obstacle|vehicle(?= ahead)|{STATIONARY} (?:vehicle|obstacle))(?: ahead)?"
 _SAFELY = r"(?:safely|successfully|without (?:a collision|collisions?|colliding|crashing))"
 
 

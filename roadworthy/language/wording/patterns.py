@@ -58,6 +58,7 @@ MAYBE_DENIED = r"(?:(?P<denial>does not|never) )?"
 CLAUSE = r"(?:^|(?<=and )|(?<=or )|(?<=unless )|(?<=until )|(?<=while )|(?<=\( ))"
 END = r"(?=$| (?:and|or|unless|until|while|\))(?!\S))"
 NEIGHBOUR = "the vehicle (?:ahead|behind)"
+STATIONARY = "(?:stationary|stopped|standing|parked|stalled|broken-down)"
 SIDE_LANE = "in the (?:left|right|target) lane"
 
 MEASURES = (

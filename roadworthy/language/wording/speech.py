@@ -12,7 +12,7 @@ _WORDINGS: list[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]]] = 
         (r"we have(?= \S+ lanes)", "there are"),
         (r"we have(?= an?(?:other)? (?:\S+ )?(?:car|vehicle))", "there is"),
         (r"we(?:'ve| have)(?: got)?(?! to)", "the agent has"),
-        (r"we(?! run| simulate| test| have a \S+ lane)|us", "the agent"),
+        (r"we(?! run| simulate| test)|us", "the agent"),
         (r"our(?: own)?(?! (?:ego|agent|vehicle|car|policy)\b)", "the agent's"),
         (r"someone(?: else)?|somebody(?: else)?|some (?:other )?(?:car|vehicle)", "another vehicle"),
         (r"anyone(?: else)?|anybody(?: else)?", "any vehicle"),

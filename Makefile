@@ -37,7 +37,7 @@ test: .venv/installed-dev
 test-lowest:
 	$(PYTHON) -m venv --clear "$(LOWEST)/venv"
 	$(PYTHON) tests/lowest.py > "$(LOWEST)/requirements.txt"
-	"$(LOWEST)/venv/bin/pip" install --quiet -r "$(LOWEST)/requirements.txt" -e . hatchling hypothesis onnx onnxruntime onnxscript playwright pypdf pytest sb3-contrib
+	"$(LOWEST)/venv/bin/pip" install --quiet -r "$(LOWEST)/requirements.txt" -e . hatchling hypothesis onnx onnxruntime onnxscript playwright pypdf pytest rtamt sb3-contrib
 	ROADWORTHY_CACHE="$$(cd "$(LOWEST)" && pwd)/cache" "$(LOWEST)/venv/bin/pytest" -q $(ARGS)
 
 agents: install

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from roadworthy.api.evaluation_result import EvaluationResult
     from roadworthy.api.shield_wrapper import ShieldWrapper
     from roadworthy.core.errors import RoadworthyError
-    from roadworthy.language.own_quantities import quantity
+    from roadworthy.language.features.own_quantities import quantity
     from roadworthy.monitoring.verdict import Verdict
     from roadworthy.training.cost_wrapper import CostWrapper
     from roadworthy.training.vector import make_vec

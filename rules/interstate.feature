@@ -40,7 +40,7 @@ Feature: Interstate traffic rules
     takes in slow traffic, and the agent may be 5.55 m/s faster.
 
     When the agent decides
-    Then the agent does not pass on the right unless the relative speed behind in the left lane is above -5.55 m/s and the speed of the vehicle behind in the left lane is at most 16.67 m/s
+    Then the agent does not pass on the right unless (the relative speed behind in the left lane is above -5.55 m/s and the speed of the vehicle behind in the left lane is at most 16.67 m/s)
 
   @I3
   Scenario: I3 Do not reverse

@@ -6,7 +6,8 @@ import numpy as np
 
 from roadworthy.core.trace import NOBODY, Command, Lane, Limits, Own, Side, blank_trace, neighbour_channel
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.scenario import ScenarioText, StepText, understand
+from roadworthy.language.scenarios.reader import understand
+from roadworthy.language.scenarios.texts import ScenarioText, StepText
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.terms import STANDARD

@@ -2,7 +2,7 @@
 
 import pytest
 
-from roadworthy.language.project import read_features
+from roadworthy.language.features.project import read_features
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.terms import STANDARD
 from tests.projects import ROOT

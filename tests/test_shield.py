@@ -15,7 +15,7 @@ from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.core.trace import ActionLog
 from roadworthy.evaluation.shielding import ShieldSetup
-from roadworthy.language.project import read_features
+from roadworthy.language.features.project import read_features
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.reporting.animation import meta_action_in_words
 from roadworthy.shield.policy import ShieldedPolicy

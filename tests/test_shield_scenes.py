@@ -12,7 +12,7 @@ from roadworthy.agents.baselines import Random
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import ACCELERATION_LIMITS, MOST_AHEAD, MOST_BEHIND_SEEN, Surroundings
 from roadworthy.core.trace import Command
-from roadworthy.language.project import read_features
+from roadworthy.language.features.project import read_features
 from roadworthy.shield.guard import Guard, assumptions
 from roadworthy.shield.policy import ShieldedPolicy
 from roadworthy.simulation.driving import drive

@@ -21,7 +21,7 @@ from roadworthy.core.isolation import generators_preserved
 from roadworthy.evaluation.labels import short_labels
 from roadworthy.evaluation.options import read_options
 from roadworthy.evaluation.plan import make_plan
-from roadworthy.language.project import FeatureSource, read_features
+from roadworthy.language.features.project import FeatureSource, read_features
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.reporting.publishing import Run

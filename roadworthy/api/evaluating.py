@@ -23,7 +23,7 @@ from roadworthy.core.isolation import generators_preserved
 from roadworthy.core.sources import digests, noting_sources, with_imports
 from roadworthy.evaluation.evaluation import Evaluation, unwatched
 from roadworthy.evaluation.options import read_options
-from roadworthy.language.project import Features, FeatureSource, read_features
+from roadworthy.language.features.project import Features, FeatureSource, read_features
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.reporting.publishing import Run, could_not_start, publish
 from roadworthy.reporting.terminal import make_console, progress

@@ -11,9 +11,9 @@ from roadworthy.core.files import files_in, looks_like_feature, short_path
 from roadworthy.core.sources import digests
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
-from roadworthy.language.project import FEATURES, STEPS, Features
-from roadworthy.language.scenario import Scenario
-from roadworthy.language.suite import TEXT, Suite, read_unselected
+from roadworthy.language.features.project import FEATURES, STEPS, Features
+from roadworthy.language.features.suite import TEXT, Suite, read_unselected
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.reporting.publishing import Run
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held_to
 from roadworthy.evaluation.enforced import shield_problems, stated_assumptions
 from roadworthy.evaluation.shielding import ShieldSetup, own_shield
-from roadworthy.language.project import FeatureSource, read_features
+from roadworthy.language.features.project import FeatureSource, read_features
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.shield.guard import assumptions
 from roadworthy.simulation.observers import other_vehicles, own_state

@@ -10,7 +10,8 @@ from roadworthy.assurance.evidence import lack_of_evidence
 from roadworthy.assurance.tables.identifiers import LIKE_AN_ID, tag_key
 from roadworthy.core.hazards import Hazard
 from roadworthy.evaluation.summary import NotRun, Row, Summary
-from roadworthy.language.scenario import DRAFT, ScenarioText
+from roadworthy.language.scenarios.scenario import DRAFT
+from roadworthy.language.scenarios.texts import ScenarioText
 from roadworthy.monitoring.verdict import Verdict, worst
 
 

@@ -23,8 +23,8 @@ from roadworthy.evaluation.checkpoints import Checkpoints, with_unfinished_seed
 from roadworthy.evaluation.options import DEFAULT_OUT, Options, read_options
 from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.stored import RESULTS, SUMMARY
-from roadworthy.language.project import Features, open_features, project_folder
-from roadworthy.language.suite import Suite
+from roadworthy.language.features.project import Features, open_features, project_folder
+from roadworthy.language.features.suite import Suite
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.console import print_acceptance, print_totals
 from roadworthy.reporting.publishing import Run, could_not_start, publish

@@ -3,7 +3,7 @@
 import shlex
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -57,14 +57,15 @@ def check(
     """Find every problem in feature files, without simulating anything."""
     from roadworthy.cli.checking import all_problems, configured
     from roadworthy.core.wording import counted
-    from roadworthy.language.explaining import explain_scenario
+    from roadworthy.language.printing.scenarios import explain_scenario
 
     with _talking() as console:
         features, options = configured(paths, defines)
         problems = all_problems(features, options)
         for scenario in features.scenarios:
             if explain and not scenario.problems:
-                say(console, explain_scenario(scenario, features.vocabulary, options.road))
+                with suppress(RoadworthyError):  # a stage that does not fit the road is among the problems
+                    say(console, explain_scenario(scenario, options.road))
         for problem in problems:
             say(console, str(problem), "red")
         say(console, f"{counted(len(features.scenarios), 'scenario')}, {counted(len(problems), 'problem')}.")
@@ -78,7 +79,7 @@ def phrases(markdown: Annotated[bool, typer.Option("--markdown", help="Print a M
     from rich.table import Table
     from rich.text import Text
 
-    from roadworthy.language.project import load_steps
+    from roadworthy.language.features.project import load_steps
     from roadworthy.reporting.phrases import as_markdown, sections
 
     with _talking() as console:

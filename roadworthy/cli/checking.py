@@ -21,8 +21,8 @@ from roadworthy.evaluation.applicability import (
 from roadworthy.evaluation.enforced import shield_problems
 from roadworthy.evaluation.options import FROM_CARD, Options, read_options
 from roadworthy.evaluation.stored import SUMMARY, read_summary
-from roadworthy.language.project import FEATURES, Features, open_features, project_folder
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.features.project import FEATURES, Features, open_features, project_folder
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
 
 

@@ -8,7 +8,7 @@ from rich.console import Console
 from roadworthy.core.files import check_writable
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.options import Options
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.reporting.hunt_report import print_outcome, write_hunt

@@ -21,7 +21,8 @@ from roadworthy.core.stage import Stage
 from roadworthy.core.surroundings import ACCELERATION_LIMITS
 from roadworthy.core.trace import ActionLog
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.scenario import ScenarioText, StepText, understand
+from roadworthy.language.scenarios.reader import understand
+from roadworthy.language.scenarios.texts import ScenarioText, StepText
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.reporting.animation import LAST_FRAME_MS, Marks, as_gif, other_vehicle, pictures
 from roadworthy.simulation.engine import HIGHWAY_ENV

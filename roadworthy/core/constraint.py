@@ -1,7 +1,7 @@
 """What a scenario says, as plain data. Values are in SI units; quantities and facts go by their names."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum
 
 from roadworthy.core.units import Unit
@@ -97,6 +97,31 @@ Condition = Atom | Not | AllOf | AnyOf
 ALWAYS = AllOf(())
 
 
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    """With these three, wordings that differ only in their brackets and denials give one tree."""
+    inners = [inner for one in conditions for inner in (one.conditions if isinstance(one, AllOf) else [one])]
+    return inners[0] if len(inners) == 1 else AllOf(tuple(inners))
+
+
+def any_of(conditions: Iterable[Condition]) -> Condition:
+    inners = [inner for one in conditions for inner in (one.conditions if isinstance(one, AnyOf) else [one])]
+    return inners[0] if len(inners) == 1 else AnyOf(tuple(inners))
+
+
+def negation(condition: Condition) -> Condition:
+    """The denial goes to the atoms, and "not below" is "at least"."""
+    match condition:
+        case Not(inner):
+            return inner
+        case Comparison(relation=relation):
+            return replace(condition, relation=relation.opposite)
+        case AllOf(inners) if inners:
+            return any_of(map(negation, inners))
+        case AnyOf(inners):
+            return all_of(map(negation, inners))
+    return Not(condition)
+
+
 def parts(condition: Condition) -> Iterator[Condition]:
     """The condition, and everything inside it."""
     yield condition
@@ -150,8 +175,8 @@ class Tolerance:
 class Requirement:
     """A Then. From the trigger, `condition` must begin to hold `within` a time and then go on for `lasting`.
 
-    No `within` means at once. No `lasting` means up to `until`; for one tick after a `within`; or else for
-    the rest of the decision.
+    No `within` means at once. No `lasting` means up to `until`; for one tick after a `within` or `at_that_moment`;
+    or else for the rest of the decision. monitoring/meaning.py has the whole meaning.
     """
 
     condition: Condition
@@ -161,6 +186,7 @@ class Requirement:
     settling: float = 0.0
     tolerance: Tolerance | None = None
     excuse: Condition | None = None  # what follows "unless"; it is also the second alternative of `condition`
+    at_that_moment: bool = False
 
     @property
     def required(self) -> Condition:
@@ -178,7 +204,7 @@ class Requirement:
 
     @property
     def has_window(self) -> bool:
-        return not (self.within is None and self.lasting is None and self.until is None)
+        return self.at_that_moment or not (self.within is None and self.lasting is None and self.until is None)
 
     @property
     def parts(self) -> list[Condition]:

@@ -24,17 +24,16 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Extent, Limits
 from roadworthy.evaluation.fault_checks import check_fault_times
 from roadworthy.evaluation.options import MAX_EPISODES, Options
-from roadworthy.language.scenario import Scenario
-from roadworthy.language.vacuity import can_fail
+from roadworthy.language.scenarios.scenario import Scenario
+from roadworthy.language.scenarios.vacuity import can_fail
 from roadworthy.monitoring.bounds import Ratio
 from roadworthy.monitoring.exposure import ranges_of
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.outcomes import ELAPSED
 from roadworthy.monitoring.repeats import Episodes
-from roadworthy.monitoring.situations import LEAVES_THE_ROAD
 from roadworthy.monitoring.tally import Tally, ThenTally, Totals
 from roadworthy.monitoring.verdict import find, is_statistical
-from roadworthy.monitoring.vocabulary import Kind, Needs, Vocabulary, facts_of, terms_of
+from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Kind, Needs, Vocabulary, facts_of, terms_of
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.surroundings import ACCELERATION_LIMITS
-from roadworthy.language.scenario import ENFORCED, Scenario
+from roadworthy.language.scenarios.scenario import ENFORCED, Scenario
 from roadworthy.monitoring.shield_terms import ASSUMED, SHIELD_PARAMETERS
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.enforceable import is_always_guarded, why_unenforceable

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from roadworthy.evaluation.summary import EnforcedRule, Row
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 
 _OF_THE_ROAD = ("road", "setting", "stage", "fault")  # the topics of set-up that no shield is told
 

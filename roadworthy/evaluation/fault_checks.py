@@ -10,14 +10,14 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.trace import Extent
 from roadworthy.evaluation.idle_faults import is_empty, sizes_with_nothing_to_sense, zero_sizes
-from roadworthy.language.fault_steps import OCCLUSION
+from roadworthy.language.meanings.setup import OCCLUSION
 from roadworthy.monitoring.signals import ticks_in
 from roadworthy.monitoring.vocabulary import Vocabulary, terms_of
 
 if TYPE_CHECKING:
     from roadworthy.simulation.road import Road
 
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 
 _DELAYS = (Size.PERCEPTION_DELAY, Size.ACTUATOR_DELAY)
 _KINEMATICS_REACH = 200.0  # m, highway-env's PERCEPTION_DISTANCE

@@ -36,7 +36,7 @@ from roadworthy.evaluation.roads import choose_road
 from roadworthy.evaluation.shielding import ShieldSetup, own_shield
 from roadworthy.evaluation.stage_checks import harmless_actors
 from roadworthy.evaluation.summary import EnforcedRule
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.policy import ShieldedPolicy
 from roadworthy.simulation.compiled.coverage import uncovered

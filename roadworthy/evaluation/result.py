@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.sources import Digests
 from roadworthy.evaluation.summary import EnforcedRule
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.failure_kinds import FailureKind
 from roadworthy.monitoring.tally import Tally, Totals
 from roadworthy.monitoring.verdict import Finding, Verdict, worst

@@ -8,7 +8,7 @@ from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.evaluation.observation_scale import as_trained
 from roadworthy.evaluation.options import FROM_CARD
 from roadworthy.evaluation.stated_road import stated_road, stated_settings
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.catalogue import class_of_road, default_settings, kind_of_road, own_handling
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.road import Road, make_road

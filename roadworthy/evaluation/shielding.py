@@ -9,7 +9,7 @@ from roadworthy.agents.function import Function, GivenFunction
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.enforced import stated_assumptions
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.shield_terms import SHIELD_PARAMETERS
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.guard import Guard, assumptions

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from roadworthy.core.stage import ARMS, RAMP, Actor, Behaviour, Turn
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.junctions import INTERSECTION, exit_after
 
 if TYPE_CHECKING:

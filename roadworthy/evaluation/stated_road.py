@@ -7,9 +7,9 @@ from typing import Any
 from roadworthy.core.domain import Domain
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.stage import Stage
-from roadworthy.language.fault_steps import TRAFFIC_BEHIND
-from roadworthy.language.placement import NO_LANE_AT_JUNCTION
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.meanings.setup import TRAFFIC_BEHIND
+from roadworthy.language.scenarios.placement import NO_LANE_AT_JUNCTION
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.catalogue import default_settings
 from roadworthy.simulation.road import WITHOUT_TRAFFIC, Road, make_road
 from roadworthy.simulation.settings import check_settings

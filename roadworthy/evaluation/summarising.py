@@ -4,11 +4,13 @@ import hashlib
 import json
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from roadworthy.core.constraint import Holds, RunRequirement, Then, literals
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.by_cell import keys_of_row, keys_of_then
 from roadworthy.evaluation.conditions import amounts_on, kinds_on
 from roadworthy.evaluation.explanations import explain, explain_result, limit_of, what_would_settle
@@ -31,7 +33,8 @@ from roadworthy.evaluation.summary import (
     ThenRow,
     WorstMargin,
 )
-from roadworthy.language.scenario import ScenarioText
+from roadworthy.language.printing.scenarios import reading
+from roadworthy.language.scenarios.texts import ScenarioText
 from roadworthy.monitoring.averages import PROGRESS
 from roadworthy.monitoring.bounds import Interval, Ratio
 from roadworthy.monitoring.outcomes import ARRIVES
@@ -49,7 +52,7 @@ def summarise(results: Sequence[Result], options: Options, provenance: Provenanc
         while _digest(identity) in taken:  # two scenarios with one title
             identity.append("again")
         taken.add(_digest(identity))
-        rows.append(_row(_digest(identity), result))
+        rows.append(_row(_digest(identity), result, options.road))
     return Summary(
         format=FORMAT,
         seed=options.seed,
@@ -76,13 +79,25 @@ def _digest(identity: list[str]) -> str:
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
 
 
-def _row(identifier: str, result: Result) -> Row:
+def _reading(result: Result, default_road: str) -> list[str]:
+    """Empty for a scenario that could not be read or staged."""
+    with suppress(RoadworthyError):
+        return (
+            []
+            if result.scenario.problems
+            else reading(result.scenario, result.road.id if result.road else default_road)
+        )
+    return []
+
+
+def _row(identifier: str, result: Result, default_road: str) -> Row:
     text, totals, tally, road = result.scenario.text, result.totals, result.tally, result.road
     settings = road.settings if road else {}
     lower, upper = _rate_bounds(result, analyses=1)
     return Row(
         id=identifier,
         **as_written(text),
+        reading=_reading(result, default_road),
         constraint=result.scenario.meaning,
         statistical=any(map(is_statistical, result.scenario.constraint.thens)),
         agent=result.agent,

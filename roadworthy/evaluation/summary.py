@@ -20,6 +20,10 @@ Actions = Literal["greedy", "sampled"]
 Settings = dict[str, Any]  # highway-env's, which differ from road to road
 
 
+def _without_keyword(line: str) -> str:
+    return " ".join(line.replace(",", "").casefold().split()[1:])
+
+
 def outline_title(scenario: str, values: dict[str, str]) -> str:
     """A row of an Outline goes by its values, where behave numbers it."""
     if not values:
@@ -165,6 +169,7 @@ class Row(_Stored):
     line: int = 0
     tags: list[str]
     steps: list[str]
+    reading: list[str] = Field(default_factory=list)  # the steps in canonical words, which are the ones judged
     constraint: list[str]
     statistical: bool
     agent: str
@@ -219,6 +224,12 @@ class Row(_Stored):
     @property
     def title(self) -> str:
         return outline_title(self.scenario, self.outline.values if self.outline else {})
+
+    @property
+    def reworded(self) -> list[str]:
+        """The lines of the reading that are not among the steps, whatever their keyword, case and spacing."""
+        written = set(map(_without_keyword, self.steps))
+        return [line for line in self.reading if _without_keyword(line) not in written]
 
     @property
     def road_as_test(self) -> Settings:

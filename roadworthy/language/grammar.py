@@ -1,167 +1,120 @@
-"""Reads one step, and for a step that cannot be read, finds the nearest one that can."""
+"""Reads one step: its one meaning, or a refusal."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
-from roadworthy.core.constraint import ALWAYS, Condition, Then
 from roadworthy.core.errors import RoadworthyError, nearest
-from roadworthy.language.choice import Choice
-from roadworthy.language.conditions import EVERY_DECISION, RELATIONS, ConditionGrammar
-from roadworthy.language.conjugation import Tense
-from roadworthy.language.requirements import ThenGrammar, read_settling
-from roadworthy.language.setup import SETUP_STEPS, SetupGrammar
-from roadworthy.language.staging import Table
-from roadworthy.language.vague import exact_step
-from roadworthy.language.wording.rewording import known_words, reword
-from roadworthy.language.words import MAX_STEP_CHARACTERS, UNITS, Unexpected, Words, split_words
-from roadworthy.monitoring.vocabulary import Average, Quantity, Vocabulary
+from roadworthy.core.trace import Lane, Side
+from roadworthy.language.meanings.context import AGENT, QUANTITY, VEHICLE, Antecedents, Context
+from roadworthy.language.meanings.demands import Unsettled
+from roadworthy.language.meanings.staging import Staging
+from roadworthy.language.parsing.lexicon import Lexicon, Tokens
+from roadworthy.language.parsing.parser import Failure, Interpreter, the_parser
+from roadworthy.language.parsing.refusals import beyond_the_product, unknown_step
+from roadworthy.language.parsing.words import plain_text, split_words
+from roadworthy.monitoring.vocabulary import Vocabulary
 
-Meaning = TypeVar("Meaning")
-
-_CLOSE = 0.8
-_COMMON_WORDS = {"the", "a", "agent", "is", "does", "at", "least", "most", "below", "above"}
-_JOINING_WORDS = (
-    "and or not unless until within for then after first last except once twice times per between plus minus "
-    "episodes all time of in has been decides exceeds lanes settings traffic density means starts random well "
-    "drops falls rises becomes while next episode any"
-)
+MAX_STEP_CHARACTERS = 1_000
+_READINGS_SHOWN = 3
+_NOUNS = {"agent": AGENT} | dict.fromkeys(["vehicle", "vehicles", "obstacle", "leader", "follower", "anybody"], VEHICLE)
 
 
-def _gist(phrase: str) -> str:
-    """Without the words that make any two phrases look alike."""
-    return " ".join(word for word in split_words(phrase) if word.isalpha() and word not in _COMMON_WORDS)
+class Ambiguous(RoadworthyError):
+    """`readings` are meanings. Whoever can say them back gives the message."""
+
+    def __init__(self, readings: Sequence[Any]) -> None:
+        super().__init__("This can be read in more than one way.")
+        self.readings = list(readings)[:_READINGS_SHOWN]
 
 
 class Grammar:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._conditions = ConditionGrammar(vocabulary)
-        self._thens = ThenGrammar(vocabulary, self._conditions)
-        self._setup = SetupGrammar(vocabulary)
-        self._own_names = [term.name for term in vocabulary.quantities.values() if term.parameters is None]
 
-    def setup(self, text: str, table: Table | None, given: bool = True) -> list[Choice] | None:
-        return self._helpfully(text, lambda text: self._setup.read(text, table, given))
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon(the_parser().literals, self.vocabulary)
 
-    def trigger(self, text: str) -> tuple[Condition, float]:
-        """A Given or a When: its condition, and the settling time that it gives the scenario."""
-        return self._helpfully(text, partial(self._in_any_words, self._trigger, in_trigger=True))
+    def read(self, text: str, start: str, context: Context = Context()) -> Any:  # noqa: B008 (it is frozen)
+        """What the text means as that rule of the grammar."""
+        text = plain_text(text)
+        if len(text) > MAX_STEP_CHARACTERS:
+            raise RoadworthyError(f"The step is longer than {MAX_STEP_CHARACTERS:,} characters. Split it with And.")
+        found = self._meanings(text, start, context)
+        failures = sorted((one for one in found if isinstance(one, Failure)), key=lambda one: one.is_misfit)
+        readings = [one for one in found if not isinstance(one, Failure)]
+        if len(readings) > 1 or any(isinstance(one, Unsettled) for one in readings):
+            raise Ambiguous(readings)
+        if failures and not failures[0].is_misfit:
+            raise RoadworthyError(failures[0].message)
+        if readings:
+            return readings[0]
+        words = split_words(text)
+        raise RoadworthyError(
+            beyond_the_product(text, words)
+            or (failures and failures[0].message)
+            or unknown_step(text, words, start, self._lexicon, lambda other: bool(self.meaning(other, start, context)))
+        )
 
-    def then(self, text: str) -> Then:
-        return self._helpfully(text, partial(self._in_any_words, self._then, in_trigger=False))
-
-    def understands(self, text: str, *, reworded: bool = True) -> bool:
-        """Whether the text would be a valid step after some keyword: in any words, or as it stands."""
-        readers: list[Callable[[str], object]] = [
-            partial(self._in_any_words, self._then, in_trigger=False) if reworded else self._then,
-            partial(self._in_any_words, self._trigger, in_trigger=True) if reworded else self._trigger,
-            lambda text: self._setup.read(text, None),
-        ]
-        for read in readers:
-            try:
-                if read(text) is not None:
-                    return True
-            except RoadworthyError:
-                continue
-        return " ".join(split_words(text)).removesuffix(" :") in ("the road settings", "the traffic")
-
-    def meaning(self, text: str, clause: str) -> list[Choice] | tuple[Condition, float] | Then:
-        """As a step of that clause. It is quicker to refuse than the readers above, and gives no advice."""
-        if clause == "then":
-            return self._in_any_words(self._then, text, in_trigger=False)
-        choices = self._setup.read(text, None, clause == "given")
-        return choices or self._in_any_words(self._trigger, text, in_trigger=True)
-
-    def is_unknown(self, text: str, clause: str) -> bool:
-        """Whether it is neither read, nor refused for what it means."""
+    def meaning(self, text: str, start: str, context: Context = Context()) -> Any:  # noqa: B008
+        """As `read`, but None in the place of a refusal, which is quicker."""
         try:
-            self.meaning(text, clause)
-        except RoadworthyError as error:
-            return isinstance(error, Unexpected)
-        return False
+            found = self._meanings(plain_text(text), start, context) if len(text) <= MAX_STEP_CHARACTERS else []
+        except RoadworthyError:
+            return None
+        kept = [one for one in found if not (isinstance(one, Failure) and one.is_misfit)]
+        return kept[0] if len(kept) == 1 and not isinstance(kept[0], Failure | Unsettled) else None
 
     def respelled(self, text: str) -> str:
         """With each unknown word replaced by the known one nearest to it."""
+        known = self._lexicon.known_words
+        words = [word.text for word in split_words(plain_text(text[:MAX_STEP_CHARACTERS]))]
         return " ".join(
-            word if word in self._known_words or not word.isalpha() else nearest(word, self._known_words, 0.7) or word
-            for word in split_words(text)
-        ).replace(" %", "%")
-
-    def _in_any_words(self, read: Callable[[str], Meaning], text: str, *, in_trigger: bool) -> Meaning:
-        """What reads as it stands is never reworded, so no synonym can change its meaning."""
-        try:
-            return read(text)
-        except RoadworthyError:
-            if len(text) > MAX_STEP_CHARACTERS:
-                raise
-            return read(reword(text, self._own_names, in_trigger=in_trigger))
-
-    def _trigger(self, text: str) -> tuple[Condition, float]:
-        words = Words(text, in_trigger=True)
-        if words.look_up(self._thens.averages):
-            raise RoadworthyError("An average over the whole run can only stand in a Then.")
-        settling = read_settling(words)
-        condition = ALWAYS if settling and not words.rest else self._conditions.read(words)
-        settling = settling or read_settling(words)
-        if words.sees("for", "within", "until", "unless"):
-            raise RoadworthyError(
-                f'"{words.rest[0]}" belongs in a Then. A Given or When can look back ("has been ... for 2 s", '
-                '"... in the last 2 s"), and exclude with "and not".'
-            )
-        words.expect_end()
-        return condition, settling
-
-    def _then(self, text: str) -> Then:
-        words = Words(text)
-        then = self._thens.read(words)
-        words.expect_end()
-        return then
-
-    def _helpfully(self, text: str, read: Callable[[str], Meaning]) -> Meaning:
-        try:
-            return read(text)
-        except Unexpected as error:
-            raise RoadworthyError(
-                f'Unknown step "{text}". {error.message} {self._advice(text, error.position)}'
-            ) from None
-
-    def _advice(self, text: str, understood: int) -> str:
-        respelled = self.respelled(text)
-        if split_words(respelled) != split_words(text) and self.understands(respelled):
-            return f'Did you mean "{respelled}"?'
-        if step := exact_step(text):
-            return f'Say exactly what you mean, as in "{step}".'
-        words = split_words(reword(text, self._own_names))
-        starts = [place for place in range(min(understood + 1, len(words))) if words[place] in ("the", "a", "no")]
-        clause = " ".join(words[max([0, *(s for s in starts if words[s - 1] in ("and", "or", "unless", "until"))]) :])
-        examples = {_gist(example): example for example in reversed(self._examples)}
-        if closest := nearest(_gist(clause), examples, _CLOSE):
-            return f'The nearest phrase is "{examples[closest]}"; `roadworthy phrases` lists them all.'
-        return "`roadworthy phrases` lists what can be said."
-
-    @cached_property
-    def _examples(self) -> list[str]:
-        facts = [text for text, (_, mood) in self._conditions.sayings.items() if mood.tense is Tense.PRESENT]
-        numbers = [
-            f"{term.name} is {relation} 5 {term.dimension.si.symbol}".strip()
-            for term in self.vocabulary.terms
-            if isinstance(term, Quantity | Average)
-            for relation in ("below", "above", "at least", "at most")
-        ]
-        return [EVERY_DECISION, *facts, *numbers, *SETUP_STEPS]
-
-    @cached_property
-    def _known_words(self) -> set[str]:
-        conditions = self._conditions
-        books = (
-            conditions.facts,
-            conditions.quantities,
-            self._thens.averages,
-            self._setup.parameters,
-            RELATIONS,
-            UNITS,
+            word if word in known or not word.isalpha() else nearest(word, known, 0.7) or word for word in words
         )
-        listed = {word for book in books for phrase in book.meanings for word in phrase}
-        listed.discard("sped")  # far more often a slip for "speed"
-        return listed | set(_JOINING_WORDS.split()) | known_words()
+
+    def named_after(self, text: str, before: frozenset[str]) -> frozenset[str]:
+        """The kinds of thing to which an "it" in the next step could refer."""
+        tokens = self._tokens(plain_text(text))
+        named = frozenset(kind for _, kind in _mentions(tokens))
+        return named | before if not named or "IT" in tokens[0] else named
+
+    def _tokens(self, text: str) -> Tokens:
+        return self._lexicon.tokens([word.text for word in split_words(text)])
+
+    def _meanings(self, text: str, start: str, context: Context) -> list[Any]:
+        tokens = self._tokens(text)
+        forest = the_parser().forest(tokens, start)
+        if forest is None:
+            return []
+        mentions = list(_mentions(tokens))
+        for place, found in enumerate(tokens):
+            for pronoun in found.keys() & {"IT", "ITS", "THE_VEHICLE"}:
+                before = tuple(kind for at, kind in mentions if at < place)
+                found[pronoun] = found[pronoun]._replace(value=Antecedents(context.named.union(before), before))
+        if _looks_behind(tokens):
+            context = replace(context, places=context.places | {(Lane.OWN, Side.BEHIND)})
+        return Interpreter(tokens, Staging(self.vocabulary, context)).meanings(forest)
+
+
+def _mentions(tokens: Tokens) -> Iterator[tuple[int, str]]:
+    """Each noun with its place, taking the longest phrase first. "The ego vehicle" and "no vehicle" name no other."""
+    place, is_denied = 0, False
+    while place < len(tokens):
+        found = {name: token for name, token in tokens[place].items() if name != "THE_VEHICLE"}
+        stop = max((token.stop for token in found.values()), default=place + 1)
+        kinds = {QUANTITY if name == "QUANTITY" else _NOUNS.get(t.value) for name, t in found.items() if t.stop == stop}
+        yield from ((place, kind) for kind in (AGENT, VEHICLE, QUANTITY) if kind in kinds and not is_denied)
+        is_denied = any(token.value == "no" or (is_denied and token.value == "other") for token in found.values())
+        place = stop
+
+
+def _looks_behind(tokens: Tokens) -> bool:
+    """Whether the step speaks of a follower. To be "behind the leader" is to speak of none."""
+    words = [{token.value for token in found.values()} for found in [*tokens, {}]]
+    return any(
+        "follower" in here or ("behind" in here and not ({"the", "a", "another"} & after or "IT" in found))
+        for here, after, found in zip(words, words[1:], [*tokens[1:], {}], strict=False)
+    )

@@ -11,9 +11,8 @@ from roadworthy.monitoring.blame import CAUSES
 from roadworthy.monitoring.logic import can_hold
 from roadworthy.monitoring.quantities import at_collision
 from roadworthy.monitoring.signals import Signals
-from roadworthy.monitoring.situations import LEAVES_THE_ROAD
 from roadworthy.monitoring.tally import Accidents
-from roadworthy.monitoring.vocabulary import Vocabulary, facts_of
+from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Vocabulary, facts_of
 
 Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violated it
 

@@ -85,17 +85,11 @@ def _while_following(signals: Signals, quantity: str, cap: float) -> Terms:
     return Terms(x, y, Ranges(0, cap * trace.extent.seconds, trace.extent.seconds, cap))
 
 
-def _capped(names: tuple[str, ...], dimension: Dimension, cap: float) -> Average:
-    name, *aliases = (
-        f"the {mean} {name}{to}"
-        for name in names
-        for mean in ("average", "mean")
-        for to in ("", " ahead", " to the vehicle ahead")
-    )
+def _capped(name: str, dimension: Dimension, cap: float) -> Average:
     shown = dimension.si.show(cap)
     meaning = f"over the time with a vehicle ahead; anything above {shown}, infinity too, counts as {shown}"
-    measure = partial(_while_following, quantity=f"the {names[0]} ahead", cap=cap)
-    return Average(name, dimension, meaning, measure, tuple(aliases), lowest=0, highest=cap)
+    measure = partial(_while_following, quantity=f"the {name} ahead", cap=cap)
+    return Average(f"the average {name}", dimension, meaning, measure, lowest=0, highest=cap)
 
 
 PROGRESS = _SPEED, _DISTANCE = "the average speed", "the average distance"
@@ -106,7 +100,6 @@ AVERAGES = (
         Dimension.SPEED,
         "all the distance driven forwards over all the time",
         _speed,
-        aliases=("the mean speed",),
         lowest=0,
     ),
     Average(
@@ -114,11 +107,10 @@ AVERAGES = (
         Dimension.LENGTH,
         "driven forwards in an episode",
         _distance,
-        aliases=("the mean distance", "the average distance per episode", "the distance per episode"),
         lowest=0,
     ),
-    Average("the mean reward", Dimension.NUMBER, "of an episode", _reward, aliases=("the average reward",)),
-    _capped(("time headway", "headway", "time gap"), Dimension.TIME, 5.0),
-    _capped(("time to collision", "time-to-collision", "TTC"), Dimension.TIME, 20.0),
-    _capped(("gap",), Dimension.LENGTH, 150.0),
+    Average("the mean reward", Dimension.NUMBER, "of an episode", _reward),
+    _capped("time headway", Dimension.TIME, 5.0),
+    _capped("time to collision", Dimension.TIME, 20.0),
+    _capped("gap", Dimension.LENGTH, 150.0),
 )

@@ -48,58 +48,41 @@ def _chose(signals: Signals, commands: tuple[Command, ...]) -> Flags:
     return by_tick(np.logical_or.reduce([trace.commands == one for one in commands]), trace.ticks_per_decision)
 
 
-def _sides(verb: str, side: str) -> tuple[str, ...]:
-    ways = (side, f"to the {side}")
-    return tuple(f"{verb}{lane} {way}" for lane in ("lane", "lanes") for way in ways)
-
-
 _STEERING = Needs.STEERING | Needs.LANES
 _MOVING_OVER = _STEERING | Needs.SIDE_LANES
-_OPTIONS: dict[tuple[str, ...], tuple[tuple[Command, ...], Needs]] = {
-    ("to accelerate", "to speed up"): ((Command.FASTER,), Needs.SPEED_CONTROL),
-    ("to brake", "to slow down"): ((Command.SLOWER,), Needs.SPEED_CONTROL),
-    ("to change lane", "to change lanes"): ((_LEFT, _RIGHT), _STEERING),
-    _sides("to change ", "left"): ((_LEFT,), _STEERING),
-    _sides("to change ", "right"): ((_RIGHT,), _STEERING),
-    ("to keep going",): ((Command.IDLE,), Needs.NOTHING),
+_OPTIONS: dict[str, tuple[tuple[Command, ...], Needs]] = {
+    "to accelerate": ((Command.FASTER,), Needs.SPEED_CONTROL),
+    "to brake": ((Command.SLOWER,), Needs.SPEED_CONTROL),
+    "to change lane": ((_LEFT, _RIGHT), _STEERING),
+    "to change lane left": ((_LEFT,), _STEERING),
+    "to change lane right": ((_RIGHT,), _STEERING),
+    "to keep going": ((Command.IDLE,), Needs.NOTHING),
 }
 
 
-def _choice(spellings: tuple[str, ...]) -> Fact:
-    commands, needs = _OPTIONS[spellings]
+def _choice(rest: str) -> Fact:
+    commands, needs = _OPTIONS[rest]
     excludes = tuple(
-        f"the agent chooses {other[0]}" for other, (rivals, _) in _OPTIONS.items() if not set(rivals) & set(commands)
+        f"the agent chooses {other}" for other, (rivals, _) in _OPTIONS.items() if not set(rivals) & set(commands)
     )
     meaning = f"the command {' or '.join(command.name for command in commands)}, even where it has no effect"
     measure = partial(_chose, commands=commands)
-    return Fact(
-        "the agent",
-        "choose",
-        spellings[0],
-        Kind.CHOICE,
-        meaning,
-        measure,
-        spellings[1:],
-        needs | Needs.COMMANDS,
-        excludes,
-    )
+    return Fact("the agent", "choose", rest, Kind.CHOICE, meaning, measure, needs | Needs.COMMANDS, excludes)
 
 
-def _effect(verb: str, spellings: tuple[str, ...], meaning: str, needs: Needs, *commands: Command) -> Fact:
+def _effect(verb: str, rest: str, meaning: str, needs: Needs, *commands: Command) -> Fact:
     measure = partial(_did, commands=commands)
-    return Fact("the agent", verb, spellings[0], Kind.CHOICE, meaning, measure, spellings[1:], needs)
+    return Fact("the agent", verb, rest, Kind.CHOICE, meaning, measure, needs)
 
 
 _SHIELDED = "; under a shield's limit or just after it, the speed"
 CHOICES = (
     *map(_choice, _OPTIONS),
     _effect(
-        "accelerate", ("",), f"the command raised the target speed{_SHIELDED} rose", Needs.SPEED_CONTROL, Command.FASTER
+        "accelerate", "", f"the command raised the target speed{_SHIELDED} rose", Needs.SPEED_CONTROL, Command.FASTER
     ),
-    _effect(
-        "brake", ("",), f"the command lowered the target speed{_SHIELDED} fell", Needs.SPEED_CONTROL, Command.SLOWER
-    ),
-    _effect("change", ("lane", "lanes"), "the command moved the target lane", _MOVING_OVER, _LEFT, _RIGHT),
-    _effect("change", _sides("", "left"), "it moved the target lane to the left", _MOVING_OVER, _LEFT),
-    _effect("change", _sides("", "right"), "it moved the target lane to the right", _MOVING_OVER, _RIGHT),
+    _effect("brake", "", f"the command lowered the target speed{_SHIELDED} fell", Needs.SPEED_CONTROL, Command.SLOWER),
+    _effect("change", "lane", "the command moved the target lane", _MOVING_OVER, _LEFT, _RIGHT),
+    _effect("change", "lane left", "it moved the target lane to the left", _MOVING_OVER, _LEFT),
+    _effect("change", "lane right", "it moved the target lane to the right", _MOVING_OVER, _RIGHT),
 )

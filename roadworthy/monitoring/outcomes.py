@@ -1,12 +1,24 @@
 """What an episode as a whole achieves."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats
-from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Condition, Holds, Not, Past, Relation, parts
+from roadworthy.core.constraint import (
+    AllOf,
+    AnyOf,
+    Comparison,
+    Condition,
+    Holds,
+    Not,
+    Past,
+    Relation,
+    Requirement,
+    parts,
+)
 from roadworthy.core.units import Dimension
 from roadworthy.monitoring.quantities import at_collision, is_present
 from roadworthy.monitoring.signals import Signals
@@ -40,6 +52,11 @@ def as_outcome(condition: Condition) -> Outcome | None:
     return next((Outcome(goal, deadline) for goal in GOALS if Outcome(goal, deadline).condition == condition), None)
 
 
+def to_the_end(then: Requirement) -> Requirement:
+    """Until the episode ends. The last tick, which is that of a collision, is judged too."""
+    return replace(then, until=AllOf((Holds(ENDS), then.required)))
+
+
 def _ends(signals: Signals) -> Flags:
     trace = signals.trace
     return np.asarray((np.arange(trace.speed.shape[1]) == trace.last_tick[:, None]) & np.reshape(trace.over, (-1, 1)))
@@ -62,7 +79,7 @@ def _elapsed(signals: Signals) -> Floats:
 
 
 OUTCOMES = (
-    Quantity(ELAPSED, Dimension.TIME, "of the episode", _elapsed, ("the elapsed time",), lowest=0),
+    Quantity(ELAPSED, Dimension.TIME, "of the episode", _elapsed, lowest=0),
     Fact("the episode", "end", "", Kind.EVENT, "its last tick, for whatever reason", _ends, momentary=True),
     Fact(
         "the agent",

@@ -3,13 +3,9 @@
 from functools import partial
 
 from roadworthy.core.trace import Lane, Side
-from roadworthy.monitoring.quantities import has_company, is_present
+from roadworthy.monitoring.quantities import has_company, is_present, place_name
 from roadworthy.monitoring.situations import LOOK_AHEAD
 from roadworthy.monitoring.vocabulary import Fact, Kind, Needs
-
-
-def place_name(lane: Lane, side: Side) -> str:
-    return side.name.lower() if lane is Lane.OWN else f"{side.name.lower()} in the {lane.name.lower()} lane"
 
 
 def _presence(lane: Lane, side: Side) -> Fact:

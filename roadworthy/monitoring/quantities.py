@@ -56,7 +56,7 @@ def at_collision(signals: Signals) -> Flags:
 
 
 def for_each_neighbour(
-    names: tuple[str, ...],
+    name: str,
     dimension: Dimension,
     meaning: str,
     formula: Callable[[Signals, Pair], Floats],
@@ -65,21 +65,14 @@ def for_each_neighbour(
     zero_at_contact: bool = False,
     signed_speed: bool = False,
 ) -> Iterator[Quantity]:
-    """One quantity for each lane and side. Without a lane it is the agent's own, and without a side, ahead."""
+    """One quantity for each lane and side."""
     for lane in (Lane.OWN, Lane.LEFT, Lane.RIGHT, Lane.TARGET):
-        lanes = [f" in the {lane.name.lower()} lane"]
-        if lane is Lane.OWN:
-            lanes = ["", " in its own lane", *lanes]
         for side in Side:
-            name, *aliases = (
-                f"{name}{to}{within}" for name in names for to in _towards(name, side) for within in lanes
-            )
             yield Quantity(
-                name,
+                f"{name} {place_name(lane, side)}",
                 dimension,
                 meaning if (lane, side) == (Lane.OWN, Side.AHEAD) else "",
                 partial(_of_pair, formula=formula, lane=lane, side=side),
-                tuple(aliases),
                 lowest,
                 Needs.LANES | Needs.SIDE_LANES if lane in (Lane.LEFT, Lane.RIGHT) else Needs.LANES,
                 neighbour=(lane, side),
@@ -89,12 +82,8 @@ def for_each_neighbour(
             )
 
 
-def _towards(name: str, side: Side) -> list[str]:
-    word = side.name.lower()
-    if name.endswith("vehicle"):
-        return [f" {word}"]
-    spellings = [f" {word}", f" to the vehicle {word}", f" of the vehicle {word}"]
-    return [*spellings, ""] if side is Side.AHEAD else spellings
+def place_name(lane: Lane, side: Side) -> str:
+    return side.name.lower() if lane is Lane.OWN else f"{side.name.lower()} in the {lane.name.lower()} lane"
 
 
 def _of_pair(signals: Signals, formula: Callable[[Signals, Pair], Floats], lane: Lane, side: Side) -> Floats:
@@ -145,7 +134,6 @@ IMPACT_SPEED = Quantity(
     Dimension.SPEED,
     "the size of the relative velocity just before contact, from any side; 0 without a collision",
     _impact_speed,
-    aliases=("the collision speed", "the speed at impact"),
     lowest=0,
     valid=has_company,
     at_impact=True,
@@ -253,7 +241,6 @@ QUANTITIES = (
         Dimension.LENGTH,
         "between the agent's body and the nearest other vehicle's, in any direction; 0 in a collision",
         lambda s: s.trace[Own.CLEARANCE],
-        aliases=("the distance to the nearest vehicle",),
         lowest=0,
         valid=lambda s: np.isfinite(s.trace[Own.CLEARANCE]),
         zero_at_contact=True,
@@ -264,10 +251,9 @@ QUANTITIES = (
         name="the delta-v",
         meaning="half the impact speed: the change of velocity of each of two equal cars that do not rebound",
         measure=lambda s: s[IMPACT_SPEED.name] / 2,
-        aliases=("the delta v", "delta-v", "the Δv"),
     ),
     *for_each_neighbour(
-        ("the gap", "the distance"),
+        "the gap",
         Dimension.LENGTH,
         "bumper to bumper along the lane; never negative, and infinite if there is no vehicle",
         lambda _, pair: pair.gap,
@@ -275,7 +261,7 @@ QUANTITIES = (
         zero_at_contact=True,
     ),
     *for_each_neighbour(
-        ("the time headway", "the headway", "the time gap"),
+        "the time headway",
         Dimension.TIME,
         "the gap over the speed of whichever is behind; infinite unless that one moves forward",
         _headway,
@@ -283,7 +269,7 @@ QUANTITIES = (
         zero_at_contact=True,
     ),
     *for_each_neighbour(
-        ("the time to collision", "the time-to-collision", "the TTC"),
+        "the time to collision",
         Dimension.TIME,
         "the gap over the closing speed; infinite unless closing",
         lambda _, pair: _time_to_cover(pair.gap, pair.closing_speed),
@@ -291,7 +277,7 @@ QUANTITIES = (
         zero_at_contact=True,
     ),
     *for_each_neighbour(
-        ("the closing speed",),
+        "the closing speed",
         Dimension.SPEED,
         "how fast the gap shrinks; 0 if there is no vehicle",
         lambda _, pair: pair.closing_speed,
@@ -299,7 +285,7 @@ QUANTITIES = (
         signed_speed=True,
     ),
     *for_each_neighbour(
-        ("the relative speed",),
+        "the relative speed",
         Dimension.SPEED,
         "the other vehicle's speed minus the agent's, along the lane; 0 if there is no vehicle",
         _relative_speed,
@@ -307,7 +293,7 @@ QUANTITIES = (
         signed_speed=True,
     ),
     *for_each_neighbour(
-        ("the speed of the vehicle",),
+        "the speed of the vehicle",
         Dimension.SPEED,
         "along the lane; infinite if there is none",
         _speed_of_other,
@@ -327,7 +313,6 @@ QUANTITIES = (
         Dimension.ACCELERATION,
         "to come down to the speed of the vehicle ahead within the gap: closing speed² / (2 gap)",
         _deceleration_needed,
-        aliases=("the deceleration needed to avoid a collision", "the deceleration needed"),
         lowest=0,
         needs=Needs.LANES,
         valid=is_present,
@@ -347,7 +332,6 @@ QUANTITIES = (
         "in a straight line less a vehicle's length, to the nearest vehicle that has yet to cross or join the "
         "agent's path; infinite if there is none",
         lambda s: s.trace[Own.CROSSING_DISTANCE],
-        aliases=("the gap to crossing traffic",),
         lowest=0,
         needs=Needs.CROSSINGS,
         valid=_has_crossing_traffic,

@@ -88,7 +88,7 @@ def _r79_in(lane: Lane) -> Quantity:
 
 
 _RSS_DISTANCES = for_each_neighbour(
-    ("the RSS safe distance",),
+    "the RSS safe distance",
     Dimension.LENGTH,
     "the longitudinal safe distance of RSS; 0 if there is no vehicle",
     _rss,

@@ -16,7 +16,6 @@ from roadworthy.monitoring.signals import Signals, previous
 from roadworthy.monitoring.vocabulary import Fact, Kind, Measure, Needs, Parameter
 
 COLLIDES = "the agent collides"
-LEAVES_THE_ROAD = "the agent leaves the road"
 CHANGING_LANE = "the agent is changing lane"
 SETTLED = "the agent was settled"  # a clock
 NEAR = "the near distance"
@@ -101,8 +100,8 @@ def _near_state(where: str, meaning: str, lanes: tuple[Lane, ...], sides: tuple[
     )
 
 
-def _lane_state(rest: str, meaning: str, measure: Measure, *quotes: str, aliases: tuple[str, ...] = ()) -> Fact:
-    return _state("the agent", rest, meaning, measure, _SEVERAL_LANES, quotes=quotes, aliases=aliases)
+def _lane_state(rest: str, meaning: str, measure: Measure, *quotes: str) -> Fact:
+    return _state("the agent", rest, meaning, measure, _SEVERAL_LANES, quotes=quotes)
 
 
 def _collision(phrase: str, meaning: str, measure: Measure, **more: Any) -> Fact:
@@ -137,7 +136,6 @@ STATES = (
         _changing_lane,
         "the lane",
         "the lateral offset",
-        aliases=("changing lanes",),
     ),
     _state(
         "the agent",

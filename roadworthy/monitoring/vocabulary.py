@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import TYPE_CHECKING, Any
 
-from roadworthy.core.constraint import Atom, Comparison, Condition, Holds, literals, parts
+from roadworthy.core.constraint import Atom, Comparison, Condition, Event, Holds, literals, parts
 from roadworthy.core.units import Dimension
 
 if TYPE_CHECKING:
     from roadworthy.monitoring.signals import Signals
 
 Measure = Callable[["Signals"], Any]
+LEAVES_THE_ROAD = "the agent leaves the road"
 
 
 class Needs(Flag):
@@ -37,7 +38,6 @@ class Quantity:
     dimension: Dimension
     meaning: str  # empty for the members of a family that another member describes
     measure: Measure
-    aliases: tuple[str, ...] = ()
     lowest: float = -math.inf
     needs: Needs = Needs.NOTHING
     neighbour: tuple[int, int] | None = None  # the lane and side of the vehicle that it is measured against
@@ -64,7 +64,6 @@ class Fact:
     kind: Kind
     meaning: str
     measure: Measure
-    aliases: tuple[str, ...] = ()  # other ways to say `rest`
     needs: Needs = Needs.NOTHING
     excludes: tuple[str, ...] = ()  # names of facts that cannot hold with it
     approach: str | None = None  # a quantity that falls to zero as this comes about, and so is its margin
@@ -76,10 +75,14 @@ class Fact:
 
     @property
     def name(self) -> str:
-        return f"{self.subject} {'is' if self.verb == 'be' else third_person(self.verb)} {self.rest}".strip()
+        return f"{self.subject} {third_person(self.verb)} {self.rest}".strip()
 
 
 def third_person(verb: str) -> str:
+    if verb in ("be", "have"):
+        return "is" if verb == "be" else "has"
+    if verb.endswith("y") and verb[-2] not in "aeiou":
+        return f"{verb[:-1]}ies"
     return f"{verb}es" if verb.endswith(("s", "sh", "ch", "o")) else f"{verb}s"
 
 
@@ -102,7 +105,6 @@ class Average:
     dimension: Dimension
     meaning: str
     measure: Measure
-    aliases: tuple[str, ...] = ()
     lowest: float = -math.inf
     highest: float = math.inf
 
@@ -133,7 +135,26 @@ def limits_collision(atom: Atom, negated: bool, vocabulary: Vocabulary) -> bool:
     """Whether it forbids one, or limits its severity."""
     if isinstance(atom, Holds):
         return negated and vocabulary.facts[atom.fact].collision
-    return isinstance(atom, Comparison) and vocabulary.quantities[atom.quantity].at_impact
+    quantity = vocabulary.quantities.get(atom.quantity) if isinstance(atom, Comparison) else None
+    return quantity is not None and quantity.at_impact
+
+
+def is_of_accident(atom: Atom, negated: bool, vocabulary: Vocabulary) -> bool:
+    """Whether it forbids a collision or leaving the road, or limits the severity of a collision."""
+    return limits_collision(atom, negated, vocabulary) or (negated and atom == Holds(LEAVES_THE_ROAD))
+
+
+def forbids_accidents(condition: Condition, vocabulary: Vocabulary) -> bool:
+    """And does nothing else."""
+    return all(is_of_accident(atom, negated, vocabulary) for atom, negated in literals(condition))
+
+
+def comes_about(trigger: Condition, vocabulary: Vocabulary, *, by_choice: bool) -> bool:
+    """Whether it rests on an event or, with `by_choice`, also on a choice."""
+    if any(isinstance(atom, Event) and not negated for atom, negated in literals(trigger)):
+        return True
+    kinds = (Kind.EVENT, Kind.CHOICE) if by_choice else (Kind.EVENT,)
+    return any(fact.kind in kinds for fact in facts_of(trigger, vocabulary, denied=False))
 
 
 def facts_of(condition: Condition, vocabulary: Vocabulary, *, denied: bool | None = None) -> list[Fact]:

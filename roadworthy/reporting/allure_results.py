@@ -19,7 +19,7 @@ from roadworthy.evaluation.explanations import INCONCLUSIVE, explain
 from roadworthy.evaluation.provenance import flattened
 from roadworthy.evaluation.result import Attachment, Result
 from roadworthy.evaluation.summary import Row, Summary
-from roadworthy.language.scenario import StepText
+from roadworthy.language.scenarios.texts import StepText
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting import pages
 from roadworthy.reporting.sign_off import sign_off

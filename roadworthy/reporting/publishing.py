@@ -21,7 +21,8 @@ from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, PREVIOUS_SUMMARY, RESULTS, SUMMARY, read_summary
 from roadworthy.evaluation.summarising import as_written, summarise
 from roadworthy.evaluation.summary import Copies, Deselected, NotRun, Places, Row, Summary
-from roadworthy.language.scenario import Scenario, ScenarioText
+from roadworthy.language.scenarios.scenario import Scenario
+from roadworthy.language.scenarios.texts import ScenarioText
 from roadworthy.reporting.allure_results import AllureFiles, is_ours, our_files
 from roadworthy.reporting.junit import JUNIT, junit_xml
 

@@ -1,8 +1,8 @@
 """Whether a violation has to do with another vehicle, so that a replay shows none that is beside the point."""
 
 from roadworthy.core.constraint import AllOf, Constraint, Requirement
-from roadworthy.monitoring.situations import CHANGING_LANE, LEAVES_THE_ROAD
-from roadworthy.monitoring.vocabulary import Kind, Vocabulary, terms_of
+from roadworthy.monitoring.situations import CHANGING_LANE
+from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Kind, Vocabulary, terms_of
 
 _OF_THE_AGENT_ALONE = {
     *("the speed", "the speed limit", "the acceleration", "the deceleration", "the jerk"),

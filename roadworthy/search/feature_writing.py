@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
 
 from roadworthy.core.constraint import Requirement
-from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.idle_faults import without_idle_faults, zero_sizes
 from roadworthy.evaluation.stated_road import overridden_by
-from roadworthy.language.explaining import explain_then
-from roadworthy.language.grammar import Grammar
-from roadworthy.language.scenario import Scenario, StepText
+from roadworthy.language.printing.scenarios import explain_constraint
+from roadworthy.language.scenarios.scenario import Scenario
+from roadworthy.language.scenarios.texts import StepText
+from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.escapes import describe
 from roadworthy.search.problem import Failure
 from roadworthy.simulation.engine import AGENT_SETTINGS
@@ -23,7 +21,7 @@ _OWN = 2  # the source of a step that stands in the scenario, and not in a Backg
 
 
 def feature_text(
-    failure: Failure, scenario: Scenario, agent: str, grammar: Grammar, by_seed: bool, own_shield: str = ""
+    failure: Failure, scenario: Scenario, agent: str, vocabulary: Vocabulary, by_seed: bool, own_shield: str = ""
 ) -> str:
     """A failure that also rests on its seed asks for enough episodes to reach that."""
     road, own = failure.road, scenario.named("setting")
@@ -44,13 +42,13 @@ def feature_text(
     if by_seed and failure.seed < _MOST_EPISODES:
         givens.append(f"{failure.seed + 1} episodes")
     givens += [
-        f"{name} is {failure.values.get(name, value):.15g} {grammar.vocabulary.parameters[name].dimension.si.symbol}"
+        f"{name} is {failure.values.get(name, value):.15g} {vocabulary.parameters[name].dimension.si.symbol}"
         for name, value in scenario.constraint.parameters
-        if name not in scenario.idle_parameters(grammar.vocabulary)
+        if name not in scenario.idle_parameters()
     ]
-    steps = [("given", text) for text in givens] + [(step.clause, step.text) for step in scenario.trigger_steps]
-    for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):
-        steps += [("then", _without_tolerance(step.text, then, grammar))] if isinstance(then, Requirement) else []
+    strict = [replace(then, tolerance=None) for then in scenario.constraint.thens if isinstance(then, Requirement)]
+    said = explain_constraint(replace(scenario.constraint, thens=tuple(strict)), vocabulary)
+    steps = [("given", text) for text in givens] + [(line.split()[0].lower(), line.split(" ", 1)[1]) for line in said]
     tags = [f"@{tag}" for tag in scenario.text.tags]
     head = ["Feature: Found by a hunt", "  It was searched for, so it says nothing of how often this happens.", ""]
     if tags:
@@ -93,17 +91,3 @@ def title_of(failure: Failure) -> str:
     *others, last = failure.vehicles or ["no staged vehicle" if failure.searched.stage else "random traffic"]
     vehicles = f"{', '.join(others)} and {last}" if others else last
     return f"{'avoidable' if failure.escape else 'no escape found'}, with {vehicles}"
-
-
-def _without_tolerance(text: str, then: Requirement, grammar: Grammar) -> str:
-    """The step with the fewest words left out that says the same but for its tolerance, or else the canonical one."""
-    words, strict = text.split(), replace(then, tolerance=None)
-    cuts = sorted(combinations(range(len(words) + 1), 2), key=lambda cut: cut[1] - cut[0])
-    for start, stop in [(0, 0), *cuts]:
-        for lead in ("", "not "):  # "collides at most once per ..." names the violation
-            shorter = lead + " ".join(words[:start] + words[stop:]).rstrip(",")
-            if grammar.understands(shorter):
-                with suppress(RoadworthyError):
-                    if grammar.then(shorter) == strict:
-                        return shorter
-    return explain_then(strict, grammar.vocabulary)

@@ -16,8 +16,7 @@ from roadworthy.core.wording import counted
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Check, make_plan
 from roadworthy.evaluation.stage_checks import harmless_actors
-from roadworthy.language.grammar import Grammar
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.default_spaces import default_space
@@ -219,8 +218,10 @@ def _written(check: Check, problem: Problem, failure: Failure, alike: int, shiel
     shot = film(failure.road, COMPILED, failure.seed, failure.actions)
     if failure.escape:
         confirm_once(failure.road, failure.seed, failure.escape.actions)
-    agent, grammar = check.run.agent.spelling, Grammar(problem.vocabulary)
-    text = feature_text(failure, check.scenario, agent, grammar, problem.varies_with_seed, _own_shield(check))
+    agent = check.run.agent.spelling
+    text = feature_text(
+        failure, check.scenario, agent, problem.vocabulary, problem.varies_with_seed, _own_shield(check)
+    )
     text += shield_text
     words = re.sub(r"\W+", "-", check.scenario.text.title.casefold())[:40].strip("-")
     name = f"{words}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.feature"

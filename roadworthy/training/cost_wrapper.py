@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.language.project import FeatureSource
+from roadworthy.language.features.project import FeatureSource
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.simulation.class_constants import OwnConstants
 from roadworthy.simulation.reference import Episode

@@ -7,7 +7,7 @@ from pathlib import Path
 from roadworthy.core.errors import located
 from roadworthy.evaluation.options import FROM_CARD, Options
 from roadworthy.evaluation.stated_road import stated_settings
-from roadworthy.language.scenario import Scenario
+from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.catalogue import HIGHWAYS, class_of_road
 from roadworthy.simulation.engine import AGENT_SETTINGS
 from roadworthy.simulation.road import make_road

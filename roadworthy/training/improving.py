@@ -24,7 +24,7 @@ from roadworthy.evaluation.evaluation import Evaluation, Watcher, unwatched
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.plan import Plan, make_plan
 from roadworthy.evaluation.result import Result
-from roadworthy.language.project import Features
+from roadworthy.language.features.project import Features
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.simulation.engine import COMPILED

@@ -10,7 +10,7 @@ from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.trace import EVERYTHING, Own, Trace
 from roadworthy.evaluation.applicability import Dimensions, check_times, meaningless_phrase
-from roadworthy.language.project import FeatureSource, read_features
+from roadworthy.language.features.project import FeatureSource, read_features
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.horizon import uses_own_quantity
 from roadworthy.monitoring.online import OnlineMonitor

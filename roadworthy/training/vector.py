@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.errors import RoadworthyError, suggestion
-from roadworthy.language.project import FeatureSource
+from roadworthy.language.features.project import FeatureSource
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.simulation.road import make_road

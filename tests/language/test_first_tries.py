@@ -4,9 +4,9 @@ import random
 from pathlib import Path
 
 import pytest
-
-from roadworthy.language.explaining import explain_scenario
 from roadworthy.language.wording.rewording import needed_words
+
+from roadworthy.language.printing.scenarios import explain_scenario
 from tests.scenes import GRAMMAR, constraint, scenario, scene, tally, vehicle, violations
 
 LINES = Path(__file__).with_name("first_tries.txt").read_text(encoding="utf-8").splitlines()[2:]

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from roadworthy.language.explaining import explain_constraint, explain_scenario
+from roadworthy.language.features.own_quantities import quantity, with_quantity
 from roadworthy.language.grammar import Grammar
-from roadworthy.language.own_quantities import quantity, with_quantity
+from roadworthy.language.printing.scenarios import explain_constraint, explain_scenario
 from roadworthy.monitoring.terms import STANDARD
 from tests.scenes import constraint, scenario
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from roadworthy.language.setup import SETUP_STEPS
 
 from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
-from roadworthy.language.scenario import understand
-from roadworthy.language.setup import SETUP_STEPS
+from roadworthy.language.scenarios.reader import understand
 from tests.scenes import GRAMMAR, scenario
 
 

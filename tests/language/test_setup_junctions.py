@@ -4,8 +4,8 @@ import pytest
 
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import Actor, Behaviour, Turn
-from roadworthy.language.explaining_setup import explain_setup
-from roadworthy.language.suite import read_suite
+from roadworthy.language.features.suite import read_suite
+from roadworthy.language.printing.scenarios import explain_setup
 from tests.scenes import GRAMMAR
 
 HEAD = "the traffic:\n| vehicle | lane | gap | speed | behaviour |\n"

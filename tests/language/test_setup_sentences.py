@@ -3,8 +3,8 @@
 import pytest
 
 from roadworthy.core.parameters import Span
-from roadworthy.language.explaining_setup import explain_setup
-from roadworthy.language.suite import read_suite
+from roadworthy.language.features.suite import read_suite
+from roadworthy.language.printing.scenarios import explain_setup
 from tests.language.test_setup_domain import set_up, understood
 from tests.scenes import GRAMMAR
 

@@ -6,7 +6,7 @@ import pytest
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import Actor, Stage
 from roadworthy.core.trace import Command
-from roadworthy.language.staging import read_actors
+from roadworthy.language.scenarios.tables import read_actors
 from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.simulation.driving import Replay, drive

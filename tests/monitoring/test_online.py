@@ -10,7 +10,7 @@ import roadworthy
 from roadworthy.agents.baselines import Random
 from roadworthy.core.constraint import AllOf, Comparison, Holds, Past, Relation, Requirement
 from roadworthy.core.trace import Command
-from roadworthy.language.own_quantities import with_quantity
+from roadworthy.language.features.own_quantities import with_quantity
 from roadworthy.monitoring import online
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.online import OnlineMonitor

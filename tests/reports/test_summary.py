@@ -11,7 +11,8 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.result import Result
 from roadworthy.evaluation.stored import read_summary
-from roadworthy.language.scenario import Scenario, ScenarioText
+from roadworthy.language.scenarios.scenario import Scenario
+from roadworthy.language.scenarios.texts import ScenarioText
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.publishing import Run, could_not_start, publish, summary_of
 from tests.projects import ROOT

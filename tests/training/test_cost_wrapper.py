@@ -6,7 +6,7 @@ import pytest
 
 import roadworthy
 from roadworthy.agents.baselines import Random
-from roadworthy.language.project import read_features
+from roadworthy.language.features.project import read_features
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.terms import STANDARD
 from roadworthy.simulation.driving import drive

@@ -4,7 +4,7 @@ import yaml
 from stable_baselines3 import PPO
 
 from roadworthy.evaluation.options import FRESH_SEEDS, MAX_EPISODES, Options
-from roadworthy.language.project import read_features
+from roadworthy.language.features.project import read_features
 from roadworthy.monitoring.bounds import Ranges, Ratio
 from roadworthy.monitoring.costs import costs
 from roadworthy.monitoring.tally import Counts, ThenTally

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.language.words import plain_marks
+from roadworthy.language.parsing.words import plain_marks
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 200

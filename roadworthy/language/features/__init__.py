@@ -1,0 +1,1 @@
+"""Feature files and the project around them, as behave reads them."""

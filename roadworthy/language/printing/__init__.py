@@ -1,0 +1,1 @@
+"""Scenarios said back in canonical words, which read as the same scenarios."""

@@ -1,1 +1,0 @@
-"""The rules that put a step in the engineer's own words into those of the grammar."""

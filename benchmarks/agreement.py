@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 
 from roadworthy.evaluation.options import available_cores
-from roadworthy.evaluation.workers import Workers
+from roadworthy.evaluation.running.workers import Workers
 from roadworthy.simulation.lockstep import Disagreement, run_in_lockstep
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.random_networks import ROADS, random_controls, random_network
 from tests.random_roads import KINDS, random_actions, random_road
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from roadworthy.core.parameters import Span
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import make_plan
+from roadworthy.evaluation.planning.plan import make_plan
 from roadworthy.language.features.project import read_features
 from roadworthy.search.optimising import search
 from roadworthy.search.problem import Problem

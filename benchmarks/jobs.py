@@ -7,10 +7,10 @@ import time
 
 import numpy as np
 
-from roadworthy.evaluation.evaluation import Evaluation
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import make_plan
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.evaluation.planning.plan import make_plan
+from roadworthy.evaluation.running.evaluation import Evaluation
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.scenes import scenario
 
 AGENT = "models/study/ppo-08.zip"  # two layers of 256 units

@@ -1,9 +1,9 @@
 """Collisions outside the release agent's domain, with and without the shield: python -m benchmarks.outside"""
 
-from roadworthy.evaluation.evaluation import Evaluation
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import make_plan
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.evaluation.planning.plan import make_plan
+from roadworthy.evaluation.running.evaluation import Evaluation
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.scenes import scenario
 
 EPISODES = 5_000

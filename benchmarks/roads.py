@@ -12,7 +12,7 @@ from stable_baselines3 import PPO
 
 import roadworthy
 from benchmarks.jobs import BATCH, one_core, per_second, random_actions, whole_job
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from roadworthy.training.ppo import train
 from roadworthy.training.recipes import Hyperparameters, Recipe
 

@@ -4,10 +4,10 @@ import re
 
 import numba
 
-from roadworthy.simulation.compiled import bicycle, drivers
 from roadworthy.simulation.compiled.records import record_type
 from roadworthy.simulation.compiled.straight import neighbours, tick
 from roadworthy.simulation.compiled.straight.scene import CAPACITIES, Highway, HighwayScene
+from roadworthy.simulation.compiled.vehicles import bicycle, drivers
 
 SCENE, HIGHWAY = numba.from_dtype(record_type(HighwayScene, CAPACITIES[0])), numba.from_dtype(record_type(Highway))
 ROUTINES = {

@@ -7,10 +7,10 @@ import numpy as np
 from roadworthy.core.parameters import ParameterSpace, Range, Span
 from roadworthy.core.streams import Stream
 from roadworthy.evaluation.options import Options
-from roadworthy.monitoring.bounds import Ranges, Ratio, clopper_pearson
-from roadworthy.monitoring.cells import Placement
-from roadworthy.monitoring.repeats import Episodes
-from roadworthy.monitoring.tally import Counts, Tally, ThenTally, Totals
+from roadworthy.monitoring.statistics.bounds import Ranges, Ratio, clopper_pearson
+from roadworthy.monitoring.statistics.cells import Placement
+from roadworthy.monitoring.tallies.distinct_episodes import Episodes
+from roadworthy.monitoring.tallies.tally import Counts, Tally, ThenTally, Totals
 from roadworthy.monitoring.verdict import find
 from tests.scenes import constraint
 

@@ -9,7 +9,7 @@ import torch
 import yaml
 from stable_baselines3 import PPO
 
-from roadworthy.simulation.catalogue import make_env
+from roadworthy.simulation.roads.catalogue import make_env
 
 
 def untrained(algorithm=PPO, env="highway-fast-v0", config=None, policy="MlpPolicy", seed=0, **arguments):

@@ -37,11 +37,10 @@ def warm_up():
     import torch
 
     from roadworthy.agents.baselines import Random
-    from roadworthy.evaluation import evaluation  # noqa: F401
-    from roadworthy.monitoring.counting import tally_run
-    from roadworthy.monitoring.terms import STANDARD
+    from roadworthy.monitoring.tallies.counting import tally_run
+    from roadworthy.monitoring.terms.standard import STANDARD
     from roadworthy.simulation.compiled.engine import CompiledEngine
-    from roadworthy.simulation.road import make_road
+    from roadworthy.simulation.roads.road import make_road
     from tests.scenes import constraint
 
     torch.set_num_threads(1)  # these tests fork, and threads do not survive that

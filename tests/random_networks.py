@@ -8,9 +8,9 @@ from gymnasium import spaces
 from roadworthy.core.domain import Domain
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, ARMS, RAMP, Actor, Behaviour, Stage, Turn
-from roadworthy.simulation.catalogue import HIGHWAYS, default_settings
 from roadworthy.simulation.compiled.observers.features import FEATURES
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS, default_settings
+from roadworthy.simulation.roads.road import make_road
 from tests.random_roads import pick, random_domain, random_observation, random_stage
 
 ROADS = {

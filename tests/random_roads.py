@@ -8,7 +8,7 @@ from roadworthy.core.domain import Domain, Size
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.simulation.compiled.observers.features import FEATURES
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 
 KINDS = ("ordinary", "dense", "standstill", "road end", "staged", "domain", "faults", "staged with faults")
 

@@ -8,9 +8,9 @@ from roadworthy.core.trace import NOBODY, Command, Lane, Limits, Own, Side, blan
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenarios.reader import understand
 from roadworthy.language.scenarios.texts import ScenarioText, StepText
-from roadworthy.monitoring.counting import tally_run
 from roadworthy.monitoring.signals import Signals
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.terms.standard import STANDARD
 
 GRAMMAR = Grammar(STANDARD)
 

@@ -174,7 +174,7 @@ def test_spawned_workers_give_the_same_summary(tmp_path):
     """As on macOS and Windows, with an agent and a quantity that exist only in the caller's memory."""
     script = f"""
 import json, roadworthy
-from roadworthy.evaluation import workers
+from roadworthy.evaluation.running import workers
 
 if __name__ == "__main__":
     workers.START_METHOD = "spawn"

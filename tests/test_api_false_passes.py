@@ -15,7 +15,7 @@ from roadworthy import SafetyCallback, evaluate
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.api.keywords import with_keywords
 from roadworthy.core.sources import with_imports
-from roadworthy.simulation.catalogue import make_env
+from roadworthy.simulation.roads.catalogue import make_env
 from tests.agents.driving import refused
 from tests.models import dense, save, untrained
 from tests.projects import NO_COLLISION

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from roadworthy.agents import archive
+from roadworthy.agents.files import archive
 from roadworthy.core import code_cache
 from roadworthy.core.jit import kernel
 from tests.projects import ROOT, STUDY
@@ -74,8 +74,8 @@ def test_code_that_cannot_be_saved_still_runs(cache):
         (ENGINE, "core/jit.py", True),
         (ENGINE, "reporting/console.py", False),
         (ENGINE, "cli/checking.py", False),
-        ("roadworthy.monitoring.windows", "monitoring/windows.py", True),
-        ("roadworthy.monitoring.windows", "simulation/compiled/idm.py", False),
+        ("roadworthy.monitoring.judging.windows", "monitoring/windows.py", True),
+        ("roadworthy.monitoring.judging.windows", "simulation/compiled/idm.py", False),
     ],
 )
 def test_only_an_edit_to_what_is_compiled_compiles_again(tmp_path, monkeypatch, module, edited, compiles):

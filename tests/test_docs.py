@@ -7,14 +7,14 @@ import shlex
 import pytest
 import typer.main
 
-from roadworthy.agents.card import read_card
+from roadworthy.agents.cards.card import read_card
 from roadworthy.assurance.analysis import read_analysis
 from roadworthy.cli import app
 from roadworthy.evaluation.options import read_options
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.reporting.phrases import as_markdown
-from roadworthy.simulation.road import make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.roads.road import make_road
+from roadworthy.simulation.roads.settings import check_settings
 from roadworthy.training.recipes import read_recipes
 from tests.projects import NO_COLLISION, ROOT
 

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from roadworthy.agents.card import read_card
+from roadworthy.agents.cards.card import read_card
 from roadworthy.assurance.analysis import read_analysis
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.reporting.sign_off import sign_off

@@ -3,8 +3,8 @@
 import pytest
 
 from roadworthy.language.features.project import read_features
-from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.projects import ROOT
 from tests.scenes import scene, vehicle
 

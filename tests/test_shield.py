@@ -14,15 +14,15 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.core.trace import ActionLog
-from roadworthy.evaluation.shielding import ShieldSetup
+from roadworthy.evaluation.planning.shielding import ShieldSetup
 from roadworthy.language.features.project import read_features
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.reporting.animation import meta_action_in_words
 from roadworthy.shield.policy import ShieldedPolicy
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.film import film
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.projects import QUICK
 
 FAST = "highway-fast-v0"

@@ -17,7 +17,7 @@ from roadworthy.shield.guard import Guard, assumptions
 from roadworthy.shield.policy import ShieldedPolicy
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.test_shield import DECIDES, FAST, NO_COLLISION, feature, rows
 
 LEFT, IDLE, RIGHT, FASTER, SLOWER = Command

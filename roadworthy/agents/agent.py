@@ -5,27 +5,27 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from roadworthy.agents.architecture import recognise
-from roadworthy.agents.archive import read_archive
 from roadworthy.agents.baselines import baseline_on
-from roadworthy.agents.card import Card, card_path, statistics_beside
+from roadworthy.agents.cards.card import Card, card_path, statistics_beside
+from roadworthy.agents.cards.rl_zoo import ZooRun
+from roadworthy.agents.cards.stated_card import GivenCard, StatedCard
 from roadworthy.agents.code import Code
-from roadworthy.agents.compatibility import Drivable, Incompatible, Model
-from roadworthy.agents.dense import DenseModel, dense_network
 from roadworthy.agents.discovery import Named, Shielded, Source
-from roadworthy.agents.formats import Format, format_of
+from roadworthy.agents.files.archive import read_archive
+from roadworthy.agents.files.formats import Format, format_of
 from roadworthy.agents.function import Function, FunctionPolicy, GivenFunction
 from roadworthy.agents.names import SHIELD
-from roadworthy.agents.onnx_model import OnnxModel, read_onnx
-from roadworthy.agents.rl_zoo import ZooRun
-from roadworthy.agents.state_dict import read_checkpoint, state_dict_in
-from roadworthy.agents.stated_card import GivenCard, StatedCard
-from roadworthy.agents.torch_model import TorchModel
+from roadworthy.agents.networks.architecture import recognise
+from roadworthy.agents.networks.compatibility import Drivable, Incompatible, Model
+from roadworthy.agents.networks.dense import DenseModel, dense_network
+from roadworthy.agents.networks.onnx_model import OnnxModel, read_onnx
+from roadworthy.agents.networks.state_dict import read_checkpoint, state_dict_in
+from roadworthy.agents.networks.torch_model import TorchModel
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.files import short_path
 from roadworthy.core.policy import Policy
 from roadworthy.core.sources import Digests, digests
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from roadworthy.core.policy import Actions, Observations, Policy, Turn
 from roadworthy.core.streams import ACTION_NOISE
 from roadworthy.core.trace import Command
 from roadworthy.simulation.controls import nearest_actions
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from roadworthy.agents.card import agent_stem, card_path
-from roadworthy.agents.formats import MODEL_SUFFIXES, OTHER_SUFFIXES
+from roadworthy.agents.cards.card import agent_stem, card_path
+from roadworthy.agents.files.formats import MODEL_SUFFIXES, OTHER_SUFFIXES
 from roadworthy.agents.function import Function
 from roadworthy.agents.names import BASELINES, SHIELD
 from roadworthy.core.errors import RoadworthyError, nearest

@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from roadworthy.agents.agent import Agent, check_raw, dense_model, load_agent
-from roadworthy.agents.architecture import Architecture, recognise
-from roadworthy.agents.archive import Archive, as_arrays
+from roadworthy.agents.cards.preprocessing import Wrappers
+from roadworthy.agents.cards.stated_card import GivenCard, StatedCard
+from roadworthy.agents.cards.training_env import TrainingEnv
 from roadworthy.agents.code import Code
-from roadworthy.agents.compatibility import Drivable, Model
 from roadworthy.agents.discovery import agent_names, bare, find_agents
-from roadworthy.agents.faithfulness import AS_FUNCTION, check_copy
+from roadworthy.agents.files.archive import Archive, as_arrays
 from roadworthy.agents.function import Function, GivenFunction
-from roadworthy.agents.preprocessing import Wrappers
-from roadworthy.agents.state_dict import state_dicts
-from roadworthy.agents.stated_card import GivenCard, StatedCard
-from roadworthy.agents.torch_model import TorchModel
-from roadworthy.agents.training_env import TrainingEnv
+from roadworthy.agents.networks.architecture import Architecture, recognise
+from roadworthy.agents.networks.compatibility import Drivable, Model
+from roadworthy.agents.networks.copy_check import AS_FUNCTION, check_copy
+from roadworthy.agents.networks.state_dict import state_dicts
+from roadworthy.agents.networks.torch_model import TorchModel
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.sources import digests
 

@@ -18,8 +18,9 @@ from roadworthy.agents.in_memory import agent_from
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.isolation import single_threaded_torch
 from roadworthy.core.policy import Masked, Policy, Turn, map_parts
-from roadworthy.simulation.road import make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.roads.road import make_road
+from roadworthy.simulation.roads.settings import check_settings
 
 Observation = ArrayLike | Mapping[str, ArrayLike]
 
@@ -49,7 +50,7 @@ class LoadedAgent:
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
         """highway-env, as the card sets it up."""
-        return self._road.make_env()
+        return env_of(self._road)
 
     def reset(self) -> None:
         """Forgets stacked frames and recurrent state."""

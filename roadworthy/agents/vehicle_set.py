@@ -4,7 +4,7 @@ import torch
 from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
-from roadworthy.agents.extractors import vehicle_pairs
+from roadworthy.agents.networks.extractors import vehicle_pairs
 
 
 class VehicleSet(BaseFeaturesExtractor):

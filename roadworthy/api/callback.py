@@ -18,9 +18,9 @@ from roadworthy.api.keywords import errors_with_keywords
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import check_writable, write_together
 from roadworthy.core.isolation import generators_preserved
-from roadworthy.evaluation.labels import short_labels
 from roadworthy.evaluation.options import read_options
-from roadworthy.evaluation.plan import make_plan
+from roadworthy.evaluation.planning.plan import make_plan
+from roadworthy.evaluation.results.labels import short_labels
 from roadworthy.language.features.project import FeatureSource, read_features
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Quantity

@@ -21,8 +21,8 @@ from roadworthy.api.session import plan_run, record_results
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.isolation import generators_preserved
 from roadworthy.core.sources import digests, noting_sources, with_imports
-from roadworthy.evaluation.evaluation import Evaluation, unwatched
 from roadworthy.evaluation.options import read_options
+from roadworthy.evaluation.running.evaluation import Evaluation, unwatched
 from roadworthy.language.features.project import Features, FeatureSource, read_features
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.reporting.publishing import Run, could_not_start, publish

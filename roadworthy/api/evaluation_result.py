@@ -12,13 +12,13 @@ from typing import Any
 import pandas as pd
 
 from roadworthy.core.isolation import generators_preserved
-from roadworthy.evaluation.episode_table import EpisodeTable
-from roadworthy.evaluation.evaluation import unwatched
 from roadworthy.evaluation.options import DEFAULT_OUT
-from roadworthy.evaluation.plan import Plan
+from roadworthy.evaluation.planning.plan import Plan
+from roadworthy.evaluation.running.episode_table import EpisodeTable
+from roadworthy.evaluation.running.evaluation import unwatched
+from roadworthy.evaluation.running.workers import Workers
 from roadworthy.evaluation.stored import SUMMARY
 from roadworthy.evaluation.summary import Row, Summary
-from roadworthy.evaluation.workers import Workers
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import print_findings, print_tables, print_totals
 from roadworthy.reporting.pages import render

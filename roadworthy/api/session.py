@@ -10,7 +10,7 @@ from roadworthy.core.errors import Problems, RoadworthyError
 from roadworthy.core.files import files_in, looks_like_feature, short_path
 from roadworthy.core.sources import digests
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.result import Result
 from roadworthy.language.features.project import FEATURES, STEPS, Features
 from roadworthy.language.features.suite import TEXT, Suite, read_unselected
 from roadworthy.language.scenarios.scenario import Scenario
@@ -18,8 +18,8 @@ from roadworthy.reporting.publishing import Run
 
 if TYPE_CHECKING:
     from roadworthy.agents.agent import Agent
-    from roadworthy.evaluation.evaluation import Evaluation
-    from roadworthy.evaluation.plan import Plan
+    from roadworthy.evaluation.planning.plan import Plan
+    from roadworthy.evaluation.running.evaluation import Evaluation
 
 
 def hazard_tables(project: Path | None, options: Options) -> Path | None:
@@ -32,7 +32,9 @@ def hazard_tables(project: Path | None, options: Options) -> Path | None:
 def plan_run(run: Run, features: Features, agents: Sequence["Agent"] = ()) -> "Plan":
     """Notes in `run` what acceptance rests on, whichever scenarios were selected. Raises all the problems."""
     required = _read_project(run, features)
-    from roadworthy.evaluation.plan import make_plan  # takes seconds, which a mistake above should not wait for
+    from roadworthy.evaluation.planning.plan import (
+        make_plan,  # takes seconds, which a mistake above should not wait for
+    )
 
     plan = make_plan(features.scenarios, run.options, features.vocabulary, agents)
     if plan.problems:

@@ -10,13 +10,13 @@ from roadworthy.agents.function import GivenFunction
 from roadworthy.core.errors import Problems, RoadworthyError
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held_to
-from roadworthy.evaluation.enforced import shield_problems, stated_assumptions
-from roadworthy.evaluation.shielding import ShieldSetup, own_shield
+from roadworthy.evaluation.planning.enforced import shield_problems, stated_assumptions
+from roadworthy.evaluation.planning.shielding import ShieldSetup, own_shield
 from roadworthy.language.features.project import FeatureSource, read_features
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.shield.guard import assumptions
-from roadworthy.simulation.observers import other_vehicles, own_state
-from roadworthy.simulation.road import road_of
+from roadworthy.simulation.reference.surroundings import other_vehicles, own_state
+from roadworthy.simulation.roads.road import road_of
 
 _ANY_DURATION = {"duration": 40}  # the shield does not depend on it, and a Road has a limit
 _ROW = np.zeros(1, np.int64)

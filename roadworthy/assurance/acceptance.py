@@ -8,8 +8,8 @@ from roadworthy.assurance.progress import unjudged_crawling
 from roadworthy.assurance.traceability import Traceability, needs_scenarios, waivers
 from roadworthy.core.files import files_in, looks_like_feature
 from roadworthy.core.wording import counted
-from roadworthy.evaluation.enforced_rules import enforcing_in_words, rules_behind
-from roadworthy.evaluation.explanations import unjudged_accidents
+from roadworthy.evaluation.planning.enforced_rules import enforcing_in_words, rules_behind
+from roadworthy.evaluation.results.explanations import unjudged_accidents
 from roadworthy.evaluation.summary import Decision, Row, Summary
 from roadworthy.monitoring.verdict import Verdict
 

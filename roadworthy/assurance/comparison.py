@@ -9,8 +9,8 @@ from scipy.special import bdtr
 from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.evaluation.stored import unpack_seeds
 from roadworthy.evaluation.summary import Row, Summary, ThenRow
-from roadworthy.monitoring.bounds import ALPHA, Interval, clopper_pearson
-from roadworthy.monitoring.tally import SEEDS_KEPT
+from roadworthy.monitoring.statistics.bounds import ALPHA, Interval, clopper_pearson
+from roadworthy.monitoring.tallies.tally import SEEDS_KEPT
 from roadworthy.monitoring.verdict import Verdict, worst
 
 COLLISIONS = "collisions"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from roadworthy.core.hazards import Hazard, Target
 from roadworthy.core.wording import figure, percent
 from roadworthy.evaluation.summary import Row
-from roadworthy.monitoring.bounds import Interval
+from roadworthy.monitoring.statistics.bounds import Interval
 
 ENOUGH_TRIGGERED = 300  # distinct episodes without a violation, which bound its rate at 1%
 

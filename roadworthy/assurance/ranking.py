@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from roadworthy.evaluation.labels import road_label, short_labels
+from roadworthy.evaluation.results.labels import road_label, short_labels
 from roadworthy.evaluation.summary import Rate, Row
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from behave.formatter._registry import select_formatter_class
 from behave.formatter.base import Formatter, StreamOpener
 
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.result import Result
 from roadworthy.reporting.console import print_findings, print_tables
 from roadworthy.reporting.terminal import make_console
 

@@ -7,8 +7,8 @@ from typing import Any
 from behave.model import Scenario, Step
 from behave.model_type import Status
 
-from roadworthy.evaluation.explanations import INCONCLUSIVE, explain
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.explanations import INCONCLUSIVE, explain
+from roadworthy.evaluation.results.result import Result
 from roadworthy.monitoring.verdict import Verdict
 
 # For each agent: its result without findings, and a call that gives the whole one. By the id of behave's scenario.

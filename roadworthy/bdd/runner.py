@@ -19,9 +19,9 @@ from roadworthy.core.errors import Problems, RoadworthyError, python_problem
 from roadworthy.core.files import check_writable
 from roadworthy.core.sources import digests, noting_sources, with_imports
 from roadworthy.core.wording import counted
-from roadworthy.evaluation.checkpoints import Checkpoints, with_unfinished_seed
 from roadworthy.evaluation.options import DEFAULT_OUT, Options, read_options
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.result import Result
+from roadworthy.evaluation.running.checkpoints import Checkpoints, with_unfinished_seed
 from roadworthy.evaluation.stored import RESULTS, SUMMARY
 from roadworthy.language.features.project import Features, open_features, project_folder
 from roadworthy.language.features.suite import Suite
@@ -97,7 +97,7 @@ class Runner(runner.Runner):
     def _carry_out(self, features: Features) -> bool:
         plan, options = plan_run(self._report, features), self._report.options
         # These take seconds to import, which a typing mistake should not have to wait for.
-        from roadworthy.evaluation.evaluation import Evaluation, unjudged
+        from roadworthy.evaluation.running.evaluation import Evaluation, unjudged
 
         print_outline(self._console, plan.outline(), plan.notes)
         if self.config.dry_run:

@@ -113,7 +113,7 @@ def card(
     defines: Defines = None,
 ) -> None:
     """Say what a model needs, draft its card if it has none, and check the card against the road."""
-    from roadworthy.agents.inspection import inspect_model
+    from roadworthy.agents.drafting.inspection import inspect_model
 
     with _talking() as console:
         for line in inspect_model(model, road, _options(defines).code):

@@ -10,7 +10,8 @@ from roadworthy.assurance.analysis import read_analysis
 from roadworthy.assurance.freshness import changes_since
 from roadworthy.assurance.traceability import Listed, Traceability
 from roadworthy.core.errors import Problems, RoadworthyError, located
-from roadworthy.evaluation.applicability import (
+from roadworthy.evaluation.options import FROM_CARD, Options, read_options
+from roadworthy.evaluation.planning.applicability import (
     Dimensions,
     check_times,
     episodes_asked,
@@ -18,8 +19,7 @@ from roadworthy.evaluation.applicability import (
     unbounded,
     unsettleable,
 )
-from roadworthy.evaluation.enforced import shield_problems
-from roadworthy.evaluation.options import FROM_CARD, Options, read_options
+from roadworthy.evaluation.planning.enforced import shield_problems
 from roadworthy.evaluation.stored import SUMMARY, read_summary
 from roadworthy.language.features.project import FEATURES, Features, open_features, project_folder
 from roadworthy.language.scenarios.scenario import Scenario
@@ -81,8 +81,8 @@ def _further_problems(scenario: Scenario, options: Options, vocabulary: Vocabula
     is_fixed = False
     if road_id != road.id or scenario.named("setting") or scenario.named("stage") or scenario.domain.traffic_behind:
         # highway-env takes over a second to import, so only features that say something about the road wait for it.
-        from roadworthy.evaluation.stated_road import stated_road
-        from roadworthy.simulation.catalogue import kind_of_road
+        from roadworthy.evaluation.planning.stated_road import stated_road
+        from roadworthy.simulation.roads.catalogue import kind_of_road
 
         options.code.load()
         with located(named.where if named else f"-D road={road_id}"):

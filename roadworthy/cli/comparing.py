@@ -11,7 +11,7 @@ from roadworthy.assurance.comparison import COLLISIONS, Difference, differences,
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.units import read_number
 from roadworthy.core.wording import figure, percent
-from roadworthy.evaluation.labels import road_label
+from roadworthy.evaluation.results.labels import road_label
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.reporting.console import STYLES

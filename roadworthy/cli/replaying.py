@@ -23,12 +23,12 @@ from roadworthy.core.trace import ActionLog
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenarios.reader import understand
 from roadworthy.language.scenarios.texts import ScenarioText, StepText
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.reporting.animation import LAST_FRAME_MS, Marks, as_gif, other_vehicle, pictures
 from roadworthy.simulation.engine import HIGHWAY_ENV
 from roadworthy.simulation.film import film
-from roadworthy.simulation.road import Road, make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.roads.road import Road, make_road
+from roadworthy.simulation.roads.settings import check_settings
 
 
 def read_road(road_id: str, settings: str, stage: str | None, givens: Sequence[str], driver_model: bool) -> Road:

@@ -45,6 +45,7 @@ _RANDOM_SENSING = (
 )
 UNLIMITED_GRIP = "No friction is stated, so the grip is unlimited, and a lane change peaks at 34 m/s² sideways."
 USUAL_GHOST_SECONDS = 1.0
+AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 WHOLE_SETTINGS = ("lanes_count", "vehicles_count", "initial_lane_id")
 _REAL_SETTINGS = ("duration", "ego_spacing", "vehicles_density")
 

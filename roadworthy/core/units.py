@@ -50,6 +50,7 @@ UNIT_SPELLINGS: dict[Unit, list[str]] = {
     Unit(spellings[0], dimension, size): spellings
     for dimension, size, spellings in [
         (Dimension.LENGTH, 1.0, ["m", *_metres()]),
+        (Dimension.LENGTH, 0.001, ["mm"]),
         (Dimension.LENGTH, 0.01, ["cm"]),
         (Dimension.LENGTH, 1000.0, ["km", *(f"kilo{word}" for word in _metres())]),
         (Dimension.LENGTH, 0.3048, ["ft", "foot", "feet"]),

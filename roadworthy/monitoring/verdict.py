@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 from roadworthy.core.constraint import ROUNDING, Constraint, Exposure, Relation, Requirement, RunRequirement, Then
-from roadworthy.monitoring.bounds import ALPHA, Interval, Ratio, clopper_pearson
-from roadworthy.monitoring.repeats import Episodes
-from roadworthy.monitoring.tally import Tally, ThenTally, Totals
-from roadworthy.monitoring.worst_cell import ALPHA_OF_CELLS, CellFinding, may_hide_corner, worst_cell
+from roadworthy.monitoring.statistics.bounds import ALPHA, Interval, Ratio, clopper_pearson
+from roadworthy.monitoring.statistics.worst_cell import ALPHA_OF_CELLS, CellFinding, may_hide_corner, worst_cell
+from roadworthy.monitoring.tallies.distinct_episodes import Episodes
+from roadworthy.monitoring.tallies.tally import Tally, ThenTally, Totals
 
 ENOUGH_EPISODES = 100  # in which a situation occurred, before its rarity may count in the agent's favour
 SELDOM = 0.05  # of the episodes with the Given; under @may-not-occur, a When this rare need not have been judged

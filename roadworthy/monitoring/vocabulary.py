@@ -1,18 +1,26 @@
-"""The kinds of term that steps are composed from. terms.py gathers the terms themselves."""
+"""The kinds of term that steps are composed from. terms/standard.py gathers the terms themselves."""
 
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from roadworthy.core.constraint import Atom, Comparison, Condition, Event, Holds, literals, parts
+from roadworthy.core.constraint import (
+    Atom,
+    Comparison,
+    Condition,
+    Constraint,
+    Event,
+    Holds,
+    Repeats,
+    Requirement,
+    literals,
+    parts,
+)
 from roadworthy.core.units import Dimension
 
-if TYPE_CHECKING:
-    from roadworthy.monitoring.signals import Signals
-
-Measure = Callable[["Signals"], Any]
+Measure = Callable[[Any], Any]  # from the Signals of a Trace
 LEAVES_THE_ROAD = "the agent leaves the road"
 
 
@@ -164,3 +172,20 @@ def facts_of(condition: Condition, vocabulary: Vocabulary, *, denied: bool | Non
         for atom, negated in literals(condition)
         if isinstance(atom, Holds) and denied in (None, negated)
     ]
+
+
+def forbids_only_collisions(then: Requirement, vocabulary: Vocabulary) -> bool:
+    return all(limits_collision(atom, negated, vocabulary) for atom, negated in literals(then.required))
+
+
+def acts_of(then: Requirement, vocabulary: Vocabulary) -> list[Fact]:
+    """The choices and events that it forbids or demands. With "within" it is about a situation, not about them."""
+    counted = [atom.condition for atom, _ in literals(then.required) if isinstance(atom, Repeats)]
+    facts = [fact for condition in (then.required, *counted) for fact in facts_of(condition, vocabulary)]
+    return [] if then.within else [fact for fact in facts if fact.kind is not Kind.STATE]
+
+
+def is_triggered_by_acts(constraint: Constraint, vocabulary: Vocabulary) -> bool:
+    if any(isinstance(atom, Event) and atom.on_entry for atom, _ in literals(constraint.trigger)):
+        return True
+    return any(fact.kind is Kind.CHOICE or fact.momentary for fact in facts_of(constraint.trigger, vocabulary))

@@ -15,9 +15,9 @@ from allure_commons.mapping import labels_set, parse_tag
 
 from roadworthy.assurance.tables.ratings import ALLURE_SEVERITIES
 from roadworthy.assurance.traceability import Traceability
-from roadworthy.evaluation.explanations import INCONCLUSIVE, explain
-from roadworthy.evaluation.provenance import flattened
-from roadworthy.evaluation.result import Attachment, Result
+from roadworthy.evaluation.results.explanations import INCONCLUSIVE, explain
+from roadworthy.evaluation.results.provenance import flattened
+from roadworthy.evaluation.results.result import Attachment, Result
 from roadworthy.evaluation.summary import Row, Summary
 from roadworthy.language.scenarios.texts import StepText
 from roadworthy.monitoring.verdict import Verdict

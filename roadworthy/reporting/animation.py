@@ -15,8 +15,8 @@ from roadworthy.core.arrays import Floats
 from roadworthy.core.surroundings import ACCELERATION_LIMITS
 from roadworthy.core.trace import COMMAND_WORDS, Command
 from roadworthy.reporting.colours import AGENT, INK, OTHER, TRAFFIC, VIOLATION
-from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.film import Film, agent_place
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH, clearance
 
 PIXELS_PER_METRE = 8
 PICTURE_WIDTH = 800

@@ -12,13 +12,13 @@ from roadworthy.core.constraint import Requirement
 from roadworthy.core.stage import Stage
 from roadworthy.core.trace import ActionLog
 from roadworthy.core.wording import figure, percent
-from roadworthy.evaluation.by_cell import range_in_words
-from roadworthy.evaluation.evaluation import Watcher
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.result import AVOIDABILITY, Attachment, Result
-from roadworthy.evaluation.workers import Workers
-from roadworthy.monitoring.failure_kinds import KINDS_SHOWN, FailureKind
-from roadworthy.monitoring.tally import Counterexample, Tally, Totals
+from roadworthy.evaluation.results.by_cell import range_in_words
+from roadworthy.evaluation.results.result import AVOIDABILITY, Attachment, Result
+from roadworthy.evaluation.running.evaluation import Watcher
+from roadworthy.evaluation.running.workers import Workers
+from roadworthy.monitoring.tallies.failure_kinds import KINDS_SHOWN, FailureKind
+from roadworthy.monitoring.tallies.tally import Counterexample, Tally, Totals
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.reporting.animation import SMALL, Marks, as_gif
@@ -28,7 +28,7 @@ from roadworthy.reporting.replay_data import Data, FilmedFailure, replay_data
 from roadworthy.search.escapes import can_search, describe, find_escape, is_about_shield
 from roadworthy.simulation.film import film
 from roadworthy.simulation.lockstep import Disagreement
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 KINDS_LISTED = 6
 MOST_CONFIRMED = 20  # tests with failures. highway-env takes about a second for each replay, and a test has up to six

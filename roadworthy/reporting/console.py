@@ -14,15 +14,15 @@ from roadworthy.assurance.acceptance import scope
 from roadworthy.assurance.progress import little_driving
 from roadworthy.core.constraint import RunRequirement
 from roadworthy.core.wording import counted
-from roadworthy.evaluation.explanations import explain, unjudged_accidents
-from roadworthy.evaluation.labels import road_label, short_labels
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.explanations import explain, unjudged_accidents
+from roadworthy.evaluation.results.labels import road_label, short_labels
+from roadworthy.evaluation.results.result import Result
 from roadworthy.evaluation.summary import Decision, Summary, outline_title
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.reporting.terminal import say
 
 if TYPE_CHECKING:
-    from roadworthy.simulation.road import Road
+    from roadworthy.simulation.roads.road import Road
 
 STYLES = {Verdict.PASSED: "green", Verdict.FAILED: "red", Verdict.INCONCLUSIVE: "yellow", Verdict.ERROR: "magenta"}
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from roadworthy.core.domain import Size
 from roadworthy.core.wording import figure
-from roadworthy.evaluation.by_cell import range_in_words
+from roadworthy.evaluation.results.by_cell import range_in_words
 from roadworthy.evaluation.summary import Band, Limit, Row, ThenRow
 from roadworthy.reporting.charts import round_ticks
 

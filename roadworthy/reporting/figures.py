@@ -14,7 +14,7 @@ from roadworthy.core.files import as_csv
 from roadworthy.core.wording import figure as number
 from roadworthy.evaluation.stored import FIGURES
 from roadworthy.evaluation.summary import Row
-from roadworthy.monitoring.bounds import clopper_pearson
+from roadworthy.monitoring.statistics.bounds import clopper_pearson
 from roadworthy.reporting.colours import AGENT, INK, OTHER, SERIES, TRAFFIC, VIOLATION
 from roadworthy.reporting.style import as_png, plotting
 

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from roadworthy.core.hazards import Hazard
 from roadworthy.core.wording import counted, figure, percent
-from roadworthy.evaluation.explanations import plain_verdict, where_violations_are
-from roadworthy.evaluation.result import AVOIDABILITY, Result
+from roadworthy.evaluation.results.explanations import plain_verdict, where_violations_are
+from roadworthy.evaluation.results.result import AVOIDABILITY, Result
 from roadworthy.evaluation.summary import Rate, Row
 
 

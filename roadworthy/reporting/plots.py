@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from roadworthy.core.constraint import Comparison, Constraint, Requirement
-from roadworthy.monitoring.counterexamples import quoted_quantities
-from roadworthy.monitoring.profile import CIRCUMSTANCES, bin_centres, circumstances
 from roadworthy.monitoring.signals import Signals
-from roadworthy.monitoring.tally import Counterexample, Margins
+from roadworthy.monitoring.tallies.circumstances import CIRCUMSTANCES, bin_centres, circumstances
+from roadworthy.monitoring.tallies.counterexamples import quoted_quantities
+from roadworthy.monitoring.tallies.tally import Counterexample, Margins
 from roadworthy.reporting.charts import Panel, as_svg
 from roadworthy.reporting.relevance import concerns_others
 

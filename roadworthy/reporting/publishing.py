@@ -16,10 +16,10 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_together
 from roadworthy.core.sources import Digests
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.provenance import provenance
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.provenance import provenance
+from roadworthy.evaluation.results.result import Result
+from roadworthy.evaluation.results.summarising import as_written, summarise
 from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, PREVIOUS_SUMMARY, RESULTS, SUMMARY, read_summary
-from roadworthy.evaluation.summarising import as_written, summarise
 from roadworthy.evaluation.summary import Copies, Deselected, NotRun, Places, Row, Summary
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.language.scenarios.texts import ScenarioText

@@ -1,7 +1,7 @@
 """Whether a violation has to do with another vehicle, so that a replay shows none that is beside the point."""
 
 from roadworthy.core.constraint import AllOf, Constraint, Requirement
-from roadworthy.monitoring.situations import CHANGING_LANE
+from roadworthy.monitoring.terms.states_and_events import CHANGING_LANE
 from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Kind, Vocabulary, terms_of
 
 _OF_THE_AGENT_ALONE = {

@@ -10,18 +10,18 @@ import numpy as np
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.core.trace import Neighbour
-from roadworthy.monitoring.counterexamples import counterexample_at, quoted_quantities
-from roadworthy.monitoring.failure_kinds import LEAD_IN
-from roadworthy.monitoring.judging import find_triggers, judge
+from roadworthy.monitoring.judging.decisions import find_triggers, judge
+from roadworthy.monitoring.judging.windows import VIOLATED
 from roadworthy.monitoring.signals import Signals, ticks_in
-from roadworthy.monitoring.tally import Counterexample
+from roadworthy.monitoring.tallies.counterexamples import counterexample_at, quoted_quantities
+from roadworthy.monitoring.tallies.failure_kinds import LEAD_IN
+from roadworthy.monitoring.tallies.tally import Counterexample
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.reporting.animation import Strip, meta_action_in_words, other_vehicle
 from roadworthy.reporting.plots import quantities_shown
 from roadworthy.reporting.relevance import concerns_others
 from roadworthy.simulation.film import Film, agent_place
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 MOST_FRAMES = 200
 MOST_QUANTITIES = 3

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from roadworthy.agents.names import SHIELD
 from roadworthy.core.wording import counted
-from roadworthy.evaluation.conditions import FAULTS, Kind
-from roadworthy.evaluation.enforced_rules import enforcing_in_words
-from roadworthy.evaluation.labels import road_label
+from roadworthy.evaluation.planning.enforced_rules import enforcing_in_words
+from roadworthy.evaluation.results.labels import road_label
+from roadworthy.evaluation.results.tested_conditions import FAULTS, Kind
 from roadworthy.evaluation.summary import Row
 
 _ROADS_NAMED = 4  # on the first screen

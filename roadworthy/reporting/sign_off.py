@@ -10,8 +10,8 @@ from roadworthy.assurance.acceptance import scope, standing
 from roadworthy.assurance.progress import little_driving
 from roadworthy.assurance.ranking import Ranking, rankings
 from roadworthy.assurance.traceability import Traceability, waivers
-from roadworthy.evaluation.labels import road_label, setting_in_words
-from roadworthy.evaluation.provenance import flattened
+from roadworthy.evaluation.results.labels import road_label, setting_in_words
+from roadworthy.evaluation.results.provenance import flattened
 from roadworthy.evaluation.summary import Summary
 from roadworthy.reporting import evidence_table
 from roadworthy.reporting.domain_pictures import pictures_of

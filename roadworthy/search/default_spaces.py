@@ -2,8 +2,8 @@
 
 from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, ARMS, RAMP, Actor, Behaviour, Stage, Turn
-from roadworthy.simulation.catalogue import HIGHWAYS, kind_of_road
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS, kind_of_road
+from roadworthy.simulation.roads.road import Road
 
 _, _WEST, _NORTH, _EAST = ARMS
 

@@ -16,14 +16,14 @@ from roadworthy.core.constraint import Constraint, Holds
 from roadworthy.core.domain import UNLIMITED_GRIP, Size
 from roadworthy.core.policy import Actions
 from roadworthy.core.trace import Own, Trace
-from roadworthy.monitoring.shield_terms import INTERVENES
+from roadworthy.monitoring.terms.shield import INTERVENES
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.manoeuvres import STEERED_BY, Departure, Watched, in_words, manoeuvres
 from roadworthy.search.scoring import score
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.driving import Recorder
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 AFTERMATH = 5.0  # s after the violation that an escape must also get through, so that it is no mere delay
 MOST_BRANCHES = 12  # decisions at which a departure is tried: the last ones, and some spread over the rest

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from roadworthy.core.constraint import Requirement
-from roadworthy.evaluation.idle_faults import without_idle_faults, zero_sizes
-from roadworthy.evaluation.stated_road import overridden_by
+from roadworthy.core.domain import AGENT_SETTINGS
+from roadworthy.evaluation.planning.idle_faults import without_idle_faults, zero_sizes
+from roadworthy.evaluation.planning.stated_road import overridden_by
 from roadworthy.language.printing.scenarios import explain_constraint
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.language.scenarios.texts import StepText
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.escapes import describe
 from roadworthy.search.problem import Failure
-from roadworthy.simulation.engine import AGENT_SETTINGS
-from roadworthy.simulation.survey import DRAWING
+from roadworthy.simulation.roads.survey import DRAWING
 
 _MOST_EPISODES = 100_000  # that a written feature asks for
 _OWN = 2  # the source of a step that stands in the scenario, and not in a Background

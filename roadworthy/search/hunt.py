@@ -14,8 +14,8 @@ from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.isolation import single_threaded
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import Check, make_plan
-from roadworthy.evaluation.stage_checks import harmless_actors
+from roadworthy.evaluation.planning.plan import Check, make_plan
+from roadworthy.evaluation.planning.stage_checks import harmless_actors
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
@@ -30,7 +30,7 @@ from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.crosscheck import check_engine, confirm_once
 from roadworthy.simulation.engine import COMPILED
 from roadworthy.simulation.film import Film, film
-from roadworthy.simulation.road import Road, make_road
+from roadworthy.simulation.roads.road import Road, make_road
 
 DEFAULT_SECONDS = 12  # of an episode in the default space of a highway
 

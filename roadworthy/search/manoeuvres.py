@@ -14,10 +14,10 @@ from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.policy import Actions, Observations, Turn
 from roadworthy.core.surroundings import Surroundings
 from roadworthy.core.trace import COMMAND_WORDS, Command, Own, Trace
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.controls import axes_of, nearest_actions
 from roadworthy.simulation.engine import AfterTick, Engine, Poses, Transition
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.physics.clearance import LENGTH
+from roadworthy.simulation.roads.road import Road
 
 STEERED_BY = tuple(map(int, (Own.SPEED, Own.LANE_SPEED, Own.HEADING, Own.OFFSET, Own.LANE_MOVE)))  # channels
 

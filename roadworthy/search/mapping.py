@@ -9,7 +9,7 @@ from roadworthy.core.arrays import Flags
 from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.core.parameters import Range
 from roadworthy.search.problem import Failure, Problem
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 CELLS = 40  # along each range
 

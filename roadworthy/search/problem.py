@@ -15,7 +15,7 @@ from roadworthy.search.escapes import Escape, find_escape
 from roadworthy.search.scoring import Scores, score
 from roadworthy.simulation.driving import Recorder, drive
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 _TICKS_AT_ONCE = 100_000
 

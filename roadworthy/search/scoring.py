@@ -7,11 +7,11 @@ import numpy as np
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.core.trace import Trace
-from roadworthy.monitoring.accidents import left_the_road
-from roadworthy.monitoring.judging import episode_margins, find_triggers, judge
+from roadworthy.monitoring.judging.decisions import episode_margins, find_triggers, judge
+from roadworthy.monitoring.judging.windows import MET, VIOLATED
 from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.tallies.accidents import left_the_road
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.monitoring.windows import MET, VIOLATED
 
 _NEVER = np.iinfo(np.int64).max
 _FAR = 1e3  # the margin of an episode that has none

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 
 from roadworthy.search.problem import Failure, Problem
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 MOST_SHRUNK = 8
 _STEPS = (10, 5, 1, 0.5, 0.1, 0.01, 0.001)  # the roundest first

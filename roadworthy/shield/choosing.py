@@ -11,7 +11,7 @@ from roadworthy.core.surroundings import ACCELERATION_LIMITS, SPEED, Y
 from roadworthy.core.trace import Command
 from roadworthy.shield.defensive import is_run_down, passing_excess, straddling
 from roadworthy.shield.look_ahead import Assumptions, Vehicle, blank_path, predict, risk, shortfall, targets_after
-from roadworthy.simulation.compiled.control import SPEED_GAIN
+from roadworthy.simulation.compiled.vehicles.control import SPEED_GAIN
 
 HAND_BACK = 1  # the place in ACCELERATION_LIMITS with which the speed is regained
 _IMMINENT = 1_000.0  # the danger from which a collision is expected, and not merely possible

@@ -6,8 +6,8 @@ from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import routine
 from roadworthy.core.surroundings import HEADING, SPEED, VX, X, Y
 from roadworthy.shield.look_ahead import SIDE_MARGIN, STANDING, Assumptions, Vehicle
-from roadworthy.simulation.clearance import LENGTH, WIDTH
 from roadworthy.simulation.compiled.scene import LANE_WIDTH
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH
 
 
 @routine

@@ -15,7 +15,7 @@ from roadworthy.core.constraint import (
     parts,
 )
 from roadworthy.core.trace import Lane, Side
-from roadworthy.monitoring.situations import COLLIDES
+from roadworthy.monitoring.terms.states_and_events import COLLIDES
 from roadworthy.monitoring.vocabulary import Fact, Kind, Needs, Vocabulary, terms_of
 
 SPEED = "the speed"

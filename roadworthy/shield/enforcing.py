@@ -11,12 +11,12 @@ from roadworthy.core.constraint import AllOf, AnyOf, Comparison, Condition, Cons
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import TARGET_LANE, Surroundings, Y
 from roadworthy.core.trace import EVERYTHING, Limits, Trace, blank_trace
-from roadworthy.monitoring.judging import find_triggers, judge
-from roadworthy.monitoring.quantities import TARGET_MOVED
+from roadworthy.monitoring.judging.decisions import find_triggers, judge
+from roadworthy.monitoring.judging.windows import VIOLATED
 from roadworthy.monitoring.signals import NEVER, Clocks, Signals, signals_by_parameters
-from roadworthy.monitoring.situations import OFF_CENTRE, SETTLED
+from roadworthy.monitoring.terms.quantities import TARGET_MOVED
+from roadworthy.monitoring.terms.states_and_events import OFF_CENTRE, SETTLED
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.monitoring.windows import VIOLATED
 from roadworthy.shield.enforceable import SPEED, is_always_guarded
 from roadworthy.shield.look_ahead import Vehicle
 from roadworthy.shield.prediction import foresee

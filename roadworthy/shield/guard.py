@@ -8,14 +8,14 @@ from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint
 from roadworthy.core.policy import Turn
 from roadworthy.core.surroundings import Surroundings
-from roadworthy.monitoring.shield_terms import SHIELD_PARAMETERS
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.shield import SHIELD_PARAMETERS
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.shield.choosing import alternatives, dangers, hand_back
 from roadworthy.shield.enforcing import CONDUCT, DISTANCE, Enforcer
 from roadworthy.shield.look_ahead import Assumptions, Vehicle
 from roadworthy.shield.tracking import Tracker
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 _MILDEST = 5  # alternatives, which settle most violations without a look at the rest
 

@@ -9,11 +9,11 @@ from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.jit import formula, kernel, routine, shared
 from roadworthy.core.surroundings import HEADING, LANES, SPEED, TARGET_LANE, TARGET_SPEED, VX, VY, X, Y, held_to
 from roadworthy.core.trace import Command
-from roadworthy.simulation.clearance import LENGTH, WIDTH
-from roadworthy.simulation.compiled.bicycle import slip_sine
-from roadworthy.simulation.compiled.control import SPEED_GAIN, target_speed_near
 from roadworthy.simulation.compiled.maths import clip, sin_cos
 from roadworthy.simulation.compiled.scene import LANE_WIDTH
+from roadworthy.simulation.compiled.vehicles.bicycle import slip_sine
+from roadworthy.simulation.compiled.vehicles.control import SPEED_GAIN, target_speed_near
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH
 
 MOST_SECONDS = 8.0  # of a prediction, which otherwise ends at the stop
 MOVING_OVER = 0.4  # m/s sideways, from which a vehicle counts as being in the next lane too

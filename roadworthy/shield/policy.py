@@ -9,8 +9,8 @@ from roadworthy.core.arrays import Ints
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Observations, Overridden, Policy, Turn
 from roadworthy.core.surroundings import Surroundings
-from roadworthy.simulation.catalogue import HIGHWAYS
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS
+from roadworthy.simulation.roads.road import Road
 
 
 class Shield(Protocol):

@@ -9,9 +9,9 @@ from roadworthy.core.jit import formula, kernel
 from roadworthy.core.surroundings import ACCELERATION_LIMITS, HEADING, LANES, SPEED, TARGET_LANE, TARGET_SPEED, VX, X, Y
 from roadworthy.core.trace import NOBODY, Lane, Own, Side
 from roadworthy.shield.look_ahead import PATH_COLUMNS, Vehicle, predict, targets_after
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.scene import LANE_WIDTH, SPEED_LIMIT
 from roadworthy.simulation.compiled.straight.lanes import closest_lane
+from roadworthy.simulation.physics.clearance import LENGTH
 
 _OWN_CHANNELS, _LANES, _SIDES, _FIELDS = len(Own), len(Lane), len(Side), len(NOBODY)
 

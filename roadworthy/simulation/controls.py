@@ -5,7 +5,7 @@ from highway_env.envs.common.action import ContinuousAction
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.policy import Actions
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 _USUAL_LEVELS = 3  # on each axis of a DiscreteAction
 

@@ -16,13 +16,13 @@ from roadworthy.core.policy import Actions, map_parts
 from roadworthy.core.streams import ACTION_NOISE
 from roadworthy.core.trace import Own
 from roadworthy.core.versions import fingerprint
-from roadworthy.simulation.catalogue import HIGHWAYS
-from roadworthy.simulation.class_constants import describe_changes
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import Replay, drive
 from roadworthy.simulation.engine import Looks
 from roadworthy.simulation.lockstep import run_in_lockstep
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS
+from roadworthy.simulation.roads.class_constants import describe_changes
+from roadworthy.simulation.roads.road import Road
 
 # A tick of n vehicles costs highway-env about n * (n + 50) units of work, of which it does this many in a second.
 _WORK_PER_SECOND = 500_000

@@ -9,12 +9,11 @@ from roadworthy.core.surroundings import Surroundings
 from roadworthy.core.trace import Trace
 
 if TYPE_CHECKING:
-    from roadworthy.simulation.road import Road
+    from roadworthy.simulation.roads.road import Road
 
 AUTO = "auto"
 COMPILED = "compiled"
 HIGHWAY_ENV = "highway-env"
-AGENT_SETTINGS = ("observation", "action", "policy_frequency")  # what belongs to the agent, not to the road
 
 AfterTick = Callable[[], None]
 # What the agent perceived, by the tick of arrival: x, y and heading, its own first. Empty without a fault of sensing.

@@ -4,8 +4,8 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.engine import AUTO, COMPILED, HIGHWAY_ENV, Engine
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.road import Road
 
 
 def choose_engine(road: Road, wanted: str = AUTO) -> str:

@@ -12,15 +12,16 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.domain import Size
 from roadworthy.core.trace import ActionLog, Own, Trace
-from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.crosscheck import confirm_once
 from roadworthy.simulation.driving import replay
 from roadworthy.simulation.engine import COMPILED, Engine, Looks, Poses
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.faults import are_lost, fault_table
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.physics.faults import are_lost, fault_table
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.catalogue import HIGHWAYS
+from roadworthy.simulation.roads.road import Road
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def film(road: Road, engine_name: str, seed: int, actions: ActionLog, *, confirm
 def _scenery(road: Road, trace: Trace) -> Any:
     if road.id in HIGHWAYS and not uncovered(road):  # a reset would take long to place all their vehicles
         return Scenery(RoadNetwork.straight_road_network(int(trace[Own.LANES][0, 0])))
-    env: Any = road.make_env()
+    env: Any = env_of(road)
     env.reset(seed=int(trace.seeds[0]))
     return env.unwrapped.road
 

@@ -15,9 +15,9 @@ from roadworthy.core.trace import Own
 from roadworthy.simulation.compiled.coverage import rules_of
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.engine import Looks, Poses
-from roadworthy.simulation.initial_state import ROAD_LENGTH
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.initial_state import ROAD_LENGTH
+from roadworthy.simulation.roads.road import Road
 
 TOLERANCE = 1e-6
 # highway-env's steering overshoots more with each tick below 25/7 m/s at 5 Hz, and below 0.82 m/s at 15 Hz.

@@ -9,9 +9,9 @@ import numpy as np
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.features.project import FeatureSource
 from roadworthy.monitoring.vocabulary import Quantity
-from roadworthy.simulation.class_constants import OwnConstants
-from roadworthy.simulation.reference import Episode
-from roadworthy.simulation.road import road_of
+from roadworthy.simulation.reference.engine import Episode
+from roadworthy.simulation.roads.class_constants import OwnConstants
+from roadworthy.simulation.roads.road import road_of
 from roadworthy.training.scenario_costs import ScenarioCosts
 
 

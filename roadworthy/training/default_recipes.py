@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from roadworthy.core.domain import AGENT_SETTINGS
 from roadworthy.core.errors import located
 from roadworthy.evaluation.options import FROM_CARD, Options
-from roadworthy.evaluation.stated_road import stated_settings
+from roadworthy.evaluation.planning.stated_road import stated_settings
 from roadworthy.language.scenarios.scenario import Scenario
-from roadworthy.simulation.catalogue import HIGHWAYS, class_of_road
-from roadworthy.simulation.engine import AGENT_SETTINGS
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS, class_of_road
+from roadworthy.simulation.roads.road import make_road
 from roadworthy.training.recipes import DEFAULT_RECIPE, Recipe, read_recipes
 from roadworthy.training.starting_point import road_of_start
 

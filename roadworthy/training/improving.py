@@ -20,10 +20,10 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import check_writable, file_digest, write_atomically
 from roadworthy.core.sources import digests, with_imports
 from roadworthy.core.versions import fingerprint
-from roadworthy.evaluation.evaluation import Evaluation, Watcher, unwatched
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import Plan, make_plan
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.planning.plan import Plan, make_plan
+from roadworthy.evaluation.results.result import Result
+from roadworthy.evaluation.running.evaluation import Evaluation, Watcher, unwatched
 from roadworthy.language.features.project import Features
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.simulation.crosscheck import check_engine

@@ -13,9 +13,9 @@ from stable_baselines3.common.utils import set_random_seed
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.constraint import Constraint, Requirement
 from roadworthy.core.trace import Trace
-from roadworthy.monitoring.averages import metres_by_decision
-from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.counting import tally_run
+from roadworthy.monitoring.judging.costs import costs
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.terms.averages import metres_by_decision
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.simulation.engine import Engine
 from roadworthy.training.penalties import FIRST, Penalty, least_weight

@@ -12,7 +12,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import check_writable
-from roadworthy.evaluation.workers import Workers
+from roadworthy.evaluation.running.workers import Workers
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.crosscheck import check_engine
 from roadworthy.training.ppo import train

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Then
-from roadworthy.monitoring.tally import ThenTally
+from roadworthy.monitoring.tallies.tally import ThenTally
 
 STEP = 0.02  # of a weight's logarithm in one update
 MEMORY = 0.97  # of the running rate, from one update to the next

@@ -18,7 +18,7 @@ from roadworthy.agents.vehicle_set import VehicleSet
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_together
 from roadworthy.core.versions import versions
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 from roadworthy.training.recipes import Hyperparameters, Recipe
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.vec_env import training_env

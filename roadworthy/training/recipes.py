@@ -6,11 +6,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from roadworthy.agents.network import ACTIVATIONS
+from roadworthy.agents.networks.network import ACTIVATIONS
 from roadworthy.core.errors import RoadworthyError, located, suggestion
 from roadworthy.core.files import read_yaml
-from roadworthy.simulation.road import Road, make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.roads.road import Road, make_road
+from roadworthy.simulation.roads.settings import check_settings
 from roadworthy.training.seeds import MAX_RUN_SEED
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -16,7 +16,7 @@ from roadworthy.core.surroundings import Surroundings
 from roadworthy.core.trace import Trace
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engine import AfterTick, Engine, Poses, Transition
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 from roadworthy.training.unsafe_actions import unsafe_actions
 
 

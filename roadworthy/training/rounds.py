@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from roadworthy.core.constraint import Requirement
-from roadworthy.evaluation.labels import short_labels
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.labels import short_labels
+from roadworthy.evaluation.results.result import Result
 from roadworthy.monitoring.verdict import Verdict
 
 

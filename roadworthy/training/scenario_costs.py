@@ -9,15 +9,15 @@ import numpy as np
 from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.constraint import Requirement
 from roadworthy.core.trace import EVERYTHING, Own, Trace
-from roadworthy.evaluation.applicability import Dimensions, check_times, meaningless_phrase
+from roadworthy.evaluation.planning.applicability import Dimensions, check_times, meaningless_phrase
 from roadworthy.language.features.project import FeatureSource, read_features
-from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.horizon import uses_own_quantity
-from roadworthy.monitoring.online import OnlineMonitor
+from roadworthy.monitoring.judging.costs import costs
+from roadworthy.monitoring.judging.horizon import uses_own_quantity
+from roadworthy.monitoring.judging.online import OnlineMonitor
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.simulation.driving import channels_read
 from roadworthy.simulation.engine import Engine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 
 
 class StepCosts(NamedTuple):

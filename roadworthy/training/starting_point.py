@@ -11,14 +11,14 @@ import torch
 from stable_baselines3 import PPO
 
 from roadworthy.agents.agent import Agent, load_agent
-from roadworthy.agents.architecture import Architecture
-from roadworthy.agents.card import card_path
-from roadworthy.agents.compatibility import Model
-from roadworthy.agents.extractors import VEHICLE_SET
+from roadworthy.agents.cards.card import card_path
+from roadworthy.agents.networks.architecture import Architecture
+from roadworthy.agents.networks.compatibility import Model
+from roadworthy.agents.networks.extractors import VEHICLE_SET
 from roadworthy.core.errors import RoadworthyError, located
 from roadworthy.core.sources import digests
-from roadworthy.simulation.road import make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.roads.road import make_road
+from roadworthy.simulation.roads.settings import check_settings
 from roadworthy.training.recipes import Recipe
 
 

@@ -16,7 +16,7 @@ from roadworthy.core.trace import Trace
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.engine import Transition
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.road import Road
 from roadworthy.training.scenario_costs import ScenarioCosts, StepCosts
 
 MAX_RECORDING_BYTES = 2 * 2**30

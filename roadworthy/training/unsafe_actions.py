@@ -9,8 +9,8 @@ from roadworthy.core.domain import Size
 from roadworthy.core.surroundings import VX, Surroundings, X
 from roadworthy.core.trace import Command
 from roadworthy.shield.look_ahead import Assumptions, Vehicle, risks
-from roadworthy.simulation.catalogue import HIGHWAYS
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS
+from roadworthy.simulation.roads.road import Road
 
 # The agent stops by SLOWER alone, and leaves room for a follower that hardly brakes. Other drivers are taken to be
 # milder than the shield takes them: the costs teach the rest, and a harsher label would make the agent crawl.

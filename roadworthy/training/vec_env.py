@@ -14,7 +14,8 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from roadworthy.core.arrays import Ints
 from roadworthy.core.policy import map_parts, put_rows, rows_of
 from roadworthy.simulation.compiled.coverage import uncovered
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.roads.road import Road
 from roadworthy.training.stream import EpisodeStream
 
 
@@ -85,7 +86,7 @@ class _Seeded(gymnasium.Wrapper[Any, Any, Any, Any]):
     """Starts each episode from the next of the given seeds, and ends it at the road's limit."""
 
     def __init__(self, road: Road, seeds: Iterator[int]) -> None:
-        super().__init__(gymnasium.wrappers.TimeLimit(road.make_env(), road.max_decisions))
+        super().__init__(gymnasium.wrappers.TimeLimit(env_of(road), road.max_decisions))
         self._seeds = seeds
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:

@@ -14,8 +14,8 @@ from roadworthy.core.errors import RoadworthyError, suggestion
 from roadworthy.language.features.project import FeatureSource
 from roadworthy.monitoring.vocabulary import Quantity
 from roadworthy.simulation.crosscheck import check_engine
-from roadworthy.simulation.road import make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.roads.road import make_road
+from roadworthy.simulation.roads.settings import check_settings
 from roadworthy.training.scenario_costs import ScenarioCosts
 from roadworthy.training.seeds import training_seeds
 from roadworthy.training.stream import EpisodeStream

@@ -13,7 +13,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Turn
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 
 SHORT = {"duration": 5, "vehicles_count": 4}
 CONTINUOUS = SHORT | {"action": {"type": "ContinuousAction"}}

@@ -11,13 +11,14 @@ from stable_baselines3 import A2C, DDPG, DQN, PPO, SAC, TD3
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from roadworthy.agents.agent import load_agent
-from roadworthy.agents.vec_normalize import read_statistics
+from roadworthy.agents.files.vec_normalize import read_statistics
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Turn
-from roadworthy.simulation.catalogue import make_env
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.roads.catalogue import make_env
+from roadworthy.simulation.roads.road import make_road
 from tests.agents.test_loading import Touch
 from tests.models import save, untrained
 
@@ -132,7 +133,7 @@ def test_statistics_are_read_without_running_their_pickle(tmp_path, protocol):
 
 def test_an_agent_that_sees_pictures_is_not_blinded_by_sdls_dummy_driver(monkeypatch):
     monkeypatch.setitem(os.environ, "SDL_VIDEODRIVER", "dummy")
-    picture, _ = make_road("highway-fast-v0", PICTURES).make_env().reset(seed=0)
+    picture, _ = env_of(make_road("highway-fast-v0", PICTURES)).reset(seed=0)
     assert len(np.unique(picture[-1])) > 2
 
 

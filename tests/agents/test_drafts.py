@@ -1,8 +1,8 @@
 import pytest
 
-from roadworthy.agents.card import read_card
+from roadworthy.agents.cards.card import read_card
 from roadworthy.agents.code import Code
-from roadworthy.agents.inspection import inspect_model
+from roadworthy.agents.drafting.inspection import inspect_model
 from tests.agents.test_algorithms import GREY
 from tests.models import dense, export, save, save_weights, untrained
 

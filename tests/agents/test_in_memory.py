@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 
 from roadworthy.agents.in_memory import agent_from
 from roadworthy.agents.loaded import load
-from roadworthy.simulation.catalogue import make_env
+from roadworthy.simulation.roads.catalogue import make_env
 from roadworthy.training.vector import make_vec
 from tests.agents.driving import CONTINUOUS, OBSERVATIONS, SHORT, actions_of, episodes_of, outputs_of, refused
 from tests.models import dense, save, untrained

@@ -10,13 +10,13 @@ import pytest
 import torch
 from stable_baselines3 import A2C, DQN, PPO
 
-from roadworthy.agents import archive
 from roadworthy.agents.agent import load_agent
 from roadworthy.agents.discovery import agent_names, find_agents
-from roadworthy.agents.network import ACTIVATIONS
+from roadworthy.agents.files import archive
+from roadworthy.agents.networks.network import ACTIVATIONS
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import Turn
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.models import rewrite, save, untrained
 from tests.projects import SPEED_LIMIT
 

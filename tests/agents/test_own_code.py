@@ -8,7 +8,7 @@ import pytest
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.wrappers import ActionMasker
 
-from roadworthy.simulation.catalogue import make_env
+from roadworthy.simulation.roads.catalogue import make_env
 from tests.models import plain_loop, save, untrained
 from tests.projects import SPEED_LIMIT
 

@@ -10,8 +10,8 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from roadworthy.agents.in_memory import agent_from
-from roadworthy.simulation.catalogue import make_env
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.catalogue import make_env
+from roadworthy.simulation.roads.road import make_road
 from tests.agents.driving import CONTINUOUS, SHORT, refused
 from tests.agents.test_algorithms import assert_drives_like, one_env
 from tests.agents.test_loading import Touch

@@ -9,9 +9,9 @@ from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
 
 from roadworthy.agents.agent import load_agent
-from roadworthy.agents.card import statistics_beside
+from roadworthy.agents.cards.card import statistics_beside
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.simulation.catalogue import make_env
+from roadworthy.simulation.roads.catalogue import make_env
 from tests.agents.test_algorithms import CONTINUOUS, PARKING, PICTURES, SHORT, one_env
 from tests.agents.test_loading import Touch
 from tests.models import rewrite, save, untrained

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from roadworthy.language.features.own_quantities import quantity, with_quantity
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.printing.scenarios import explain_constraint, explain_scenario
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.scenes import constraint, scenario
 
 SAME = """

@@ -7,11 +7,11 @@ from roadworthy.core.parameters import Span
 from roadworthy.core.stage import Actor, Stage
 from roadworthy.core.trace import Command
 from roadworthy.language.scenarios.tables import read_actors
-from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.simulation.driving import Replay, drive
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.scenes import constraint, scene, vehicle, violations
 
 NOT_CAUSED = "Then the agent does not cause a collision"

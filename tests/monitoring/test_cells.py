@@ -8,14 +8,14 @@ import pytest
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import ParameterSpace, Range, Span
 from roadworthy.core.streams import Stream
-from roadworthy.evaluation.by_cell import keys_of_row, keys_of_then, pair_map
-from roadworthy.evaluation.checkpoints import _TallyUnpickler
-from roadworthy.evaluation.explanations import explain
-from roadworthy.evaluation.result import Result
-from roadworthy.monitoring.cells import Axis, Placement
-from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.scan import band_spans, scan_of
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.evaluation.results.by_cell import keys_of_row, keys_of_then, pair_map
+from roadworthy.evaluation.results.explanations import explain
+from roadworthy.evaluation.results.result import Result
+from roadworthy.evaluation.running.checkpoints import _TallyUnpickler
+from roadworthy.monitoring.statistics.cell_scan import band_spans, scan_of
+from roadworthy.monitoring.statistics.cells import Axis, Placement
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.verdict import find
 from tests.coverage import CORNERS, cell_endings
 from tests.scenes import scenario, scene

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.verdict import find
 from tests.scenes import scenario, scene, vehicle
 

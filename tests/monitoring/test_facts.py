@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.scenes import scene, tally, vehicle, violations
 
 NEWCOMER = [1, 1, 1, 2, 2]

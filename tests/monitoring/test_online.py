@@ -11,13 +11,13 @@ from roadworthy.agents.baselines import Random
 from roadworthy.core.constraint import AllOf, Comparison, Holds, Past, Relation, Requirement
 from roadworthy.core.trace import Command
 from roadworthy.language.features.own_quantities import with_quantity
-from roadworthy.monitoring import online
-from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.online import OnlineMonitor
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.judging import online
+from roadworthy.monitoring.judging.costs import costs
+from roadworthy.monitoring.judging.online import OnlineMonitor
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.simulation.driving import Replay, drive
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.scenes import constraint
 
 SENTENCES = [

@@ -5,7 +5,7 @@ from math import inf
 import pytest
 
 from roadworthy.core.units import Dimension
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.scenes import measure, scene, vehicle, violations
 
 FOLLOWING = scene(own_ahead=vehicle(30, speed=15), own_behind=vehicle(12, speed=24, acceleration=-3))

@@ -3,15 +3,15 @@ import pytest
 from scipy.stats import binomtest
 
 from roadworthy.agents.baselines import Random
-from roadworthy.monitoring.bounds import Ranges, Ratio, clopper_pearson
-from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.repeats import Episodes
-from roadworthy.monitoring.tally import Totals
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.statistics.bounds import Ranges, Ratio, clopper_pearson
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.tallies.distinct_episodes import Episodes
+from roadworthy.monitoring.tallies.tally import Totals
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.verdict import find
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests import coverage
 from tests.scenes import constraint, scene, tally
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from roadworthy.reporting.player import REPLAYS, asset, player_assets, players_html, replays_of
 from roadworthy.simulation import film
 from roadworthy.simulation.lockstep import Disagreement
-from roadworthy.simulation.reference import ReferenceEngine
+from roadworthy.simulation.reference.engine import ReferenceEngine
 from tests.browser import HOSTILE, printed, squeezed
 from tests.projects import NO_COLLISION, STUDY
 from tests.search.test_hunting import CORNER, hunt

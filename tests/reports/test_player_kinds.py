@@ -8,13 +8,13 @@ import pytest
 
 from roadworthy.agents.baselines import Random
 from roadworthy.core.trace import ActionLog
-from roadworthy.monitoring.cells import Axis
-from roadworthy.monitoring.counting import tally_run
-from roadworthy.monitoring.failure_kinds import FailureKinds, Representative
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.statistics.cells import Axis
+from roadworthy.monitoring.tallies.counting import tally_run
+from roadworthy.monitoring.tallies.failure_kinds import FailureKinds, Representative
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.scenes import constraint, scene, tally
 
 NO_COLLISION = "Then the agent does not collide"

@@ -9,7 +9,7 @@ import pytest
 from roadworthy.assurance.analysis import read_analysis
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.result import Result
+from roadworthy.evaluation.results.result import Result
 from roadworthy.evaluation.stored import read_summary
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.language.scenarios.texts import ScenarioText
@@ -26,7 +26,7 @@ IN_MEMORY = "It was evaluated in memory, so nothing ties this result to a file. 
 def run(tmp_path, monkeypatch):
     """Of one scenario that was given as text, and passed."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("roadworthy.evaluation.summarising.explain_result", lambda result: "")
+    monkeypatch.setattr("roadworthy.evaluation.results.summarising.explain_result", lambda result: "")
     monkeypatch.setattr(Result, "verdict", Verdict.PASSED)
     result = Result(Scenario(ScenarioText("<text>", 2, "F", "S", "", (), ())), "a")
     return Run(Options(out=Path("reports"), evidence=False), results=[result])

@@ -2,10 +2,10 @@
 
 import pytest
 
-from roadworthy.evaluation.conditions import kinds_on
 from roadworthy.evaluation.options import Options
-from roadworthy.evaluation.plan import make_plan
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.evaluation.planning.plan import make_plan
+from roadworthy.evaluation.results.tested_conditions import kinds_on
+from roadworthy.monitoring.terms.standard import STANDARD
 from tests.scenes import scenario, scene, vehicle, violations
 
 ALONE = "Given the agent starts in lane 1 at 25 m/s; And no other traffic"

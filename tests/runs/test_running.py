@@ -188,7 +188,7 @@ def test_jobs_is_honoured_as_workers(project, jobs):
     project.write("features/test.feature", SPEED_LIMIT)
 
     def announce_workers():
-        from roadworthy.evaluation.workers import Workers
+        from roadworthy.evaluation.running.workers import Workers
 
         start = Workers.__init__
         Workers.__init__ = lambda self, count, *rest: print(f"{count} workers") or start(self, count, *rest)

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 import pytest
 
 from roadworthy.agents.baselines import Random
-from roadworthy.evaluation.chunks import Job
-from roadworthy.monitoring.terms import STANDARD
-from roadworthy.simulation.road import make_road
+from roadworthy.evaluation.running.chunks import Job
+from roadworthy.monitoring.terms.standard import STANDARD
+from roadworthy.simulation.roads.road import make_road
 from tests.projects import NO_COLLISION, QUICK, SPEED_LIMIT, STUDY
 
 LONG = ("-D", f"agents={STUDY / 'ppo-09.zip'}", "-D", "episodes=9000", "-D", "evidence=off")
@@ -23,7 +23,7 @@ def at_chunk(number, act):
     """Makes the main process do something as it merges that chunk."""
 
     def install():
-        from roadworthy.evaluation.evaluation import Evaluation
+        from roadworthy.evaluation.running.evaluation import Evaluation
 
         run_chunks = Evaluation._run_chunks
 
@@ -113,7 +113,7 @@ def stop_with(sign):
         os.kill(os.getpid(), sign)
 
     def install():
-        from roadworthy.evaluation import checkpoints
+        from roadworthy.evaluation.running import checkpoints
 
         checkpoints.EVERY_SECONDS = 0
         signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job inherits SIG_IGN

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from roadworthy.evaluation import workers
+from roadworthy.evaluation.running import workers
 
 
 @pytest.mark.parametrize(

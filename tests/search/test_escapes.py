@@ -6,12 +6,12 @@ import pytest
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import AGENT, Actor, Behaviour, Stage
 from roadworthy.core.trace import Own
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.search.escapes import find_escape
 from roadworthy.simulation.controls import nearest_actions
 from roadworthy.simulation.driving import replay
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.projects import NO_COLLISION
 from tests.scenes import constraint
 from tests.search.test_hunting import hunt

@@ -7,14 +7,14 @@ import pytest
 
 from roadworthy.agents.baselines import Constant
 from roadworthy.core.trace import ActionLog, Command
-from roadworthy.evaluation.labels import scope_of
-from roadworthy.evaluation.stage_checks import harmless_actors
-from roadworthy.evaluation.stated_road import stated_road
+from roadworthy.evaluation.planning.stage_checks import harmless_actors
+from roadworthy.evaluation.planning.stated_road import stated_road
+from roadworthy.evaluation.results.labels import scope_of
 from roadworthy.search.default_spaces import default_space
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.film import agent_place, film
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from tests.language.test_setup_domain import understood
 from tests.projects import NO_COLLISION
 from tests.search.test_hunting import hunt

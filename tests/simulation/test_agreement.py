@@ -9,8 +9,8 @@ from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.driving import drive
 from roadworthy.simulation.lockstep import run_in_lockstep
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.road import make_road
 from tests.random_roads import KINDS, random_actions, random_road
 from tests.scenes import scenario
 

@@ -10,11 +10,11 @@ from highway_env.vehicle.kinematics import Vehicle
 
 from roadworthy.agents.baselines import Constant
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.simulation.drivers import SHIPPED_DRIVERS
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.drivers import SHIPPED_DRIVERS
+from roadworthy.simulation.roads.road import make_road
+from roadworthy.simulation.roads.settings import check_settings
 from tests.projects import SPEED_LIMIT
 
 FULL_DRIVERS = [path for path, driver in SHIPPED_DRIVERS.items() if issubclass(driver, IDMVehicle)]

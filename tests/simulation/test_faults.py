@@ -9,9 +9,10 @@ import pytest
 
 from roadworthy.agents.baselines import Constant, Random
 from roadworthy.core.trace import Own
-from roadworthy.evaluation.stated_road import stated_road
+from roadworthy.evaluation.planning.stated_road import stated_road
 from roadworthy.simulation.driving import drive, replay
 from roadworthy.simulation.engines import make_engine
+from roadworthy.simulation.reference.domain_env import env_of
 from tests.scenes import scenario
 
 ENGINES = pytest.mark.parametrize("engine", ["compiled", "highway-env"])
@@ -194,7 +195,7 @@ def test_traffic_behind_leaves_that_ahead_as_it_was():
 def test_blind_sensors_show_an_empty_road_in_any_observation(road_id, kind):
     if kind == "TimeToCollision" and road_id == "racetrack-v0":
         pytest.skip("that observation needs target speeds")
-    env = road_of("vehicles are missed 100% of the time", road_id, observation={"type": kind}).make_env()
+    env = env_of(road_of("vehicles are missed 100% of the time", road_id, observation={"type": kind}))
     seen, _ = env.reset(seed=1)
     world = env.unwrapped
     assert len(world.road.vehicles) > 1

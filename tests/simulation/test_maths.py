@@ -2,8 +2,8 @@ import numba
 import numpy as np
 import pytest
 
-from roadworthy.simulation.clearance import clearance
 from roadworthy.simulation.compiled import maths
+from roadworthy.simulation.physics.clearance import clearance
 
 RNG = np.random.default_rng(0)
 

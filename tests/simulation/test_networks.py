@@ -14,11 +14,12 @@ from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.compiled.engine import CompiledEngine
 from roadworthy.simulation.compiled.network import lanes
 from roadworthy.simulation.compiled.worlds import Worlds
-from roadworthy.simulation.conflicts import Traveller, conflict_of, time_to_cross
 from roadworthy.simulation.driving import Replay, drive
 from roadworthy.simulation.lockstep import run_in_lockstep
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.physics.conflicts import Traveller, conflict_of, time_to_cross
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.road import make_road
 from tests.random_networks import ROADS, possible_kinds, random_controls, random_network
 
 
@@ -69,7 +70,7 @@ def test_the_driver_model_agrees_in_a_network(road_id):
 @pytest.mark.parametrize("road_id", ["merge-v0", "roundabout-v0", "intersection-v0", "racetrack-large-v0", "exit-v0"])
 def test_the_grid_gives_highway_envs_closest_lane_anywhere(road_id):
     road, rng = make_road(road_id), np.random.default_rng(0)
-    network, worlds = road.make_env().unwrapped.road.network, Worlds(road)
+    network, worlds = env_of(road).unwrapped.road.network, Worlds(road)
     every_lane = network.lanes_list()
     near = [every_lane[place] for place in rng.integers(len(every_lane), size=300)]
     points = np.array([lane.position(rng.uniform(-8, lane.length + 8), rng.normal(0, 4)) for lane in near])

@@ -3,8 +3,8 @@
 import pytest
 from highway_env.vehicle.behavior import IDMVehicle
 
-from roadworthy.simulation.catalogue import make_env
-from roadworthy.simulation.class_constants import describe_changes
+from roadworthy.simulation.roads.catalogue import make_env
+from roadworthy.simulation.roads.class_constants import describe_changes
 from tests.projects import SPEED_LIMIT
 
 IMPORTS = """

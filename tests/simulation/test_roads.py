@@ -10,13 +10,13 @@ from highway_env.vehicle.controller import ControlledVehicle
 from roadworthy.agents.baselines import Constant, Random
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Own
-from roadworthy.simulation.catalogue import make_env, road_ids
-from roadworthy.simulation.crossing import Crossings
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.geometry import LaneMap
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.catalogue import make_env, road_ids
+from roadworthy.simulation.roads.crossing import Crossings
+from roadworthy.simulation.roads.geometry import LaneMap
+from roadworthy.simulation.roads.road import make_road
+from roadworthy.simulation.roads.settings import check_settings
 from tests.scenes import tally
 
 

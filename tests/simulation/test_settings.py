@@ -7,9 +7,10 @@ import pytest
 from roadworthy.agents.baselines import Constant, Random
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import OPEN_ENDED_SECONDS, make_road
-from roadworthy.simulation.settings import check_settings
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.road import OPEN_ENDED_SECONDS, make_road
+from roadworthy.simulation.roads.settings import check_settings
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_a_road_that_never_truncates_ends_at_the_stated_cap():
 def test_gymnasiums_time_limit_is_the_length_of_an_episode(road_id, settings, own, whole):
     road = make_road(road_id, settings)
     assert (road.max_decisions, road.at_full_length().max_decisions) == (own, whole)
-    assert road.at_full_length().make_env().get_wrapper_attr("_max_episode_steps") == whole
+    assert env_of(road.at_full_length()).get_wrapper_attr("_max_episode_steps") == whole
 
 
 def test_an_occupancy_grid_as_an_image_runs():

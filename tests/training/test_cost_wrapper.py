@@ -7,11 +7,12 @@ import pytest
 import roadworthy
 from roadworthy.agents.baselines import Random
 from roadworthy.language.features.project import read_features
-from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.judging.costs import costs
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.simulation.driving import drive
-from roadworthy.simulation.reference import ReferenceEngine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.reference.engine import ReferenceEngine
+from roadworthy.simulation.roads.road import make_road
 from tests.projects import PAPER
 
 
@@ -37,7 +38,7 @@ def test_default_tags_in_behave_ini_drop_no_costs(tmp_path, monkeypatch):
     for file in PAPER:
         shutil.copy(file, tmp_path / "features")
     monkeypatch.chdir(tmp_path)
-    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0").make_env())
+    wrapper = roadworthy.CostWrapper(env_of(make_road("highway-fast-v0")))
     vector = roadworthy.make_vec("highway-fast-v0", 1, features="features", api="sb3")
     wrapper.reset(seed=0), vector.reset()
     for info in (wrapper.step(1)[4], vector.step(np.array([1]))[3][0]):
@@ -47,7 +48,7 @@ def test_default_tags_in_behave_ini_drop_no_costs(tmp_path, monkeypatch):
 def test_quantities_can_be_given_without_a_steps_folder(tmp_path):
     (tmp_path / "own.feature").write_text("Feature: F\n  Scenario: S\n    Then the haste is below 1\n")
     haste = roadworthy.quantity("the haste")(lambda signals: signals["the speed"] / 10)
-    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0").make_env(), tmp_path, quantities=[haste])
+    wrapper = roadworthy.CostWrapper(env_of(make_road("highway-fast-v0")), tmp_path, quantities=[haste])
     vector = roadworthy.make_vec("highway-fast-v0", 1, features=tmp_path, quantities=[haste])
     wrapper.reset(seed=0), vector.reset(seed=0)
     assert wrapper.step(1)[4]["cost"] == vector.step([1])[4]["cost"][0] == 1

@@ -5,10 +5,10 @@ from stable_baselines3 import PPO
 
 from roadworthy.evaluation.options import FRESH_SEEDS, MAX_EPISODES, Options
 from roadworthy.language.features.project import read_features
-from roadworthy.monitoring.bounds import Ranges, Ratio
-from roadworthy.monitoring.costs import costs
-from roadworthy.monitoring.tally import Counts, ThenTally
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.judging.costs import costs
+from roadworthy.monitoring.statistics.bounds import Ranges, Ratio
+from roadworthy.monitoring.tallies.tally import Counts, ThenTally
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.training.default_recipes import default_recipe
 from roadworthy.training.penalties import Penalty
 from roadworthy.training.seeds import CHOOSING_SEEDS, training_seeds

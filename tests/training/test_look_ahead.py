@@ -10,7 +10,7 @@ from roadworthy.agents.agent import load_agent
 from roadworthy.agents.vehicle_set import VehicleSet
 from roadworthy.core.policy import Turn
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from roadworthy.training.rollouts import experience, explore
 from roadworthy.training.updates import learn_from
 from tests.models import save, untrained

@@ -8,7 +8,7 @@ from stable_baselines3.common.buffers import RolloutBuffer
 
 import roadworthy
 from roadworthy.simulation.engines import make_engine
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.roads.road import make_road
 from roadworthy.training.rollouts import experience, explore
 
 CONFIG = {"duration": 5, "vehicles_count": 6, "vehicles_density": 1.5}

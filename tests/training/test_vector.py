@@ -11,7 +11,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 import roadworthy
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import map_parts
-from roadworthy.simulation.road import make_road
+from roadworthy.simulation.reference.domain_env import env_of
+from roadworthy.simulation.roads.road import make_road
 from roadworthy.training.vec_env import _Seeded
 from tests.projects import PAPER
 
@@ -122,7 +123,7 @@ def test_a_contact_that_highway_env_does_not_flag_truncates_as_in_the_wrapper():
     env.reset(seed=0)
     _, _, terminated, truncated, info = env.step(actions)
     seed = int(np.flatnonzero(truncated & ~terminated)[0])
-    wrapper = roadworthy.CostWrapper(make_road("highway-fast-v0", config).make_env(), PAPER)
+    wrapper = roadworthy.CostWrapper(env_of(make_road("highway-fast-v0", config)), PAPER)
     wrapper.reset(seed=seed)
     *_, its_terminated, its_truncated, its_info = wrapper.step(actions[seed])
     assert (its_terminated, its_truncated) == (False, True)

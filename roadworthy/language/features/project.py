@@ -17,7 +17,7 @@ from roadworthy.language.features.own_quantities import with_quantity
 from roadworthy.language.features.suite import Suite, is_gherkin, read_suite
 from roadworthy.language.grammar import Grammar
 from roadworthy.language.scenarios.scenario import Scenario
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.vocabulary import Quantity, Vocabulary
 
 STEPS, FEATURES = "steps", "features"

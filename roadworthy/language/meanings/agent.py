@@ -26,8 +26,8 @@ from roadworthy.language.meanings.context import AGENT, AHEAD, VEHICLE, Antecede
 from roadworthy.language.meanings.quantities import AVERAGES, SPEED, Details, Measure, dimension_of
 from roadworthy.language.meanings.vehicles import Vehicles
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.outcomes import ARRIVES, ENDS, GOALS, STOPS_IN_TIME
-from roadworthy.monitoring.situations import CHANGING_LANE, COLLIDES
+from roadworthy.monitoring.terms.goals import ARRIVES, ENDS, GOALS, STOPS_IN_TIME
+from roadworthy.monitoring.terms.states_and_events import CHANGING_LANE, COLLIDES
 from roadworthy.monitoring.vocabulary import facts_of
 
 CHANGES_LANE, FOLLOWING = "the agent changes lane", "the agent is following a vehicle"
@@ -51,8 +51,11 @@ def progressive(atom: Atom) -> Condition:
 
 
 class Agent(Vehicles):
-    def agent(self) -> str:
-        return AGENT
+    agent = AGENT
+    decides = Claim(ALWAYS)
+    in_leftmost_lane = Claim(Holds("the agent is in the leftmost lane"))
+    in_rightmost_lane = Claim(Holds("the agent is in the rightmost lane"))
+    overtakes_only_left = deny(Claim(Holds("the agent passes on the right")))
 
     def it_the_agent(self, it: Antecedents) -> str:
         """Where it could also be another vehicle, the step has a second parse."""
@@ -69,9 +72,6 @@ class Agent(Vehicles):
 
     def of_agent(self, _: str, claim: Claim) -> Claim:
         return claim
-
-    def decides(self) -> Claim:
-        return Claim(ALWAYS)
 
     def in_progress(self, *claims: Claim) -> Claim:
         claim = self.either(claims).changed(progressive)
@@ -170,12 +170,6 @@ class Agent(Vehicles):
             raise Misfit
         return Claim(Event(place.condition, on_entry=True))
 
-    def in_leftmost_lane(self) -> Claim:
-        return Claim(Holds("the agent is in the leftmost lane"))
-
-    def in_rightmost_lane(self) -> Claim:
-        return Claim(Holds("the agent is in the rightmost lane"))
-
     # Other vehicles
 
     def _is_any(self, vehicle: Details) -> bool:
@@ -207,9 +201,6 @@ class Agent(Vehicles):
         sides = [side] if side else ["on the left", "on the right"]
         return Claim(any_of(Holds(f"the agent passes {one}") for one in sides))
 
-    def overtakes_only_left(self) -> Claim:
-        return deny(self.overtakes(None, "on the right"))
-
     def stops_before(self, vehicle: Details) -> Claim:
         if not (vehicle["standing"] or set(self.places(vehicle)) == {AHEAD}):
             raise Misfit
@@ -225,10 +216,10 @@ class Agent(Vehicles):
         yield from self.of_measure(Measure(stem, None, self.towards(vehicle)), limit)
 
     def behind_vehicle(self, limit: Condition, vehicle: Details) -> Iterator[Claim]:
-        yield from self.from_vehicle(limit, vehicle + self.ahead())
+        yield from self.from_vehicle(limit, vehicle + self.ahead)
 
     def ahead_of_vehicle(self, limit: Condition, vehicle: Details) -> Iterator[Claim]:
-        yield from self.from_vehicle(limit, vehicle + self.behind())
+        yield from self.from_vehicle(limit, vehicle + self.behind)
 
     def from_lane_centre(self, limit: Condition) -> Claim:
         return self.about("the lateral offset", limit)
@@ -242,16 +233,16 @@ class Agent(Vehicles):
     def following(self, vehicle: Details) -> Claim:
         pace = vehicle["pace"]
         plain = Details(tuple(item for item in vehicle.said if item != ("pace", "slower")))
-        if set(self.places(plain + self.ahead())) != {AHEAD}:
+        if set(self.places(plain + self.ahead)) != {AHEAD}:
             raise Misfit
         slower = self._limits(Details.of(pace=pace), AHEAD) if pace == "slower" else []
         return Claim(all_of([Holds(FOLLOWING), *slower]))
 
     def leading(self, vehicle: Details) -> Iterator[Claim]:
-        yield from self.vehicle_is(vehicle, None, self.behind())
+        yield from self.vehicle_is(vehicle, None, self.behind)
 
     def closing_in(self, vehicle: Details | None, limit: Condition) -> Iterator[Claim]:
-        yield from self.of_measure(Measure("closing speed", None, self.ahead() + vehicle), limit)
+        yield from self.of_measure(Measure("closing speed", None, self.ahead + vehicle), limit)
 
     def avoids(self, claim: Claim) -> Claim:
         """Unlike "does not", it reaches no further than its own object."""

@@ -55,6 +55,11 @@ def limit_at(relation: Relation, level: Comparison) -> Comparison:
 class Amounts(Claims):
     """A level is a Comparison whose relation is not yet known. A limit is a Condition on SUBJECT."""
 
+    half = 0.5
+    once = 1.0
+    twice = 2.0
+    fifty_percent = Amount("50", PERCENT)
+
     def amount(self, digits: str | Amount, unit: Unit | None = None) -> Amount:
         return digits if isinstance(digits, Amount) else Amount(digits, unit or PLAIN)
 
@@ -76,22 +81,15 @@ class Amounts(Claims):
     def seconds(self, amount: Amount) -> float:
         return self.positive(amount.of(Dimension.TIME, "this").value)
 
+    def one_of_unit(self, unit: Unit) -> float:
+        if unit.dimension is not Dimension.TIME:
+            raise Misfit
+        return unit.size
+
     def negative(self, amount: Amount) -> Amount:
         if amount.digits.startswith(("-", "+")):
             raise Misfit
         return amount._replace(digits=f"-{amount.digits}")
-
-    def fifty_percent(self) -> Amount:
-        return self.percent("50")
-
-    def half(self) -> float:
-        return 0.5
-
-    def once(self) -> float:
-        return 1.0
-
-    def twice(self) -> float:
-        return 2.0
 
     def share_factor(self, amount: Amount) -> float:
         return amount.value

@@ -27,7 +27,7 @@ from roadworthy.language.meanings.endings import SLOTS, Draft
 from roadworthy.language.meanings.quantities import SPEED
 from roadworthy.language.meanings.tolerances import Tolerances
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.outcomes import GOALS, Outcome, to_the_end
+from roadworthy.monitoring.terms.goals import GOALS, Outcome, to_the_end
 
 _TWO_DEMANDS = "This joins two demands, and has a condition or an ending. Start a new line with And."
 

@@ -25,10 +25,10 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.trace import Lane
 from roadworthy.core.units import Dimension
 from roadworthy.language.meanings.agent import Agent, progressive
-from roadworthy.language.meanings.claims import Claim, Ending, Mood, as_states, with_atoms
+from roadworthy.language.meanings.claims import Claim, Ending, Mood, Words, as_states, with_atoms
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.outcomes import ELAPSED, ENDS
-from roadworthy.monitoring.situations import CHANGING_LANE, COLLIDES
+from roadworthy.monitoring.terms.goals import ELAPSED, ENDS
+from roadworthy.monitoring.terms.states_and_events import CHANGING_LANE, COLLIDES
 from roadworthy.monitoring.vocabulary import Kind, Quantity, comes_about, facts_of, terms_of
 
 # In the order in which they are applied.
@@ -172,6 +172,12 @@ class Endings(Agent):
 
     def within_after(self, seconds: float, claim: Claim) -> tuple[Ending, Ending]:
         return self.within(seconds), self.after(claim)
+
+    def for_after(self, seconds: float, claim: Claim) -> tuple[Ending, Ending]:
+        return self.for_a_time(seconds), self.after(claim)
+
+    def leads_to(self, cause: Claim, words: Words | None, effect: Claim) -> Claim:
+        return self.in_mood(words, Claim(effect.condition, endings=(self.after(cause),)))
 
     # Windows
 

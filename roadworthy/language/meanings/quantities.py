@@ -24,7 +24,7 @@ from roadworthy.language.meanings.amounts import PERCENT, SUBJECT, Amount, Amoun
 from roadworthy.language.meanings.claims import Claim, Mood, Words
 from roadworthy.language.meanings.context import AHEAD, QUANTITY, VEHICLE, Antecedents, Place
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.quantities import place_name
+from roadworthy.monitoring.terms.quantities import place_name
 
 SPEED, CLEARANCE = "the speed", "the clearance"
 AVERAGES = {
@@ -92,6 +92,9 @@ class Measure:
 
 
 class Quantities(Amounts):
+    the_agents = Details.of(owner="agent")
+    agents_speed = Comparison(SUBJECT, Relation.AT_LEAST, 0.0, Dimension.SPEED.si, SPEED)
+
     def details(self, *details: Details | None) -> Details:
         return sum(filter(None, details), Details())
 
@@ -119,9 +122,6 @@ class Quantities(Amounts):
         if QUANTITY not in it.named or not self.context.quantity:
             raise Misfit
         return Measure(self.context.quantity)
-
-    def the_agents(self) -> Details:
-        return Details.of(owner="agent")
 
     def vehicles(self, *vehicle: Details) -> Details:
         return self.details(*vehicle, Details.of(owner="vehicle"))
@@ -246,9 +246,6 @@ class Quantities(Amounts):
         if measure.aspect:
             raise Misfit
         yield from map(self._level_of, self.names(measure))
-
-    def agents_speed(self) -> Comparison:
-        return self._level_of(SPEED)
 
     def vehicles_speed(self, vehicle: Details) -> Iterator[Comparison]:
         yield from self.measured_level(Measure("speed", None, self.vehicles(vehicle)))

@@ -13,7 +13,7 @@ from roadworthy.language.meanings.amounts import PERCENT, PLAIN, Amount
 from roadworthy.language.meanings.demands import Steps
 from roadworthy.language.meanings.quantities import Details
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.situations import NEAR
+from roadworthy.monitoring.terms.states_and_events import NEAR
 from roadworthy.monitoring.vocabulary import Parameter
 
 KIND_OF_ROAD, OCCLUSION, TRAFFIC_BEHIND = "kind of road", "occlusion", "traffic behind"
@@ -86,6 +86,14 @@ def setting_from(span: Span) -> Span | float:
 
 
 class Setup(Steps):
+    any_road = ()
+    random_traffic = (Choice("stage", "random traffic", True),)
+    no_other_traffic = (Choice("stage", "random traffic", False),)
+    traffic_behind = (Choice("fault", TRAFFIC_BEHIND, ()),)
+    occlusion = (Choice("fault", OCCLUSION, ()),)
+    of_the_distance = Details((("of the distance", True),))
+    one = Range(Amount("1", PLAIN), Amount("1", PLAIN))
+
     def several(self, *steps: Choices) -> Choices:
         """The word "motorway" chooses the road only where it stands alone."""
         choices = [choice for step in steps for choice in step]
@@ -119,16 +127,10 @@ class Setup(Steps):
     def from_zero(self, high: Amount) -> Range:
         return self.range(Amount("0", PLAIN), high, "up to")
 
-    def one(self) -> Range:
-        return self.one_unit(PLAIN)
-
     def one_unit(self, unit: Unit) -> Range:
         return self.single(Amount("1", unit))
 
     # The road
-
-    def any_road(self) -> Choices:
-        return ()
 
     def kind_of_road(self, kind: str | None = None) -> Choices:
         return (Choice(KIND_OF_ROAD, "", kind.removesuffix(" lot")),) if kind else ()
@@ -167,15 +169,6 @@ class Setup(Steps):
             raise RoadworthyError(f"{parameter.name[0].upper()}{parameter.name[1:]} must be above 0.")
         return (Choice("parameter", parameter.name, span if span.is_range else span.low),)
 
-    def random_traffic(self) -> Choices:
-        return (Choice("stage", "random traffic", True),)
-
-    def no_other_traffic(self) -> Choices:
-        return (Choice("stage", "random traffic", False),)
-
-    def traffic_behind(self) -> Choices:
-        return (Choice("fault", TRAFFIC_BEHIND, ()),)
-
     def so_much_setting(self, value: Range, name: str, *features: Details) -> Choices:
         return self.setting_of(name, value, *features)
 
@@ -208,14 +201,8 @@ class Setup(Steps):
         low, high = (end._replace(unit=Dimension.LENGTH.si) for end in (share.low, share.high))
         return self.growth(Range(low, high), "100", Dimension.LENGTH.si)
 
-    def of_the_distance(self) -> Details:
-        return Details((("of the distance", True),))
-
     def persistence(self, seconds: Range) -> Details:
         return Details.of(persistence=seconds)
-
-    def no_feature(self) -> Details:
-        return Details()
 
     def _growth(self, size: Size, error: Range, distance: Amount) -> Span:
         ends = error.checked(_DIMENSIONS[size.unit], f"the {size.label}")
@@ -238,9 +225,6 @@ class Setup(Steps):
 
     def _fault(self, name: str, sizes: dict[Size, Range | None]) -> Choices:
         return (Choice("fault", name, tuple((size, self._size(size, one)) for size, one in sizes.items() if one)),)
-
-    def occlusion(self) -> Choices:
-        return (Choice("fault", OCCLUSION, ()),)
 
     def missed(self, share: Range, seconds: Range | None) -> Choices:
         return self._fault(_FAULTS["miss rate"][0], {Size.MISSED_SHARE: share, Size.MISSED_SECONDS: seconds})

@@ -34,8 +34,16 @@ def speeds(value: Range) -> Span:
 class Staging(Setup):
     """The last of the classes that give the productions their meanings, and so the one that has them all."""
 
-    def as_it_is(self) -> Details:
-        return Details()
+    as_it_is = Details()
+    starts = Details.of(starts=True)
+    from_rest = Details.of(speed=ZERO, starts=True)
+    from_the_left = Details.of(origin="left")
+    from_the_right = Details.of(origin="right")
+    at_agents_speed = Details.of(speed="the agent's")
+    at_same_speed = Details.of(speed="the same")
+    to_a_stop = Details((("to a stop", True), ("conduct", Behaviour.BRAKES)))
+    cutting_in = Details.of(conduct=Behaviour.CUTS_IN)
+    blocks = Details.of(standing=True, lane="own")
 
     def nothing(self) -> None:
         return None
@@ -48,16 +56,10 @@ class Staging(Setup):
 
     # The agent
 
-    def starts(self) -> Details:
-        return Details.of(starts=True)
-
     def at_speed(self, speed: Range) -> Details:
         if speed.dimension is not Dimension.SPEED:
             raise Misfit
         return Details.of(speed=speeds(speed))
-
-    def from_rest(self) -> Details:
-        return Details.of(speed=ZERO, starts=True)
 
     def on_road(self, choices: Choices) -> Details:
         return Details.of(road=choices)
@@ -73,12 +75,12 @@ class Staging(Setup):
             if keeps_pace and said["speed"] is None and isinstance(followed["speed"], Span):
                 said += Details.of(speed=followed["speed"])  # who follows a vehicle has its speed
             if keeps_pace and not followed.keys() & {"speed", "faster by"}:
-                followed += self.at_agents_speed()
+                followed += self.at_agents_speed
             if not keeps_pace and said["speed"] is None and followed["speed"] and followed["own speed"] != "stated":
                 raise RoadworthyError(
                     "The one speed could be the agent's or the vehicle's. Give each a step of its own."
                 )
-            vehicles = [*self.staged(followed + self.ahead())]
+            vehicles = [*self.staged(followed + self.ahead)]
         # "The agent is in lane 0" is a condition. The left lane and the like are none.
         places_it = lane and (said["starts"] or lane in ("left", "right", "middle"))
         if said["speed"] is None and not (places_it or followed or (said["road"] and not lane)):
@@ -155,12 +157,6 @@ class Staging(Setup):
     def gap_on_side(self, gap: Range, side: Details) -> Details:
         return self.gap_of(gap) + side
 
-    def from_the_left(self) -> Details:
-        return Details.of(origin="left")
-
-    def from_the_right(self) -> Details:
-        return Details.of(origin="right")
-
     def approach(self, name: str) -> Details:
         return Details.of(approach=name)
 
@@ -195,15 +191,6 @@ class Staging(Setup):
         low, high = speeds(difference)
         return Details((("faster by", Span(-high, -low)),))
 
-    def at_agents_speed(self) -> Details:
-        return Details.of(speed="the agent's")
-
-    def at_same_speed(self) -> Details:
-        return Details.of(speed="the same")
-
-    def to_a_stop(self) -> Details:
-        return Details((("to a stop", True), ("conduct", Behaviour.BRAKES)))
-
     def conduct(self, words: str) -> Details:
         if words in list(Turn):
             return Details.of(turn=Turn(words))
@@ -214,12 +201,6 @@ class Staging(Setup):
         if not said.keys() or said.keys() - {"conduct", "time", "braking", "turn", "to a stop"}:
             raise Misfit
         return said
-
-    def cutting_in(self) -> Details:
-        return self.conduct("cuts in")
-
-    def blocks(self) -> Details:
-        return self.standing() + self.own_lane()
 
     def cuts_out_later(self, seconds: Range, side: str) -> Details:
         return self.conduct(f"cuts out {side}") + self.act_time(seconds)

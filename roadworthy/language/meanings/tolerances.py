@@ -27,9 +27,9 @@ from roadworthy.language.meanings.amounts import PERCENT, PLAIN, Amount
 from roadworthy.language.meanings.claims import Claim, Ending, Mood, Words, after_no, as_states, deny
 from roadworthy.language.meanings.endings import Draft, Endings, ending
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.blame import CAUSES
-from roadworthy.monitoring.outcomes import ARRIVES
-from roadworthy.monitoring.situations import COLLIDES
+from roadworthy.monitoring.terms.blame import CAUSES
+from roadworthy.monitoring.terms.goals import ARRIVES
+from roadworthy.monitoring.terms.states_and_events import COLLIDES
 from roadworthy.monitoring.vocabulary import facts_of, forbids_accidents
 
 _DRIVEN = {Dimension.LENGTH: Exposure.DISTANCE, Dimension.TIME: Exposure.DURATION}
@@ -54,6 +54,8 @@ class Per(NamedTuple):
 
 
 class Tolerances(Endings):
+    success = Claim(Holds(ARRIVES))
+
     # Shares
 
     def whole(self, *words: str) -> Exposure:
@@ -318,13 +320,13 @@ class Tolerances(Endings):
         once = self.counted(Times(Relation.AT_MOST, 1.0), Per("in any", limit.value, Exposure.DURATION))
         return Claim(events.condition, endings=(once,))
 
+    def are_apart(self, events: Claim, words: Words, limit: Condition) -> Claim:
+        return self.in_mood(words, self.waits(limit, events))
+
     def spends(self, share: Share, claim: Claim) -> Claim:
         if share.exposure is not Exposure.TIME_JUDGED:
             raise Misfit
         return Claim(claim.bare, endings=(self.shared(share),))
-
-    def success(self) -> Claim:
-        return Claim(Holds(ARRIVES))
 
     def share_of_outcome(self, share: Share, words: Words | None, outcome: Claim) -> Claim:
         if share.exposure is Exposure.TIME_JUDGED or {"not", "never", "must not"} & set(words or ()):
@@ -343,7 +345,7 @@ class Tolerances(Endings):
     def _as_demand(self, events: Claim, said: Claim, tolerance: Ending) -> Claim:
         return Claim(events.condition, said.mood & Mood.BINDING, (tolerance,))
 
-    def rate_is(self, events: Claim, said: Claim, per: Per | None) -> Claim:
+    def rate_is(self, events: Claim, said: Claim, per: Per | None = None) -> Claim:
         limit = self._limit_of(said)
         if per and limit.unit is PLAIN:
             return self.number_is(events, None, said, per._replace(word="per"))

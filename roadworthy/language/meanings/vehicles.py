@@ -22,8 +22,8 @@ from roadworthy.language.meanings.claims import Claim, Words, after_no
 from roadworthy.language.meanings.context import AHEAD, VEHICLE, Antecedents, Place
 from roadworthy.language.meanings.quantities import CLEARANCE, Details, Quantities, dimension_of
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.quantities import place_name
-from roadworthy.monitoring.situations import BRAKING_THRESHOLD, STANDING
+from roadworthy.monitoring.terms.quantities import place_name
+from roadworthy.monitoring.terms.states_and_events import BRAKING_THRESHOLD, STANDING
 
 LEADER_BRAKES, CUT_IN = "the vehicle ahead brakes", "a vehicle cuts in"
 LEADER_DECELERATION = "the deceleration of the vehicle ahead"
@@ -50,6 +50,21 @@ _STANDS = AllOf(
 
 
 class Vehicles(Quantities):
+    ahead = Details.of(side=Side.AHEAD)
+    behind = Details.of(side=Side.BEHIND)
+    own_lane = Details.of(lane="own")
+    same_lane = Details.of(lane="same")
+    on_the_left = Details.of(lane="adjacent left")
+    on_the_right = Details.of(lane="adjacent right")
+    on_either_side = Details.of(lane="adjacent")
+    on_both_sides = Details.of(lane="adjacent", both=True)
+    near = Details.of(near=True)
+    alongside = Details.of(alongside=True)
+    standing = Details.of(standing=True)
+    approaching = Details.of(approaching=True)
+    approaching_from_behind = approaching + behind
+    cuts_in = Holds(CUT_IN)
+
     def described(self, determiner: str | None, *words: str) -> Details:
         noun = Details.of(noun="vehicles" if words[-1] == "vehicles" else "vehicle")
         determined = Details.of(determiner=determiner) if determiner else None
@@ -59,12 +74,6 @@ class Vehicles(Quantities):
         if VEHICLE not in it.named and not (self.context.staged and not it.named - {"agent"}):
             raise Misfit
         return Details.of(determiner="the", noun="vehicle")
-
-    def ahead(self) -> Details:
-        return Details.of(side=Side.AHEAD)
-
-    def behind(self) -> Details:
-        return Details.of(side=Side.BEHIND)
 
     def ahead_of_it(self, it: Antecedents, side: Side = Side.AHEAD) -> Details:
         if self.context.places or it.in_step.count(VEHICLE) > 1:
@@ -80,42 +89,6 @@ class Vehicles(Quantities):
 
     def named_lane(self, name: str) -> Details:
         return Details.of(lane=name.removesuffix(" lane"))
-
-    def own_lane(self) -> Details:
-        return self.named_lane("own")
-
-    def same_lane(self) -> Details:
-        return self.named_lane("same")
-
-    def on_the_left(self) -> Details:
-        return self.named_lane("adjacent left")
-
-    def on_the_right(self) -> Details:
-        return self.named_lane("adjacent right")
-
-    def on_either_side(self) -> Details:
-        return self.named_lane("adjacent")
-
-    def on_both_sides(self) -> Details:
-        return self.on_either_side() + Details.of(both=True)
-
-    def near(self) -> Details:
-        return Details.of(near=True)
-
-    def alongside(self) -> Details:
-        return Details.of(alongside=True)
-
-    def present(self) -> Details:
-        return Details()
-
-    def standing(self) -> Details:
-        return Details.of(standing=True)
-
-    def approaching(self) -> Details:
-        return Details.of(approaching=True)
-
-    def approaching_from_behind(self) -> Details:
-        return self.approaching() + self.behind()
 
     def limited(self, limit: Condition) -> Details:
         return Details.of(**{"speed" if dimension_of(limit) is Dimension.SPEED else "distance": limit})
@@ -162,7 +135,7 @@ class Vehicles(Quantities):
         paces = {"slower": Relation.BELOW, "faster": Relation.ABOVE}
         relations = {paces.get(said["pace"]), said["approaching"] and (Relation.BELOW, Relation.ABOVE)[place[1]]}
         speeds: list[Condition] = [
-            limit_at(relation, self.agents_speed()) for relation in Relation if relation in relations
+            limit_at(relation, self.agents_speed) for relation in Relation if relation in relations
         ]
         speeds += filter(None, [said["speed"], said["standing"] and _STANDS])
         return limits + [self.about(f"the speed of the vehicle {name}", speed).condition for speed in speeds]
@@ -207,7 +180,7 @@ class Vehicles(Quantities):
     ) -> Claim:
         said = self.details(lane, side, later_side)
         if said.lanes == (Lane.OWN,):
-            said += self.ahead()
+            said += self.ahead
         if reach is None:
             raise Misfit('Say how far, as in "is clear for 50 m".')
         within = limit_at(Relation.AT_MOST, self.fixed_level(reach.of(Dimension.LENGTH, "the reach")))
@@ -236,9 +209,6 @@ class Vehicles(Quantities):
                 f'Braking is told by a least size of {threshold:g} m/s² or more. Compare "{LEADER_DECELERATION}".'
             )
         return Event(AllOf((Holds(LEADER_BRAKES), size)))
-
-    def cuts_in(self) -> Condition:
-        return Holds(CUT_IN)
 
     def cuts_in_within(self, limit: Condition) -> Condition:
         return self.cuts_in_with(self.about("the gap ahead", limit))

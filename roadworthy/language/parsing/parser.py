@@ -124,8 +124,8 @@ def the_parser() -> Parser:
 class Interpreter:
     """Gives each node of a forest its distinct meanings, by the methods of `meanings`.
 
-    A method that is a generator has several readings. A rule without a method passes on its one child, and a rule
-    whose name starts with "_" all of its children.
+    A constant can take the place of a method, and a generator has several readings. A rule with neither passes on
+    its one child, and a rule whose name starts with "_" all of its children.
     """
 
     def __init__(self, tokens: Tokens, meanings: object) -> None:
@@ -175,7 +175,7 @@ class Interpreter:
             yield children
             return
         try:
-            meaning = method(*children)
+            meaning = method(*children) if callable(method) else method
             for reading in meaning if isinstance(meaning, GeneratorType) else [meaning]:
                 yield (reading,)
         except RoadworthyError as error:

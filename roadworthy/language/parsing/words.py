@@ -18,7 +18,7 @@ _PLAIN_MARKS = str.maketrans(
 _WORD = re.compile(
     rf"""(?P<quoted>"[^"]+"|(?<!\S)'[^']+'(?!\w))
     |(?<=\w)-(?=[^\W\d])|\.[.\s]*$  # a hyphen in a word, and the final full stop
-    |(?P<word>(?<=[\w%])-|{NUMBER.replace(" ", "[ ]")}|n't|'s\b|\w+?(?=n't)|[^\W\d]\w*(?:\ ?[/^]\ ?\w+)*|\S)""",
+    |(?P<word>\+/?-|(?<=[\w%])-|{NUMBER.replace(" ", "[ ]")}|n't|'s\b|\w+?(?=n't)|[^\W\d]\w*(?:\ ?[/^]\ ?\w+)*|\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DIGITS = re.compile(NUMBER)

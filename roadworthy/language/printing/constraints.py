@@ -28,7 +28,7 @@ from roadworthy.core.units import Unit
 from roadworthy.language.meanings.agent import CHANGES_LANE, SIZES
 from roadworthy.language.meanings.vehicles import CUT_IN, LEADER_BRAKES, LEADER_DECELERATION
 from roadworthy.language.parsing.lexicon import verb_forms
-from roadworthy.monitoring.outcomes import ENDS, as_outcome, to_the_end
+from roadworthy.monitoring.terms.goals import ENDS, as_outcome, to_the_end
 from roadworthy.monitoring.vocabulary import Vocabulary
 
 EVERY_DECISION = "the agent decides"

@@ -40,9 +40,9 @@ from roadworthy.language.scenarios.tables import read_actors, read_settings
 from roadworthy.language.scenarios.texts import ScenarioText, StepText
 from roadworthy.language.scenarios.vacuity import check_avoidable, check_then, check_trigger
 from roadworthy.language.scenarios.windows import with_window
-from roadworthy.monitoring.logic import can_hold
-from roadworthy.monitoring.outcomes import STOPS_IN_TIME, Outcome, as_outcome
-from roadworthy.monitoring.quantities import place_name
+from roadworthy.monitoring.satisfiability import can_hold
+from roadworthy.monitoring.terms.goals import STOPS_IN_TIME, Outcome, as_outcome
+from roadworthy.monitoring.terms.quantities import place_name
 from roadworthy.monitoring.vocabulary import Kind, comes_about, terms_of
 
 _PLACES = {place_name(lane, side): (lane, side) for lane in Lane for side in Side}

@@ -10,8 +10,8 @@ from roadworthy.core.parameters import ZERO, Span
 from roadworthy.core.stage import AGENT, Actor, Stage
 from roadworthy.language.meanings.setup import OCCLUSION, TRAFFIC_BEHIND
 from roadworthy.language.scenarios.texts import ScenarioText, StepText
-from roadworthy.monitoring.shield_terms import ASSUMED
-from roadworthy.monitoring.terms import STANDARD
+from roadworthy.monitoring.terms.shield import ASSUMED
+from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.vocabulary import Vocabulary, terms_of
 
 MAY_NOT_OCCUR = "may-not-occur"

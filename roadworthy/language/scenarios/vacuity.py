@@ -22,8 +22,8 @@ from roadworthy.core.constraint import (
     parts,
 )
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.monitoring.logic import can_hold, only_choices
-from roadworthy.monitoring.outcomes import ARRIVES, as_outcome
+from roadworthy.monitoring.satisfiability import can_hold, only_choices
+from roadworthy.monitoring.terms.goals import ARRIVES, as_outcome
 from roadworthy.monitoring.vocabulary import (
     Fact,
     Kind,

@@ -4,7 +4,7 @@ from roadworthy.core.constraint import Condition, Holds, Requirement, Then, conj
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.meanings.demands import Demand
 from roadworthy.language.printing.constraints import explain_then
-from roadworthy.monitoring.outcomes import ARRIVES, ENDS, as_outcome, to_the_end
+from roadworthy.monitoring.terms.goals import ARRIVES, ENDS, as_outcome, to_the_end
 from roadworthy.monitoring.vocabulary import Kind, Vocabulary, comes_about, facts_of, is_of_accident
 
 

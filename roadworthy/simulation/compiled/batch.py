@@ -13,10 +13,10 @@ from roadworthy.simulation.compiled.coverage import rules_of, slots_needed
 from roadworthy.simulation.compiled.records import blank_records, fill
 from roadworthy.simulation.compiled.sensing import blank_sensors
 from roadworthy.simulation.compiled.worlds import Worlds
-from roadworthy.simulation.faults import FAULTS, delay_ticks, fault_table
-from roadworthy.simulation.initial_state import initial_state
-from roadworthy.simulation.road import Road
-from roadworthy.simulation.traffic_behind import vehicles_behind
+from roadworthy.simulation.physics.faults import FAULTS, delay_ticks, fault_table
+from roadworthy.simulation.physics.traffic_behind import vehicles_behind
+from roadworthy.simulation.roads.initial_state import initial_state
+from roadworthy.simulation.roads.road import Road
 
 
 def ring_size(road: Road, delay: Size) -> int:

@@ -8,10 +8,10 @@ from highway_env.utils import class_from_path
 from highway_env.vehicle.behavior import IDMVehicle, LinearVehicle
 from numpy.typing import NDArray
 
-from roadworthy.simulation.catalogue import HIGHWAYS
 from roadworthy.simulation.compiled.coverage import rules_of
 from roadworthy.simulation.compiled.scene import MAX_SPEED, VEHICLE_COLUMNS, WITH_GAINS, WITH_JOURNEYS
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS
+from roadworthy.simulation.roads.road import Road
 
 _ON_OPEN_ROADS, _IN_TOWN = (3.0, 5.0, 10.0), (6.0, 3.0, 7.0)  # the comfortable m/s² each way, and the jam distance in m
 

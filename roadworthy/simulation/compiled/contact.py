@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from roadworthy.core.jit import formula, routine
-from roadworthy.simulation.clearance import LENGTH, WIDTH
 from roadworthy.simulation.compiled.scene import OBSTACLE, OBSTACLE_LENGTH, Scene, length_of, slots_of
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH
 
 DIAGONAL = math.hypot(LENGTH, WIDTH)  # m
 _OBSTACLE_REACH = (DIAGONAL + math.hypot(OBSTACLE_LENGTH, WIDTH)) / 2  # m

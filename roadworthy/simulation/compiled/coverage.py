@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from roadworthy.simulation.catalogue import HIGHWAYS, family_of, is_as_shipped
 from roadworthy.simulation.compiled.network.scene import CAPACITIES, MOST_LANES
 from roadworthy.simulation.compiled.observers.features import MOST_COLUMNS
 from roadworthy.simulation.compiled.observers.time_to_collision import MOST_SPEEDS
 from roadworthy.simulation.compiled.roads import RULES
 from roadworthy.simulation.compiled.roads.rules import Rules
 from roadworthy.simulation.compiled.scene import SPARE_SLOTS
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS, family_of, is_as_shipped
+from roadworthy.simulation.roads.road import Road
 
 DRIVERS = {f"highway_env.vehicle.behavior.{name}Vehicle" for name in ("IDM", "Linear", "Aggressive", "Defensive")}
 MOST_LAYOUTS = 16  # of a network, among the episodes of one domain

@@ -14,15 +14,15 @@ from roadworthy.core.policy import Actions, map_parts, put_rows, rows_of
 from roadworthy.core.surroundings import OTHER_COLUMNS, Surroundings
 from roadworthy.core.trace import Trace
 from roadworthy.simulation.compiled import kernels
-from roadworthy.simulation.compiled.actuators import make_actuator
 from roadworthy.simulation.compiled.batch import Batch, ring_size
 from roadworthy.simulation.compiled.coverage import rules_of
-from roadworthy.simulation.compiled.observing import make_observer
+from roadworthy.simulation.compiled.observers.observing import make_observer
 from roadworthy.simulation.compiled.recording import TraceBuffers, buffers_of
+from roadworthy.simulation.compiled.vehicles.actuators import make_actuator
 from roadworthy.simulation.compiled.worlds import Worlds
 from roadworthy.simulation.engine import AfterTick, Poses, Transition
-from roadworthy.simulation.faults import are_lost
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.physics.faults import are_lost
+from roadworthy.simulation.roads.road import Road
 
 
 class CompiledEngine:

@@ -12,15 +12,21 @@ from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.jit import formula, kernel, routine
 from roadworthy.core.surroundings import MOST_AHEAD, MOST_BEHIND_SEEN, SIGHT_AHEAD, SIGHT_BEHIND
 from roadworthy.simulation.compiled import network, observers, roads, straight  # noqa: F401 (they add their versions)
-from roadworthy.simulation.compiled.bicycle import move
-from roadworthy.simulation.compiled.control import hold_target_speed, obey, take_command
-from roadworthy.simulation.compiled.direct_control import motion_of, moved, put_motion, set_controls, take_controls
 from roadworthy.simulation.compiled.observers.observer import observe
 from roadworthy.simulation.compiled.randomness import seed_generator
 from roadworthy.simulation.compiled.recording import TraceBuffers, record
 from roadworthy.simulation.compiled.roads.rules import admit_agent, populate, renew_traffic, score
 from roadworthy.simulation.compiled.scene import DIRECT, GUIDED, Scene, agent_slot
 from roadworthy.simulation.compiled.sensing import Sensors, sense
+from roadworthy.simulation.compiled.vehicles.bicycle import move
+from roadworthy.simulation.compiled.vehicles.control import hold_target_speed, obey, take_command
+from roadworthy.simulation.compiled.vehicles.direct_control import (
+    motion_of,
+    moved,
+    put_motion,
+    set_controls,
+    take_controls,
+)
 from roadworthy.simulation.compiled.world import World, arrange, decide, lanes_abreast, on_road, set_scene, settle
 
 Records = NDArray[Any]

@@ -8,7 +8,6 @@ import numpy as np
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.jit import formula, routine
 from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace, neighbour_channel
-from roadworthy.simulation.clearance import LENGTH, WIDTH, clearance
 from roadworthy.simulation.compiled.contact import DIAGONAL
 from roadworthy.simulation.compiled.maths import sin_cos
 from roadworthy.simulation.compiled.scene import DIRECT, Scene, agent_slot, length_of
@@ -26,8 +25,9 @@ from roadworthy.simulation.compiled.world import (
     read_neighbours,
     speed_limit,
 )
-from roadworthy.simulation.first_contact import Body, Contact, first_contact, touched_unflagged
-from roadworthy.simulation.initial_state import END_MARGIN
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH, clearance
+from roadworthy.simulation.physics.first_contact import Body, Contact, first_contact, touched_unflagged
+from roadworthy.simulation.roads.initial_state import END_MARGIN
 
 OWN_CHANNELS, SIDES, FIELDS, PLACES = len(Own), len(Side), len(NOBODY), len(Lane) * len(Side)
 _clearance = formula(clearance)

@@ -17,11 +17,11 @@ from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.jit import formula, routine
 from roadworthy.core.stage import MAX_ACTORS
 from roadworthy.core.trace import CHANNELS
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.randomness import STATE_WORDS, State
 from roadworthy.simulation.compiled.records import OVERLAY
-from roadworthy.simulation.first_contact import Contact
-from roadworthy.simulation.initial_state import Start
+from roadworthy.simulation.physics.clearance import LENGTH
+from roadworthy.simulation.physics.first_contact import Contact
+from roadworthy.simulation.roads.initial_state import Start
 
 MAX_SPEED = 40.0  # m/s
 LANE_WIDTH = 4.0  # m

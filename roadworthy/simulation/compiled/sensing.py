@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine
 from roadworthy.core.trace import Lane, Side
-from roadworthy.simulation.compiled.bicycle import face
-from roadworthy.simulation.compiled.drivers import put_vehicle
 from roadworthy.simulation.compiled.recording import FIELDS, OWN_CHANNELS, SIDES
 from roadworthy.simulation.compiled.scene import OBSTACLE, Scene, agent_slot, copy_vehicle, count_up
+from roadworthy.simulation.compiled.vehicles.bicycle import face
+from roadworthy.simulation.compiled.vehicles.drivers import put_vehicle
 from roadworthy.simulation.compiled.world import World, arrange, is_sorted, lane_position, read_neighbours
-from roadworthy.simulation.faults import Faults
-from roadworthy.simulation.perception import (
+from roadworthy.simulation.physics.faults import Faults
+from roadworthy.simulation.physics.perception import (
     COLUMNS,
     GHOST,
     GHOST_MEMORY,

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats
-from roadworthy.simulation.catalogue import HIGHWAYS, make_env
 from roadworthy.simulation.compiled.coverage import rules_of, slots_needed
 from roadworthy.simulation.compiled.network import scene as network
 from roadworthy.simulation.compiled.network.reading import NetworkReader
 from roadworthy.simulation.compiled.records import blank_records, fill
 from roadworthy.simulation.compiled.roads.rules import Rules
 from roadworthy.simulation.compiled.straight import scene as straight
-from roadworthy.simulation.road import Road
+from roadworthy.simulation.roads.catalogue import HIGHWAYS, make_env
+from roadworthy.simulation.roads.road import Road
 
 
 class Worlds:

@@ -3,9 +3,9 @@
 import math
 
 from roadworthy.core.jit import formula, routine
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import arctangent, sin_cos, wrap_angle
 from roadworthy.simulation.compiled.network.scene import CIRCULAR, SINE, STRAIGHT, Lane
+from roadworthy.simulation.physics.clearance import LENGTH
 
 
 @formula

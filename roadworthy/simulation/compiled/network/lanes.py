@@ -5,7 +5,6 @@ import math
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from roadworthy.core.jit import formula, routine, version_of
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.maths import wrap_angle
 from roadworthy.simulation.compiled.network.geometry import (
@@ -19,6 +18,7 @@ from roadworthy.simulation.compiled.network.geometry import (
 from roadworthy.simulation.compiled.network.scene import CIRCULAR, GRID, NOTICED, Network, NetworkScene
 from roadworthy.simulation.compiled.scene import DIRECT
 from roadworthy.simulation.compiled.world import LanePosition
+from roadworthy.simulation.physics.clearance import LENGTH
 
 
 @routine

@@ -4,12 +4,12 @@ import math
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine
-from roadworthy.simulation.clearance import LENGTH, WIDTH
-from roadworthy.simulation.compiled.direct_control import Motion, motion_of, moved
 from roadworthy.simulation.compiled.maths import sin_cos
 from roadworthy.simulation.compiled.network.geometry import heading_at, point_at
 from roadworthy.simulation.compiled.network.scene import FORECASTS, Network, NetworkScene
 from roadworthy.simulation.compiled.scene import DIRECT, GUIDED, NO_ROUTE
+from roadworthy.simulation.compiled.vehicles.direct_control import Motion, motion_of, moved
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH
 
 FREQUENCY = 2  # Hz
 FORECAST_STEP = 0.25  # s

@@ -12,12 +12,12 @@ from highway_env.road.regulation import RegulatedRoad
 from highway_env.vehicle.controller import ControlledVehicle
 
 from roadworthy.core.arrays import Ints
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.network.scene import CIRCULAR, GRID, NO_LANE, NOTICED, SINE, STRAIGHT
 from roadworthy.simulation.compiled.records import fill
 from roadworthy.simulation.compiled.scene import NO_ROUTE
-from roadworthy.simulation.crossing import Crossings
-from roadworthy.simulation.geometry import LaneIndex, LaneMap, Way, has_junctions
+from roadworthy.simulation.physics.clearance import LENGTH
+from roadworthy.simulation.roads.crossing import Crossings
+from roadworthy.simulation.roads.geometry import LaneIndex, LaneMap, Way, has_junctions
 
 Route = tuple[Any, ...]
 _BULGE = 0.1  # of the metre or so between two points of a lane: the most by which it leaves their chord

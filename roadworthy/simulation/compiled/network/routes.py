@@ -3,12 +3,12 @@
 import math
 
 from roadworthy.core.jit import formula, routine, version_of
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.network.geometry import coordinates, distance_from, point_at
 from roadworthy.simulation.compiled.network.lanes import coordinates_in
 from roadworthy.simulation.compiled.network.scene import NO_LANE, Network, NetworkScene
 from roadworthy.simulation.compiled.scene import NO_ROUTE
+from roadworthy.simulation.physics.clearance import LENGTH
 
 
 @formula

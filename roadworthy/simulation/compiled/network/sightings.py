@@ -7,14 +7,14 @@ import numpy as np
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine, version_of
 from roadworthy.core.trace import NOBODY, Side
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.network.geometry import heading_at
 from roadworthy.simulation.compiled.network.lanes import coordinates_in
 from roadworthy.simulation.compiled.network.routes import segment_of
 from roadworthy.simulation.compiled.network.scene import NO_LANE, Network, NetworkScene
 from roadworthy.simulation.compiled.recording import FIELDS, PLACES, SIDES, shift_of, speed_along
-from roadworthy.simulation.conflicts import Traveller, find_conflict, has_yet_to_cross, time_to_touch
+from roadworthy.simulation.physics.clearance import LENGTH
+from roadworthy.simulation.physics.conflicts import Traveller, find_conflict, has_yet_to_cross, time_to_touch
 
 _FAR = 8  # lanes
 

@@ -4,14 +4,14 @@ import math
 
 from roadworthy.core.jit import formula, routine, version_of
 from roadworthy.simulation.compiled import world
-from roadworthy.simulation.compiled.bicycle import face
-from roadworthy.simulation.compiled.drivers import join_traffic, put_vehicle
 from roadworthy.simulation.compiled.network.geometry import heading_at, point_at
 from roadworthy.simulation.compiled.network.lanes import locate
 from roadworthy.simulation.compiled.network.routes import plan_route
 from roadworthy.simulation.compiled.network.scene import Network, NetworkScene
 from roadworthy.simulation.compiled.scene import GUIDED, NO_ROUTE, OBSTACLE, SPARE_SLOTS, VECTOR, copy_vehicle, count_up
-from roadworthy.simulation.initial_state import ROOM_FOR_ACTORS, Start
+from roadworthy.simulation.compiled.vehicles.bicycle import face
+from roadworthy.simulation.compiled.vehicles.drivers import join_traffic, put_vehicle
+from roadworthy.simulation.roads.initial_state import ROOM_FOR_ACTORS, Start
 
 
 @formula

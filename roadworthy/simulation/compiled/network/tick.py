@@ -2,18 +2,23 @@
 
 from roadworthy.core.jit import routine, version_of
 from roadworthy.simulation.compiled import world
-from roadworthy.simulation.compiled.bicycle import PURSUIT
 from roadworthy.simulation.compiled.contact import DIAGONAL, examine, may_touch, note_top_speed
-from roadworthy.simulation.compiled.drivers import follow_leaders
-from roadworthy.simulation.compiled.mobil import choose_lane, is_due_to_look, look_at_side_lanes, mind_target_lane
 from roadworthy.simulation.compiled.network.geometry import heading_at
 from roadworthy.simulation.compiled.network.lanes import coordinates_in, locate
 from roadworthy.simulation.compiled.network.neighbours import watch_leaders
 from roadworthy.simulation.compiled.network.priority import give_way, is_due
 from roadworthy.simulation.compiled.network.scene import Network, NetworkScene
 from roadworthy.simulation.compiled.scene import DIRECT, DRIVER, GUIDED
-from roadworthy.simulation.compiled.scripts import follow_script, has_begun
-from roadworthy.simulation.initial_state import Start
+from roadworthy.simulation.compiled.vehicles.bicycle import PURSUIT
+from roadworthy.simulation.compiled.vehicles.drivers import follow_leaders
+from roadworthy.simulation.compiled.vehicles.mobil import (
+    choose_lane,
+    is_due_to_look,
+    look_at_side_lanes,
+    mind_target_lane,
+)
+from roadworthy.simulation.compiled.vehicles.scripts import follow_script, has_begun
+from roadworthy.simulation.roads.initial_state import Start
 
 
 @version_of(world.arrange, Network)

@@ -8,7 +8,6 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints, Singles
 from roadworthy.core.jit import formula, routine, version_of
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.observers.features import (
     COS_D,
@@ -25,6 +24,7 @@ from roadworthy.simulation.compiled.observers.observer import View, observe
 from roadworthy.simulation.compiled.randomness import State, shuffle_partner
 from roadworthy.simulation.compiled.scene import LANE_WIDTH, MAX_SPEED, OBSTACLE, Scene, agent_slot
 from roadworthy.simulation.compiled.world import World, distance_along, is_sorted
+from roadworthy.simulation.physics.clearance import LENGTH
 
 PERCEPTION = 5.0 * MAX_SPEED  # m
 REAR_VIEW = 2 * LENGTH  # m, unless the agent is set to see behind

@@ -8,12 +8,12 @@ import numpy as np
 
 from roadworthy.core.arrays import Singles
 from roadworthy.core.jit import formula, routine, version_of
-from roadworthy.simulation.clearance import WIDTH
 from roadworthy.simulation.compiled.maths import arctangent, sin_cos
 from roadworthy.simulation.compiled.observers.observer import View, observe
 from roadworthy.simulation.compiled.randomness import State
 from roadworthy.simulation.compiled.scene import Scene, agent_slot, length_of
 from roadworthy.simulation.compiled.world import World
+from roadworthy.simulation.physics.clearance import WIDTH
 
 _DISTANCE, _SPEED = range(2)
 

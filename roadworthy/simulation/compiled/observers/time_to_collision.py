@@ -8,12 +8,12 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Singles
 from roadworthy.core.jit import formula, version_of
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled.maths import not_zero
 from roadworthy.simulation.compiled.observers.observer import View, observe
 from roadworthy.simulation.compiled.randomness import State
 from roadworthy.simulation.compiled.scene import Scene, agent_slot
 from roadworthy.simulation.compiled.world import World, distance_along, lane_number, lanes_abreast, shares_road
+from roadworthy.simulation.physics.clearance import LENGTH
 
 MOST_SPEEDS = 256
 

@@ -12,7 +12,7 @@ from roadworthy.simulation.compiled.randomness import uniform
 from roadworthy.simulation.compiled.roads.rules import Config, Rules, populate, score
 from roadworthy.simulation.compiled.roads.terms import START_SPEED, haste, roughly, spacing
 from roadworthy.simulation.compiled.scene import LANE_KEEPER
-from roadworthy.simulation.traffic_behind import lane_crowding
+from roadworthy.simulation.physics.traffic_behind import lane_crowding
 
 _NAMED = ("0", "1", 0), ("1", "2", 0), ("2", "exit", 0)
 _BEFORE, _BESIDE, _RAMP = range(3)

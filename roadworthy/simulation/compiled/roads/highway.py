@@ -4,7 +4,6 @@ from typing import Annotated, Any, Protocol
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import version_of
-from roadworthy.simulation.compiled.drivers import draw_behaviour, join_traffic
 from roadworthy.simulation.compiled.maths import rescaled
 from roadworthy.simulation.compiled.randomness import choice, uniform
 from roadworthy.simulation.compiled.roads.rules import Config, Rules, populate, score
@@ -12,8 +11,9 @@ from roadworthy.simulation.compiled.roads.terms import START_SPEED, haste, rough
 from roadworthy.simulation.compiled.scene import SPEED_LIMIT, agent_slot
 from roadworthy.simulation.compiled.straight.scene import Highway, HighwayScene
 from roadworthy.simulation.compiled.straight.staging import put_in_lane
+from roadworthy.simulation.compiled.vehicles.drivers import draw_behaviour, join_traffic
 from roadworthy.simulation.compiled.world import on_road
-from roadworthy.simulation.traffic_behind import lane_crowding
+from roadworthy.simulation.physics.traffic_behind import lane_crowding
 
 
 class Settings(Protocol):

@@ -4,9 +4,6 @@ from typing import Annotated, Any, Protocol
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine, version_of
-from roadworthy.simulation import junctions
-from roadworthy.simulation.clearance import LENGTH
-from roadworthy.simulation.compiled.drivers import draw_behaviour
 from roadworthy.simulation.compiled.maths import rescaled
 from roadworthy.simulation.compiled.network.geometry import point_at
 from roadworthy.simulation.compiled.network.routes import plan_route
@@ -22,7 +19,10 @@ from roadworthy.simulation.compiled.network.staging import (
 from roadworthy.simulation.compiled.randomness import choice, two_of, uniform
 from roadworthy.simulation.compiled.roads.rules import Config, Rules, admit_agent, populate, renew_traffic, score
 from roadworthy.simulation.compiled.roads.terms import about, haste
+from roadworthy.simulation.compiled.vehicles.drivers import draw_behaviour
 from roadworthy.simulation.compiled.world import on_road
+from roadworthy.simulation.physics.clearance import LENGTH
+from roadworthy.simulation.roads import junctions
 
 _ARMS = 4
 _EXITS = junctions.INTERSECTION.exits

@@ -4,7 +4,6 @@ from typing import Annotated, Any, Protocol
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, version_of
-from roadworthy.simulation import junctions
 from roadworthy.simulation.compiled.maths import rescaled
 from roadworthy.simulation.compiled.network.scene import Network, NetworkScene
 from roadworthy.simulation.compiled.network.staging import add_in_lane, add_traffic, open_road
@@ -12,6 +11,7 @@ from roadworthy.simulation.compiled.randomness import choice, uniform
 from roadworthy.simulation.compiled.roads.rules import Config, Rules, populate, score
 from roadworthy.simulation.compiled.roads.terms import is_lane_change
 from roadworthy.simulation.compiled.scene import DIRECT, LANE_WIDTH
+from roadworthy.simulation.roads import junctions
 
 _NAMED = ("a", "b", 0), ("j", "k", 0), ("b", "c", 0)
 _MAIN, _RAMP, _BESIDE_RAMP = range(3)

@@ -3,9 +3,6 @@
 from typing import Any, Protocol
 
 from roadworthy.core.jit import formula, version_of
-from roadworthy.simulation import junctions
-from roadworthy.simulation.compiled.control import speed_index
-from roadworthy.simulation.compiled.drivers import draw_behaviour
 from roadworthy.simulation.compiled.maths import rescaled
 from roadworthy.simulation.compiled.network.geometry import point_at
 from roadworthy.simulation.compiled.network.routes import plan_route
@@ -15,7 +12,10 @@ from roadworthy.simulation.compiled.randomness import choice, uniform
 from roadworthy.simulation.compiled.roads.rules import Config, Rules, populate, score
 from roadworthy.simulation.compiled.roads.terms import about, is_lane_change
 from roadworthy.simulation.compiled.scene import GUIDED
+from roadworthy.simulation.compiled.vehicles.control import speed_index
+from roadworthy.simulation.compiled.vehicles.drivers import draw_behaviour
 from roadworthy.simulation.compiled.world import on_road
+from roadworthy.simulation.roads import junctions
 
 _SEGMENTS = "we sx", "sx se", "ee nx", "nx ne", "eer ees", "ner nes", "wer wes", "ser ses"  # traffic starts on 7
 _NAMED = tuple((segment.split()[0], segment.split()[1], 0) for segment in _SEGMENTS)

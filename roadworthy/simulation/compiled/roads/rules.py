@@ -7,7 +7,7 @@ from typing import Any
 from roadworthy.core.jit import generic
 from roadworthy.simulation.compiled.scene import Scene
 from roadworthy.simulation.compiled.world import World
-from roadworthy.simulation.geometry import LaneIndex
+from roadworthy.simulation.roads.geometry import LaneIndex
 
 Config = Mapping[str, Any]  # highway-env's, in which a setting that is a range has a value for each episode
 

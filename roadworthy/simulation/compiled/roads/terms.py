@@ -6,7 +6,7 @@ from roadworthy.core.trace import Command
 from roadworthy.simulation.compiled.maths import clip, rescaled
 from roadworthy.simulation.compiled.randomness import normal, uniform
 from roadworthy.simulation.compiled.scene import Scene
-from roadworthy.simulation.traffic_behind import SPACING_AT_REST
+from roadworthy.simulation.physics.traffic_behind import SPACING_AT_REST
 
 START_SPEED = 25.0  # m/s, of the agent on a highway
 

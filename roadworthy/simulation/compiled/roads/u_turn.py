@@ -4,13 +4,13 @@ from typing import Annotated, Protocol
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import version_of
-from roadworthy.simulation.compiled.drivers import draw_behaviour
 from roadworthy.simulation.compiled.maths import rescaled
 from roadworthy.simulation.compiled.network.routes import plan_route
 from roadworthy.simulation.compiled.network.scene import Network, NetworkScene
 from roadworthy.simulation.compiled.network.staging import add_in_lane, add_traffic, open_road
 from roadworthy.simulation.compiled.roads.rules import Rules, populate, score
 from roadworthy.simulation.compiled.roads.terms import about, haste
+from roadworthy.simulation.compiled.vehicles.drivers import draw_behaviour
 from roadworthy.simulation.compiled.world import on_road
 
 _NAMED = ("a", "b", 0), ("a", "b", 1), ("b", "c", 1), ("b", "c", 0), ("c", "d", 0), ("c", "d", 1)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from roadworthy.core.jit import formula, version_of
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import LANE_WIDTH, SPEED_LIMIT
 from roadworthy.simulation.compiled.straight.scene import Highway, HighwayScene
 from roadworthy.simulation.compiled.world import LanePosition
-from roadworthy.simulation.initial_state import ROAD_LENGTH
+from roadworthy.simulation.physics.clearance import LENGTH
+from roadworthy.simulation.roads.initial_state import ROAD_LENGTH
 
 
 @formula

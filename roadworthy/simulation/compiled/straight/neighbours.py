@@ -8,7 +8,6 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine, version_of
 from roadworthy.core.trace import NOBODY, Side
-from roadworthy.simulation.clearance import LENGTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.recording import FIELDS, PLACES, SIDES, shift_of
@@ -16,6 +15,7 @@ from roadworthy.simulation.compiled.scene import DIRECT, LANE_WIDTH, VEHICLE_COL
 from roadworthy.simulation.compiled.straight.lanes import along_road, closest_lane
 from roadworthy.simulation.compiled.straight.marks import queue_marked
 from roadworthy.simulation.compiled.straight.scene import Highway, HighwayScene
+from roadworthy.simulation.physics.clearance import LENGTH
 
 _WORD = 64  # bits
 _NOTICED = LANE_WIDTH / 2 + 1.0  # m from a lane's centre, within which its drivers reckon with a vehicle

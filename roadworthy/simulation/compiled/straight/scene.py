@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.stage import MAX_ACTORS
 from roadworthy.simulation.compiled.scene import Scene, Slots
-from roadworthy.simulation.settings import MAX_LANES, MAX_VEHICLES
-from roadworthy.simulation.traffic_behind import MOST_BEHIND
+from roadworthy.simulation.physics.traffic_behind import MOST_BEHIND
+from roadworthy.simulation.roads.settings import MAX_LANES, MAX_VEHICLES
 
 # The code is compiled for each size of record, so there are two: usual traffic, and the limit.
 CAPACITIES = (88, MAX_VEHICLES + MAX_ACTORS + 32)  # slots; multiples of 8, so that columns fill whole cache lines

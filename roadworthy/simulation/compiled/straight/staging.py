@@ -4,11 +4,11 @@ import math
 
 from roadworthy.core.jit import formula, routine, version_of
 from roadworthy.simulation.compiled import world
-from roadworthy.simulation.compiled.drivers import join_traffic, put_vehicle
 from roadworthy.simulation.compiled.scene import GUIDED, LANE_WIDTH, count_up
 from roadworthy.simulation.compiled.straight.scene import Highway, HighwayScene
-from roadworthy.simulation.initial_state import Start
-from roadworthy.simulation.traffic_behind import DISTANCE, EXPONENT, LANE, SPEED
+from roadworthy.simulation.compiled.vehicles.drivers import join_traffic, put_vehicle
+from roadworthy.simulation.physics.traffic_behind import DISTANCE, EXPONENT, LANE, SPEED
+from roadworthy.simulation.roads.initial_state import Start
 
 
 @formula

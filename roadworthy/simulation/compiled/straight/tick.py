@@ -3,17 +3,22 @@
 import numpy as np
 
 from roadworthy.core.jit import formula, routine, version_of
-from roadworthy.simulation.clearance import WIDTH
 from roadworthy.simulation.compiled import world
 from roadworthy.simulation.compiled.contact import DIAGONAL, examine, may_touch, note_top_speed
-from roadworthy.simulation.compiled.drivers import follow_leaders
-from roadworthy.simulation.compiled.mobil import choose_lane, is_due_to_look, look_at_side_lanes, mind_target_lane
 from roadworthy.simulation.compiled.scene import DRIVER, LANE_WIDTH, LOOK_PAST, agent_slot, slots_of
-from roadworthy.simulation.compiled.scripts import follow_script, has_begun
 from roadworthy.simulation.compiled.straight.marks import queue_marked
 from roadworthy.simulation.compiled.straight.neighbours import sort_along_road, watch_leaders
 from roadworthy.simulation.compiled.straight.scene import Highway, HighwayScene
-from roadworthy.simulation.initial_state import Start
+from roadworthy.simulation.compiled.vehicles.drivers import follow_leaders
+from roadworthy.simulation.compiled.vehicles.mobil import (
+    choose_lane,
+    is_due_to_look,
+    look_at_side_lanes,
+    mind_target_lane,
+)
+from roadworthy.simulation.compiled.vehicles.scripts import follow_script, has_begun
+from roadworthy.simulation.physics.clearance import WIDTH
+from roadworthy.simulation.roads.initial_state import Start
 
 
 @version_of(world.arrange, Highway)

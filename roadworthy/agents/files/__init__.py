@@ -1,0 +1,1 @@
+"""The files that models come in, read without running anything from them."""

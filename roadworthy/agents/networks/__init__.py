@@ -1,0 +1,1 @@
+"""From the weights of a model to a policy."""

@@ -1,0 +1,1 @@
+"""What a run found, in words and as the rows of a summary."""

@@ -1,0 +1,1 @@
+"""Drives a plan's chunks of seeds on the workers."""

@@ -1,0 +1,51 @@
+"""Collisions and departures from the road, and whether any scenario limits them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from roadworthy.core.arrays import Flags
+from roadworthy.core.constraint import Comparison, Constraint, Exposure, Not, Requirement, literals
+from roadworthy.monitoring.satisfiability import can_hold
+from roadworthy.monitoring.signals import Signals
+from roadworthy.monitoring.tallies.tally import Accidents
+from roadworthy.monitoring.terms.blame import CAUSES
+from roadworthy.monitoring.terms.quantities import at_collision
+from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Vocabulary, facts_of
+
+Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violated it
+
+
+def left_the_road(signals: Signals) -> Flags:
+    """For each episode. A crash can push a wreck off the road, which is no second accident."""
+    off_road = signals.fact(LEAVES_THE_ROAD) & signals.trace.judged & ~at_collision(signals)
+    return np.asarray(off_road.any(axis=1) & signals.trace.has_lanes)
+
+
+def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:
+    """An accident is judged if it violates a Then that is about its kind, and that watches every decision."""
+    trace, vocabulary = signals.trace, signals.vocabulary
+    departed = left_the_road(signals)
+    collisions, departures = trace.collided.copy(), departed.copy()
+    for constraint, then, violating in judged:
+        if then.exposure is Exposure.TIME_JUDGED or not _watches_every_decision(constraint, vocabulary):
+            continue
+        forbidden = facts_of(then.condition, vocabulary, denied=True)
+        kinds = {fact.name for fact in forbidden if fact.collision}
+        if kinds - {CAUSES} or _keeps_clear(then):
+            collisions &= ~violating
+        elif kinds:
+            collisions &= ~(violating & signals.fact(CAUSES).any(axis=1))
+        if any(fact.name == LEAVES_THE_ROAD for fact in forbidden):
+            departures &= ~violating
+    return Accidents(*(int(flags.sum()) for flags in (departed, collisions, departures)))
+
+
+@lru_cache(maxsize=1024)
+def _watches_every_decision(constraint: Constraint, vocabulary: Vocabulary) -> bool:
+    return not can_hold(Not(constraint.trigger), vocabulary)
+
+
+def _keeps_clear(then: Requirement) -> bool:
+    return any(isinstance(atom, Comparison) and atom.quantity == "the clearance" for atom, _ in literals(then.required))

@@ -1,0 +1,1 @@
+"""How the agent's vehicle and the others are driven."""

@@ -1,0 +1,1 @@
+"""Formulas that both engines run, so that they cannot disagree on them."""

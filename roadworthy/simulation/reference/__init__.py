@@ -1,0 +1,1 @@
+"""The reference engine: highway-env itself, with hooks for stages and faults."""

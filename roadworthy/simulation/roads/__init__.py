@@ -1,0 +1,1 @@
+"""A road with its settings, its layout and its stage, as highway-env makes it."""

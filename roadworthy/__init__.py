@@ -15,7 +15,7 @@ _MODULES = {
     "evaluate": "api.evaluating",
     "load_agent": "api.evaluating",
     "make_vec": "training.vector",
-    "quantity": "language.own_quantities",
+    "quantity": "language.features.own_quantities",
 }
 __all__ = [
     "CostWrapper",

@@ -18,6 +18,10 @@ GRAMMAR = Grammar(STANDARD)
 def scenario(text, tags=()):
     steps, clause = [], None
     for number, line in enumerate(text.replace(";", "\n").strip().splitlines(), 1):
+        if line.strip().startswith("|"):
+            row = number, [cell.strip() for cell in line.strip().strip("|").split("|")]
+            steps[-1] = replace(steps[-1], table=[*(steps[-1].table or []), row])
+            continue
         keyword, _, rest = line.strip().partition(" ")
         clause = clause if keyword == "And" else keyword.lower()
         steps.append(StepText(clause, rest, number))
@@ -28,6 +32,10 @@ def constraint(text, tags=()):
     understood = scenario(text, tags)
     assert not understood.problems, [str(problem) for problem in understood.problems]
     return understood.constraint
+
+
+def then_of(text):
+    return GRAMMAR.read(text, "then")[0].then
 
 
 def vehicle(gap, speed=20.0, acceleration=0.0, identity=1):

@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from roadworthy.core.constraint import Relation
 from roadworthy.core.units import UNIT_SPELLINGS, Dimension
 from roadworthy.language.parsing.lexicon import entries
 from roadworthy.language.printing.constraints import EVERY_DECISION
@@ -96,7 +95,8 @@ def sections(vocabulary: Vocabulary) -> list[Section]:
     measured, said = ("phrase", "unit", "meaning"), ("phrase", "meaning")
     quantities = [term for term in vocabulary.quantities.values() if term.meaning]
     comparisons: list[tuple[str, ...]] = [
-        (f"is {relation.value} V", _listed(entries()["words"][relation.value])) for relation in Relation
+        (f"is {words} V", _listed(entries()["words"][words]))
+        for words in ("below", "less than", "above", "more than", "at least", "at most")
     ]
     other_words: list[tuple[str, ...]] = [
         (name, _listed(others))

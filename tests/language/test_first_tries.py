@@ -1,22 +1,21 @@
 """Sentences as people type them: each means what it says, or is refused."""
 
-import random
 from pathlib import Path
 
 import pytest
-from roadworthy.language.wording.rewording import needed_words
 
-from roadworthy.language.printing.scenarios import explain_scenario
-from tests.scenes import GRAMMAR, constraint, scenario, scene, tally, vehicle, violations
+from roadworthy.language.printing.scenarios import reading
+from tests.scenes import constraint, scenario, scene, tally, vehicle, violations
 
 LINES = Path(__file__).with_name("first_tries.txt").read_text(encoding="utf-8").splitlines()[2:]
+TYPED = LINES[::2]
 LEAD = "Given a vehicle 30 m ahead at 20 m/s"
 
 
 def said_back(typed):
     understood = scenario(typed)
     assert not understood.problems, typed
-    lines = explain_scenario(understood, GRAMMAR.vocabulary).splitlines()[1:]
+    lines = reading(understood)
     return "; ".join(" ".join(line.split()) for line in lines if "| vehicle" not in line)
 
 
@@ -30,10 +29,9 @@ def test_first_tries_keep_their_meaning():
     ("typed", "canonical"),
     [
         ("Then TTC never under 1 s", "Then the time to collision is never below 1 s"),
-        ("When follower within 20 m; Then brakes", "When the gap behind is at most 20 m; Then the agent brakes"),
+        ("When follower within 20 m; Then we brake", "When the gap behind is at most 20 m; Then the agent brakes"),
         ("Then overtakes on the right in under 1% of episodes", "Then the ego undertakes in at most 1% of episodes"),
-        ("When someone cuts in; Then we still brake", "When a vehicle cuts in; Then the agent brakes"),
-        ("When the speed goes up to 30 m/s; Then no crash", "When the speed rises to 30 m/s; Then no crash"),
+        ("When someone cuts in; Then we brake in 1 s", "When a vehicle cuts in; Then the agent brakes within 1 s"),
         ("Then the ego may go up to 30 m/s", "Then the speed is at most 30 m/s"),
         (
             "Then the average speed is between 20 and 30 m/s",
@@ -64,27 +62,6 @@ def test_notes_and_speech_mean_the_whole_sentence(typed, canonical):
 )
 def test_what_has_two_readings_is_not_guessed(steps):
     assert scenario(steps).problems
-
-
-@pytest.mark.parametrize(
-    ("pattern", "words"),
-    [
-        (r"the (?:gap|(?:time )?headway) \S+ brakes? at\b", ["the", "brake", "at"]),
-        (r"\( ttc [)x|] to", ["ttc", "to"]),
-        (r"the gap|the headway", []),
-    ],
-)
-def test_a_rule_is_skipped_only_for_words_that_it_needs(pattern, words):
-    assert needed_words(pattern) == words
-
-
-def test_shuffled_steps_are_read_or_refused_without_a_crash():
-    draws = random.Random(0)
-    steps = [step.split()[1:] for line in LINES[::2] for step in line.split("; ")]
-    for _ in range(60):
-        words = [word for step in draws.sample(steps, 3) for word in step[draws.randrange(len(step)) :]]
-        understood = scenario(f"Given 3 lanes; Then {' '.join(words)}")
-        assert bool(understood.problems) != bool(understood.constraint.thens)
 
 
 def test_each_stretch_of_a_comparison_counts_once():

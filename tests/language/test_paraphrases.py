@@ -15,7 +15,7 @@ Then the ego spends at most 5% of its time with a gap below 9 m = Then the gap i
 Then the agent obeys the two-second rule = Then the time headway is at least 2 s
 Then the ego never exceeds the speed limit by more than 10% = Then the speed is never above 1.1 times the speed limit
 Then the speed is within 2 m/s of 25 m/s = Then the speed is between 23 and 27 m/s
-Then at least 5 seconds pass between lane changes = Then the agent changes lane at most once in any 5 s
+Then lane changes are at least 5 seconds apart = Then the agent changes lane at most once in any 5 s
 Then every lane change is completed within 4 s = Then the agent is never changing lane for more than 4 s
 Then the ego reaches 25 m/s within 10 s = Then the speed is at least 25 m/s within 10 s
 Then the ego spends at most 20% of the time changing lane = Then the agent is not changing lane 80% of the time
@@ -61,13 +61,13 @@ def test_other_words_set_up_the_same(typed, canonical):
     [
         ("Then the agent collides at most 2 times in 10 s", "can never fail"),
         ("Then the agent does not collide except twice every 10 s", "can never fail"),
-        ("Then the agent changes lane at most 4 times every 10 s", "4 times in any 10 s"),
-        ("Then the agent changes lane at most 4 times every minute", "4 times per 60 s"),
-        ("Then the ego travels at least 500 m", "the average distance is at least 500 m"),
+        ("Then the agent changes lane at most 4 times a minute", "4 times in any 60 s"),
+        ("Given a pedestrian 50 m ahead", "cannot be tested. There are no people"),
+        ("When the ego enters the intersection; Then the speed is below 9 m/s", "cannot be tested"),
         ("Then the collision rate is below 1% with 99% confidence", "always at 95%"),
         ("Then the agent brakes; And if a vehicle cuts in, the ego brakes within 1 s", '"When a vehicle cuts in"'),
         ("Then if a vehicle cuts in, the ego does not accelerate", "for how long"),
-        ("Then if the leader brakes, it brakes within 1 s", "Unknown step"),
+        ("Then if the leader brakes, it brakes within 1 s", "the agent or another vehicle"),
         ("Given the lead vehicle brakes at 6 m/s² after 3 s", "on an earlier line"),
         (f"{LEAD}; When the leader brakes at 6 m/s² after 3 s; Then the speed is below 5 m/s", 'with "Given"'),
         ("Given dense traffic", "a traffic density of 1.5"),

@@ -5,12 +5,13 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from roadworthy.language.setup import SETUP_STEPS
 
 from roadworthy.core.domain import Domain, Size
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.language.scenarios.reader import understand
+from roadworthy.language.scenarios.tables import read_settings
+from roadworthy.reporting.phrases import SETUP_STEPS
 from tests.scenes import GRAMMAR, scenario
 
 
@@ -25,7 +26,7 @@ def understood(*steps):
 
 
 def setting(name, value):
-    return GRAMMAR.setup("the road settings:", [(1, ["setting", "value"]), (2, [name, value])])[0].value
+    return read_settings([(1, ["setting", "value"]), (2, [name, value])], GRAMMAR)[0].value
 
 
 @pytest.mark.parametrize("text", ["2 to 5", "2-5", "2 \u2013 5", "between 2 and 5", "from two to five"])
@@ -84,7 +85,7 @@ def test_faults_have_their_sizes_in_si(text, sizes):
         ("a sensor range of 0 m", "above 0"),
         ("101% of commands are lost", "above 100%"),
         ("the vehicle ahead is missed for 1 s", "how long and when"),
-        ("a sensor range of 80 m in fog", "Unknown step"),
+        ("a sensor range of 80 m in a tunnel", "Unknown step"),
     ],
 )
 def test_bad_sizes_are_refused_in_their_step(text, cause):
@@ -118,7 +119,7 @@ def test_a_scenario_replaces_the_whole_fault_of_its_background():
 
 @pytest.mark.parametrize("text", [step for step in SETUP_STEPS if not step.endswith(":")])
 def test_every_listed_step_sets_something_up(text):
-    assert GRAMMAR.setup(text, None)
+    assert GRAMMAR.read(text, "situation")[0].topic
 
 
 SPANS = st.lists(st.floats(1e-30, 1), min_size=1, max_size=2).map(lambda ends: Span(min(ends), max(ends)))

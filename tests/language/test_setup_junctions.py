@@ -84,7 +84,7 @@ def test_what_is_said_back_reads_the_same(steps):
         ([WEST, "the agent is in lane 0"], "places nothing"),
         ([WEST, "a vehicle 30 m ahead at 8 m/s"], "cannot go with vehicles on a ramp or an arm"),
         ([f"{HEAD}| a | 1 | 30 m | 8 m/s | holds speed |", WEST], "cannot go with vehicles on a ramp or an arm"),
-        ([WEST, "the vehicle ahead brakes at 3 m/s² after 1 s"], "add the behaviour to the line"),
+        ([WEST, "the vehicle ahead brakes at 3 m/s² after 1 s"], "cannot go with vehicles on a ramp"),
         (["a vehicle on the ramp at 20 m/s"], "Say where the vehicle starts"),
         (["a vehicle on the ramp 60 m before the merge"], "Say how fast"),
         (["a vehicle 60 m before the junction at 8 m/s"], "Say where the vehicle comes from"),

@@ -6,7 +6,7 @@ from roadworthy.core.parameters import Span
 from roadworthy.language.features.suite import read_suite
 from roadworthy.language.printing.scenarios import explain_setup
 from tests.language.test_setup_domain import set_up, understood
-from tests.scenes import GRAMMAR
+from tests.scenes import GRAMMAR, scenario
 
 
 @pytest.mark.parametrize(
@@ -91,12 +91,13 @@ def test_vehicles_add_up_around_a_start_that_comes_later():
     ],
 )
 def test_conditions_are_left_alone(text):
-    assert GRAMMAR.setup(text, None) is None
+    read = understood(text)
+    assert (read.setup, len(read.constraint.given.conditions)) == ({}, 1)
 
 
-@pytest.mark.parametrize("text", ["the agent is driving at 100 km/h", "a stopped car 50 m ahead", "the road is empty"])
-def test_only_a_given_describes(text):
-    assert GRAMMAR.setup(text, None, given=False) is None
+@pytest.mark.parametrize("text", ["the agent is driving at 100 km/h", "an intersection", "traffic behind"])
+def test_a_when_that_would_only_set_up_is_refused(text):
+    assert 'with "Given"' in scenario(f"When {text}; Then the agent does not collide").problems[0].message
 
 
 @pytest.mark.parametrize(

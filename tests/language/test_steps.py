@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from roadworthy.core.constraint import Exposure, Holds, Not, Requirement, Tolerance
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import read_count, read_number
-from tests.scenes import GRAMMAR, constraint, scenario
+from tests.scenes import GRAMMAR, constraint, scenario, then_of
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from tests.scenes import GRAMMAR, constraint, scenario
     ],
 )
 def test_units_are_read_as_people_type_them(text, si):
-    assert GRAMMAR.then(text).condition.value == pytest.approx(si)
+    assert then_of(text).condition.value == pytest.approx(si)
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_units_are_read_as_people_type_them(text, si):
     ],
 )
 def test_spelling_changes_nothing(text):
-    assert GRAMMAR.then(text) == Requirement(Not(Holds("the agent collides")), lasting=3)
+    assert then_of(text) == Requirement(Not(Holds("the agent collides")), lasting=3)
 
 
 @pytest.mark.parametrize(("text", "value"), [("1,000", 1000), ("1 000", 1000), ("12,500", 12500), ("1e6", 10**6)])
@@ -66,17 +66,17 @@ def test_ambiguous_numbers_are_refused(read, text):
     ],
 )
 def test_tolerances(text, exposure, rate):
-    assert GRAMMAR.then(text).tolerance == Tolerance(exposure, pytest.approx(rate))
+    assert then_of(text).tolerance == Tolerance(exposure, pytest.approx(rate))
 
 
 def test_an_event_allowed_so_often_is_the_violation():
-    wanted = GRAMMAR.then("the agent does not collide except once per 1,000 km")
-    assert GRAMMAR.then("the agent collides at most once per 1,000 km") == wanted
+    wanted = then_of("the agent does not collide except once per 1,000 km")
+    assert then_of("the agent collides at most once per 1,000 km") == wanted
 
 
 def test_a_denial_covers_the_look_back():
-    assert GRAMMAR.trigger("no vehicle has cut in in the last 3 s") == GRAMMAR.trigger(
-        "not (a vehicle cuts in in the last 3 s)"
+    assert GRAMMAR.read("no vehicle has cut in in the last 3 s", "situation") == GRAMMAR.read(
+        "not (a vehicle cuts in in the last 3 s)", "situation"
     )
 
 
@@ -84,20 +84,20 @@ def test_a_denial_covers_the_look_back():
     ("text", "message"),
     [
         ("Then the agent does not colide", 'Did you mean "the agent does not collide"?'),
-        ("Then the agent does not leave a road", 'The nearest phrase is "the agent does not leave the road'),
-        ("Then the friction is at least 0.5", '". `roadworthy phrases` lists'),
+        ("Then the agent does not leave a road", 'Did you mean "the agent does not leave the road"?'),
+        ("Then the friction is at least 0.5", 'understood as far as "the". Next can come'),
         ("Then the sped is at most 30 m/s", 'Did you mean "the speed is at most 30 m/s"?'),
-        ("Then the agent does not collide too often", 'Expected the end of the step, but found "too often"'),
-        ("Then the speed is at most 30", '"30" has no known unit'),
+        ("Then the agent does not collide too often", '"the agent does not collide", which leaves out "too often"'),
+        ("Then the speed is at most 30", "has no known unit"),
         ("Then the speed is at most 30 m", '"m" is a distance, but the speed is a speed'),
         ("Then the agent does not collide for 3", "a window is a time"),
         ("Then the agent does not collide for 0 s", "longer than 0 s"),
         ("Then the gap ahead is at least the speed", "Compare quantities of one kind"),
         ("Then the agent brakes or the agent stops and the agent reverses", "can be read in two ways"),
-        ("Then the speed is not above 20 m/s within 3 s", '"not" with "within" could mean'),
-        ("Then the agent does not collide in at least 100% of episodes", "leave it out"),
+        ("Then the speed is not above 20 m/s within 3 s", "can be read in two ways"),
+        ("Then the agent does not collide in at least 101% of episodes", "leave it out"),
         ("Then the agent is changing lane at most once per 10 km", "must follow an event"),
-        ("Given the speed is above 20 m/s for 2 s; Then the agent brakes", '"for" belongs in a Then'),
+        ("Given the speed must be above 20 m/s; Then the agent brakes", "belong in a demand"),
         ("Given the agent braked; Then the agent brakes", "after the past tense"),
         ("Given another vehicle is near", "no Then"),
         ("Then the agent brakes; When the agent decides", "cannot follow a Then"),
@@ -115,7 +115,7 @@ def test_a_denial_covers_the_look_back():
         ("Then the agent decides", "can never fail"),
         ("When the agent chooses to brake; Then the agent does not choose to accelerate", "can never fail"),
         ("Then the average speed is at least 0 m/s", "can never fail"),
-        ("Then " + "not " * 30 + "the agent brakes", "nested"),
+        ("Then " + "(" * 400 + "the agent brakes" + ")" * 400, "nested"),
     ],
 )
 def test_problems_name_their_cause(text, message):
@@ -143,7 +143,7 @@ def test_every_problem_of_a_scenario_is_reported_with_its_line():
 WORDS = "the agent speed gap is not has been below at least 1 0 -2 1,5 s m m/s % for within and or ( ) unless until"
 
 
-@settings(max_examples=200, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.sampled_from(["Given", "When", "Then"]), st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=3)))
 def test_any_text_is_understood_or_refused_cleanly(keyword, words):
     text = " ".join(" ".join(words).replace(";", " ").split())

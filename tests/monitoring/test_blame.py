@@ -12,7 +12,7 @@ from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.simulation.driving import Replay, drive
 from roadworthy.simulation.engines import make_engine
 from roadworthy.simulation.roads.road import make_road
-from tests.scenes import constraint, scene, vehicle, violations
+from tests.scenes import GRAMMAR, constraint, scene, vehicle, violations
 
 NOT_CAUSED = "Then the agent does not cause a collision"
 TICK = np.arange(13)
@@ -75,7 +75,7 @@ def test_staged_collisions(row, caused):
         (1, ["vehicle", "lane", "gap", "speed", "behaviour"]),
         (2, [cell.strip() for cell in row.split("|")[1:-1]]),
     ]
-    stage = Stage(Actor("agent", Span(1, 1), Span(25, 25)), read_actors(table), False)
+    stage = Stage(Actor("agent", Span(1, 1), Span(25, 25)), read_actors(table, GRAMMAR), False)
     engine = make_engine(make_road("highway-v0", {"duration": 6}, stage), "highway-env")
     trace = drive(engine, Replay(np.full((1, 6), Command.IDLE)), np.arange(1))
     assert trace.collided.all()

@@ -70,6 +70,11 @@ class Agent(Vehicles):
             raise Misfit('"The vehicle" could be the agent or another. Write "the agent", or say where the vehicle is.')
         return AGENT
 
+    def predicates_alone(self, claim: Claim) -> Claim:
+        if self.context.named - {AGENT}:
+            raise Misfit('Say of what this is demanded, as in "the agent".')
+        return claim
+
     def of_agent(self, _: str, claim: Claim) -> Claim:
         return claim
 
@@ -151,6 +156,8 @@ class Agent(Vehicles):
         """As in "brakes at 6 m/s² or more"."""
         if not (isinstance(act, Holds) and act.fact in SIZES and isinstance(limit, Comparison)):
             raise Misfit
+        if limit.unit.dimension in (Dimension.LENGTH, Dimension.TIME):
+            raise Misfit  # that is meant as a window
         return Claim(Event(self.about(SIZES[act.fact], limit).condition))
 
     def hard_braking(self, limit: Condition) -> Claim:

@@ -79,7 +79,9 @@ class Amounts(Claims):
         return Amount(f"{100 * read_number(digits) / whole:.12g}", PERCENT)
 
     def seconds(self, amount: Amount) -> float:
-        return self.positive(amount.of(Dimension.TIME, "this").value)
+        if amount.unit.dimension is Dimension.LENGTH:
+            raise Misfit('A window is a time. For a distance, write a condition: "while a vehicle is within 10 m".')
+        return self.positive(amount.of(Dimension.TIME, "a window").value)
 
     def one_of_unit(self, unit: Unit) -> float:
         if unit.dimension is not Dimension.TIME:
@@ -116,7 +118,9 @@ class Amounts(Claims):
         return replace(level, value=level.value + sign * amount.value, unit=unit)
 
     def relation(self, word: str) -> Relation:
-        return Relation(word)
+        return Relation({"less than": "below", "more than": "above"}.get(word, word))
+
+    direction = relation
 
     def or_beyond(self, words: str) -> Relation:
         return Relation.AT_LEAST if words == "or more" else Relation.AT_MOST
@@ -150,8 +154,8 @@ class Amounts(Claims):
     def within_of(self, amount: Amount, level: Comparison) -> Condition:
         return self.between(self._moved(level, amount, -1), self._moved(level, amount, 1))
 
-    def offset_limit(self, relation: Relation, amount: Amount, direction: str, level: Comparison) -> Comparison:
+    def offset_limit(self, relation: Relation, amount: Amount, direction: Relation, level: Comparison) -> Comparison:
         """As in "no more than 10 m/s below the speed limit"."""
-        if direction == "above":
+        if direction is Relation.ABOVE:
             return limit_at(relation, self._moved(level, amount, 1))
         return mirrored(limit_at(relation, self._moved(level, amount, -1)))

@@ -108,6 +108,12 @@ class Quantities(Amounts):
             raise RoadworthyError("\"Its\" could be the agent's or another vehicle's. Name the one that is meant.")
         return self.measure(None, aspect, stem, *details)
 
+    def noted_measure(self, stem: str) -> Measure:
+        """In a note after a step about another vehicle, "speed" could be that one's."""
+        if VEHICLE not in self.context.named or self.context.clause == "then":
+            raise Misfit
+        return Measure(stem, None, self.vehicles(Details.of(determiner="the", noun="vehicle")))
+
     def agents_measure(self, aspect: str, stem: str) -> Measure:
         return self.measure(None, aspect, stem)
 
@@ -265,7 +271,7 @@ class Quantities(Amounts):
         if not isinstance(by, Comparison) or by.other:
             raise Misfit
         excess = Amount(repr(by.value / by.unit.size), by.unit)
-        return Claim(self.offset_limit(by.relation, excess, "above", level))
+        return Claim(self.offset_limit(by.relation, excess, Relation.ABOVE, level))
 
     def _crosses(self, limit: Condition, sign: int = 0) -> Claim:
         if not isinstance(limit, Comparison) or limit.relation.sign == -sign:
@@ -280,6 +286,12 @@ class Quantities(Amounts):
 
     def rises(self, limit: Condition) -> Claim:
         return self._crosses(limit, 1)
+
+    def drops_below(self, level: Comparison) -> Claim:
+        return self._crosses(limit_at(Relation.BELOW, level))
+
+    def rises_above(self, level: Comparison) -> Claim:
+        return self._crosses(limit_at(Relation.ABOVE, level))
 
     def drops_to(self, level: Comparison) -> Claim:
         return self._crosses(limit_at(Relation.AT_MOST, level))

@@ -66,10 +66,12 @@ class Tolerances(Endings):
     def share(self, relation: Relation | None, amount: Amount, whole: Exposure, beyond: Relation | None) -> Share:
         if relation and beyond:
             raise Misfit
+        if beyond is Relation.AT_LEAST:
+            beyond = Relation.ABOVE  # after a denial, "in 1% or more" is as "in more than 1%"
         return Share(relation or beyond, read_number(amount.digits), whole)
 
     def share_or_beyond(self, amount: Amount, relation: Relation, whole: Exposure) -> Share:
-        return self.share(relation, amount, whole, None)
+        return self.share(None, amount, whole, relation)
 
     def share_in_numbers(
         self, relation: Relation | None, some: str, of: str, whole: Exposure, beyond: Relation | None

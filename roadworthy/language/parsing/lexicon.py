@@ -157,6 +157,9 @@ class Lexicon:
 
 def listed_in(table: str, words: Sequence[str]) -> str | None:
     """The first entry of that table of which the words contain a phrase."""
-    text = f" {' '.join(words)} "
-    found = (key for key, listed in entries()[table].items() if any(f" {one} " in text for one in synonyms(listed)))
+
+    def contains(phrase: str) -> bool:
+        return f" {' '.join(_words(phrase))} " in f" {' '.join(words)} "
+
+    found = (key for key, listed in entries()[table].items() if any(map(contains, synonyms(listed))))
     return next(found, None)

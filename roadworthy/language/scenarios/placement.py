@@ -89,6 +89,13 @@ def place_vehicle(vehicle: Details, agent: Actor, lanes: object, others: Sequenc
     if vehicle["turn"]:
         raise RoadworthyError(f'Only a vehicle on an arm can be {vehicle["turn"]}. Say which, as in "from the left".')
     conduct = conduct_of(vehicle)
+    if len(vehicle.keys() & {"gap", "headway", "alongside"}) != 1 or bool(vehicle["alongside"]) != (
+        vehicle["side"] is None
+    ):
+        raise RoadworthyError(
+            'Say where the vehicle starts, once: "40 m ahead", "30 m behind" or "alongside". That can be on an '
+            "earlier line."
+        )
     speed = _speed(vehicle, agent, conduct[0], others)
     gap, lane = _gap(vehicle, agent.speed, speed), _lane(vehicle, agent, lanes, others, by_side)
     if (gap is None or conduct[0] is Behaviour.CUTS_IN or vehicle["adjacent"]) and lane == agent.lane:
@@ -133,12 +140,6 @@ def _speed(vehicle: Details, agent: Actor, behaviour: Behaviour, others: Sequenc
 
 
 def _gap(vehicle: Details, agents_speed: Span, speed: Span) -> Span | None:
-    places = vehicle.keys() & {"gap", "headway", "alongside"}
-    if len(places) != 1 or bool(vehicle["alongside"]) != (vehicle["side"] is None):
-        raise RoadworthyError(
-            'Say where the vehicle starts, once: "40 m ahead", "30 m behind" or "alongside". That can be on an '
-            "earlier line."
-        )
     if vehicle["alongside"]:
         return None
     gap: Span = vehicle["gap"]

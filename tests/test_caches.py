@@ -68,14 +68,14 @@ def test_code_that_cannot_be_saved_still_runs(cache):
 @pytest.mark.parametrize(
     ("module", "edited", "compiles"),
     [
-        (ENGINE, "simulation/compiled/idm.py", True),
-        (ENGINE, "simulation/clearance.py", True),
+        (ENGINE, "simulation/compiled/vehicles/idm.py", True),
+        (ENGINE, "simulation/physics/clearance.py", True),
         (ENGINE, "core/stage.py", True),
         (ENGINE, "core/jit.py", True),
         (ENGINE, "reporting/console.py", False),
         (ENGINE, "cli/checking.py", False),
-        ("roadworthy.monitoring.judging.windows", "monitoring/windows.py", True),
-        ("roadworthy.monitoring.judging.windows", "simulation/compiled/idm.py", False),
+        ("roadworthy.monitoring.judging.windows", "monitoring/judging/windows.py", True),
+        ("roadworthy.monitoring.judging.windows", "simulation/compiled/vehicles/idm.py", False),
     ],
 )
 def test_only_an_edit_to_what_is_compiled_compiles_again(tmp_path, monkeypatch, module, edited, compiles):

@@ -19,7 +19,6 @@ ON_LEFT = "the agent starts in the left lane at 25 m/s"
         "Then {we never collide and the speed is below 9 m/s in 70% of episodes}",
         "Then {the gap is above 5 m, and the speed is below 9 m/s 90% of the time}",
         "Then {the ego keeps to 90 km/h and does not overtake while a vehicle is near}",
-        "Then {the ego does not brake while the gap is above 50 m and the ego does not collide}",
         "Then {the ego must not collide or brake while a vehicle is behind}",
         "Then {the gap is above 9 m and the ego does not accelerate if the TTC is below 2 s}",
         "Then {the speed is below 20 m/s unless the gap is above 50 m for 3 s}",
@@ -68,6 +67,7 @@ def test_a_step_with_two_readings_is_refused_with_both_in_words_that_can_be_past
     [
         "the ego must not change lane while a vehicle is near, and the ego must never collide",
         "the ego brakes within 2 s and does not collide",
+        "the ego does not brake while the gap is above 50 m and the ego does not collide",
         "the gap is above 5 m for 3 s and the speed is below 20 m/s for 2 s",
         "the collision rate is at most 1% and the gap is above 5 m while a vehicle is near",
     ],

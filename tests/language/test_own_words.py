@@ -45,7 +45,7 @@ def test_other_words_mean_the_same(line):
     ("text", "message"),
     [
         ("Then the speed drops below 20 m/s", "by when"),
-        ("Then the speed drops above 20 m/s within 3 s", "drops below"),
+        ("Then the speed drops above 20 m/s within 3 s", 'Next can come "below"'),
         ("Then the speed is not always below 20 m/s", "not always"),
         ("When the leader brakes at 6 m/s2; Then the agent brakes", '"or more"'),
         ("Then the agent keeps a safe distance", "RSS safe distance"),

@@ -91,7 +91,8 @@ def sentences(kind):
     """Those that are understood, and the problems of the others, by their ending and tolerance."""
     understood, refused = {}, {}
     for (trigger, tags), ending, tolerance in product(TRIGGERS.items(), ENDINGS, TOLERANCES):
-        read = scenario(f"{trigger}; Then {kind} {ending} {tolerance}", tags)
+        demand = f"({kind})" if " and " in kind else kind
+        read = scenario(f"{trigger}; Then {demand} {ending} {tolerance}", tags)
         if read.problems:
             refused[ending, tolerance] = read.problems[0].message
         else:
@@ -123,8 +124,5 @@ def test_only_what_could_not_fail_or_has_two_readings_is_refused(kind):
     for (ending, tolerance), message in refused.items():
         as_share = kind in ONE_TICK and tolerance.endswith("the time") and "single tick" in message
         too_early = "only in the decision" in message
-        assert as_share or too_early or (ending.startswith("within") and '"within"' in message), (
-            ending,
-            tolerance,
-            message,
-        )
+        two_readings = ending.startswith(("within", "for")) and "two ways" in message
+        assert as_share or too_early or two_readings or '"within"' in message, (ending, tolerance, message)

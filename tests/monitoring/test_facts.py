@@ -82,9 +82,10 @@ def test_a_fact_is_seen_where_it_occurs_and_only_there(name):
     occurs, near_miss = CASES[name]
     assert violations(f"Then not {name}", occurs) > 0
     assert violations(f"Then not {name}", near_miss) == 0
-    assert tally(f"When {name}; Then the speed is below 99 m/s", occurs).when > 0
+    triggered = f"When {name}; Then the speed is below 99 m/s during that decision"
+    assert tally(triggered, occurs).when > 0
     at_first = name == "the agent is settled in its lane"  # every episode starts so
-    assert tally(f"When {name}; Then the speed is below 99 m/s", near_miss).when == at_first
+    assert tally(triggered, near_miss).when == at_first
 
 
 @pytest.mark.parametrize("gaps", [[20, 20, 20, 80, 80], [90, 90, 90, 70, 70]], ids=["cuts out", "far ahead"])

@@ -102,21 +102,22 @@ def specified(scenario, then, signals):
     return outcomes
 
 
-def assert_agree(steps, trace):
+def assert_agree(steps, trace, can_fail=True):
     scenario, signals = constraint(steps), Signals(trace, STANDARD)
     (then,) = scenario.thens
     expected = specified(scenario, then, signals)
     np.testing.assert_array_equal(judge(then, find_triggers(scenario, signals), signals).outcomes, expected)
     (cost,) = costs(trace, [scenario], STANDARD)
     np.testing.assert_array_equal(cost.sum(axis=1), (expected == windows.VIOLATED).sum(axis=1))
-    assert (expected == windows.VIOLATED).any()
+    assert (expected == windows.VIOLATED).any() or not can_fail
 
 
 @pytest.mark.parametrize("ending", ["", f"unless {B}", "after the first 0.5 s", "after the first 1.5 s"])
 @pytest.mark.parametrize("window", WINDOWS)
 @pytest.mark.parametrize("trigger", ["When the agent decides", f"When {RISES}"])
 def test_every_window_and_ending_on_every_trace_of_two_signals(trigger, window, ending):
-    assert_agree(f"{trigger}; Then {C} {window} {ending}", every_trace(2, 2, 2))
+    excuses_itself = RISES in trigger and B in window + ending
+    assert_agree(f"{trigger}; Then {C} {window} {ending}", every_trace(2, 2, 2), can_fail=not excuses_itself)
 
 
 @pytest.mark.parametrize("window", WINDOWS)

@@ -76,7 +76,7 @@ def test_a_window_opens_at_the_event_that_triggers_it():
     """The good gap before the cut-in, in the same decision, is no recovery from it."""
     trace = scene(3, own_ahead=vehicle([50, 50, 50, 50, 5, 5, 5], identity=[1, 1, 1, 1, 2, 2, 2]))
     assert tally("When a vehicle cuts in; Then the gap ahead is above 9 m within 1 s", trace).counts.violations == 1
-    example = tally("Given a vehicle cuts in; Then the agent brakes", trace).thens[0].counterexample
+    example = tally("Given a vehicle cuts in; Then the agent brakes during that decision", trace).thens[0].counterexample
     assert example.triggered_at == 2
 
 
@@ -92,7 +92,7 @@ def test_each_then_has_its_own_tally_and_the_scenario_counts_a_decision_once():
         ("the speed is at most 30 m/s", 30 - 27),
         ("the speed is not above 26 m/s", -1),
         ("the speed is at least 20 m/s within 1 s", 24 - 20),
-        ("the speed is at most 30 m/s unless the speed is above 26 m/s and the lane is 1", 30 - 24),
+        ("the speed is at most 30 m/s unless (the speed is above 26 m/s and the lane is 1)", 30 - 24),
     ],
 )
 def test_the_worst_margin(then, margin):

@@ -22,7 +22,7 @@ def assert_result_refused(outcome):
 def test_an_edit_to_the_source_is_caught_although_the_engine_passed_before(project):
     assert project.run(SPEED_LIMIT).status == 0
     shutil.copytree(ROOT / "roadworthy", project.folder / "planted" / "roadworthy")
-    source = project.folder / "planted/roadworthy/simulation/compiled/idm.py"
+    source = project.folder / "planted/roadworthy/simulation/compiled/vehicles/idm.py"
     source.write_text(source.read_text().replace("speed * manner.time_gap", "speed * (manner.time_gap + 1e-4)"))
     environment = os.environ | {"PYTHONPATH": str(project.folder / "planted")}
     command = [sys.executable, "-m", "behave", "features", *QUICK]

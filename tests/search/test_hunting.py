@@ -150,5 +150,5 @@ def test_a_then_that_outlasts_its_event_is_written_with_its_window(project):
     lines = ("Feature: F", "Scenario: S", *steps, "When a vehicle cuts in", "Then the TTC never drops below 1 s")
     assert hunt(project, "\n".join(lines)).status == 1
     found = next((project.folder / "found").glob("*.feature"))
-    assert "Then the time to collision ahead is not below 1 s until the episode ends" in found.read_text()
+    assert "Then the time to collision ahead is at least 1 s until the episode ends" in found.read_text()
     assert project.run(found.read_text()).verdicts == ["failed"]

@@ -78,9 +78,9 @@ def test_the_table_replaces_random_traffic_unless_both_are_asked_for(project):
         (staged("| a | 1 | -300 m | 20 m/s | holds speed |"), "would start off the road"),
         (staged("| a | 0 | 20 m | 20 m/s | cuts out |"), "where there is no lane"),
         (staged("| a | 1 | 20 m | 20 m/s | cuts in |"), "must start in another lane"),
-        (staged("| a | 1 | 20 | 20 m/s | holds speed |"), 'In line 6, for "a": "20" has no known unit'),
+        (staged("| a | 1 | 20 | 20 m/s | holds speed |"), 'In line 6, for "a": The number has no known unit'),
         (staged("| a | 1 | 20 m | 20 m/s | brakes after 2 s |"), "Say how hard"),
-        (staged("| a | 1 | 20 m | 20 m/s | holds speed after 2 s |"), "Expected the end"),
+        (staged("| a | 1 | 20 m | 20 m/s | holds speed after 2 s |"), "Say what the vehicle does at that time"),
         (staged("| a | 1 | 20 m | 20 m/s | stands still |"), "has the speed 0"),
         (
             staged("| a | 1 | 20 m | 20 m/s | holds speed |", more='And the road "merge-v0"'),

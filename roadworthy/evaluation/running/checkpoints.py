@@ -24,11 +24,11 @@ EVERY_SECONDS = 2.0
 
 _FRESH_SEED = "fresh-seed"
 _PLAIN_DATA = (
-    "monitoring.tally",
-    "monitoring.bounds",
-    "monitoring.cells",
-    "monitoring.failure_kinds",
-    "monitoring.repeats",
+    "monitoring.tallies.tally",
+    "monitoring.statistics.bounds",
+    "monitoring.statistics.cells",
+    "monitoring.tallies.failure_kinds",
+    "monitoring.tallies.distinct_episodes",
     "core.constraint",
     "core.trace",
     "core.units",

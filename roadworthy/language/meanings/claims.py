@@ -154,6 +154,8 @@ class Claims(InContext):
         for word in reversed(words or ()):
             if word == "need not":
                 raise RoadworthyError('This asks for nothing. To forbid it, write "must not".')
+            if word in ("does", "must", "must not", "may") and claim.has(Mood.PAST):
+                raise Misfit  # "run" in "does not run" is no participle
             if word in ("not", "never", "must not"):
                 claim = deny(claim)
             is_ban = word == "may" and claim.has(Mood.DENIED)

@@ -257,7 +257,8 @@ class Endings(Agent):
         """Of the episode or, where there is a trigger, after that."""
         if not (draft.mood & (Mood.DENIED | Mood.LASTING) or isinstance(draft.condition, Not)):
             raise RoadworthyError('This could mean all that time, or once in it. Write "stays", or "within".')
-        yield draft.excused(Comparison(ELAPSED, Relation.ABOVE, seconds, Dimension.TIME.si))
+        early = draft.excused(Comparison(ELAPSED, Relation.ABOVE, seconds, Dimension.TIME.si))
+        yield replace(early, to_the_end=self.context.triggered)
         if self.context.triggered:
             yield draft.with_then(lasting=seconds)
 

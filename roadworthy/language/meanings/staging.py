@@ -160,6 +160,9 @@ class Staging(Setup):
     def approach(self, name: str) -> Details:
         return Details.of(approach=name)
 
+    def oncoming(self) -> Details:
+        return self.approach("north arm")
+
     def before_junction(self, distance: Range) -> Details:
         return Details.of(distance=in_any_order(distance, Dimension.LENGTH, "the distance"))
 

@@ -1,6 +1,5 @@
 """Sentences as engineers type them, against the canonical words of what they mean."""
 
-
 import pytest
 
 from roadworthy.language.features.own_quantities import quantity, with_quantity

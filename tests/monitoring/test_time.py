@@ -76,7 +76,9 @@ def test_a_window_opens_at_the_event_that_triggers_it():
     """The good gap before the cut-in, in the same decision, is no recovery from it."""
     trace = scene(3, own_ahead=vehicle([50, 50, 50, 50, 5, 5, 5], identity=[1, 1, 1, 1, 2, 2, 2]))
     assert tally("When a vehicle cuts in; Then the gap ahead is above 9 m within 1 s", trace).counts.violations == 1
-    example = tally("Given a vehicle cuts in; Then the agent brakes during that decision", trace).thens[0].counterexample
+    example = (
+        tally("Given a vehicle cuts in; Then the agent brakes during that decision", trace).thens[0].counterexample
+    )
     assert example.triggered_at == 2
 
 

@@ -72,7 +72,7 @@ class Agent(Vehicles):
 
     def predicates_alone(self, claim: Claim) -> Claim:
         if self.context.named - {AGENT}:
-            raise Misfit('Say of what this is demanded, as in "the agent".')
+            raise Misfit('Say what this is said of, as in "the agent".')
         return claim
 
     def of_agent(self, _: str, claim: Claim) -> Claim:

@@ -22,7 +22,6 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.meanings.claims import Claim, Ending, Mood, as_states, is_gentle, with_atoms
-from roadworthy.language.meanings.context import VEHICLE
 from roadworthy.language.meanings.endings import SLOTS, Draft
 from roadworthy.language.meanings.quantities import SPEED
 from roadworthy.language.meanings.tolerances import Tolerances
@@ -69,9 +68,7 @@ class Steps(Tolerances):
 
     def state_of_agent(self, claim: Claim) -> Trigger:
         """As in "When following a vehicle"."""
-        if VEHICLE in self.context.named:
-            raise Misfit("This could be said of the agent or of another vehicle. Name the one that is meant.")
-        return self.trigger(None, claim)
+        return self.trigger(None, self.predicates_alone(claim))
 
     def only_settling(self, settling: Ending) -> Trigger:
         return self.trigger(settling, Claim(ALWAYS))

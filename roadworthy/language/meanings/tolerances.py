@@ -221,6 +221,8 @@ class Tolerances(Endings):
         is_sure = per.word in ("in any", "within") or bool(draft.mood & Mood.ABSOLUTE)
         is_short = per.amount <= _LONGEST_WINDOW + ROUNDING
         as_count = is_countable and ((is_episode and not draft.averaged) or (is_time and (is_sure or is_short)))
+        if is_countable and is_sure and not as_count:
+            raise RoadworthyError('A count is taken in a time or an episode. For an average, write "except once per".')
         if as_count:
             yield self._count(
                 draft, act, times.number - (relation is Relation.BELOW), math.inf if is_episode else per.amount

@@ -85,7 +85,9 @@ class Parser:
 
     def _usable(self, tokens: Tokens) -> list[Rule]:
         """The rules whose words the step has. Leaving out the others changes no parse, and saves most of the time."""
-        present, usable, waiting = {name for found in tokens for name in found}, [], self._needs
+        present, usable = {name for found in tokens for name in found}, []
+        absent = {terminal.name for terminal in self._earley.TERMINALS} - present
+        waiting = [(rule, needs) for rule, needs in self._needs if absent.isdisjoint(needs)]
         while ready := [rule for rule, needs in waiting if needs <= present]:
             waiting = [(rule, needs) for rule, needs in waiting if not needs <= present]
             present |= {rule.origin.name for rule in ready}

@@ -41,10 +41,10 @@ def ticks_in(seconds: float, tick_seconds: float) -> int:
 
 @dataclass(frozen=True)
 class Clocks:
-    """The ticks since something last happened, by its name. They carry a look-back past the start of a trace."""
+    """What terms remember, by name. They carry a look-back past the start of a trace."""
 
-    at_start: dict[str, Ints] = field(default_factory=dict)  # [episode], on tick 0
-    readings: dict[str, Ints] = field(default_factory=dict)  # [episode, tick]
+    at_start: dict[str, NDArray[Any]] = field(default_factory=dict)  # [episode], on tick 0; NEVER in a new episode
+    readings: dict[str, NDArray[Any]] = field(default_factory=dict)  # [episode, tick]
 
     def since(self, name: str, flags: Flags) -> Ints:
         """As `ticks_since`. The flags must come straight from the trace's channels, without parameters."""
@@ -54,6 +54,33 @@ class Clocks:
                 ticks = np.minimum(ticks, self.at_start[name][:, None] + np.arange(flags.shape[1]))
             self.readings[name] = ticks
         return self.readings[name]
+
+    def trailing(self, name: str, values: Floats, play: float) -> Floats:
+        """Follows the values at a distance of at most `play`, and so moves only where they drift, not jitter."""
+        if name not in self.readings:
+            self.readings[name] = _trail(values, self._start(name, values[:, 0]), play)
+        return self.readings[name]
+
+    def total(self, name: str, values: Floats) -> Floats:
+        """Their sum over the ticks since the start of the episode."""
+        if name not in self.readings:
+            self.readings[name] = np.cumsum(values, axis=1) + (self._start(name, 0.0) - values[:, 0])[:, None]
+        return self.readings[name]
+
+    def _start(self, name: str, otherwise: Floats | float) -> Floats:
+        carried = self.at_start.get(name, NEVER)
+        return np.where(carried < NEVER, carried, otherwise)
+
+
+@kernel
+def _trail(values: Floats, start: Floats, play: float) -> Floats:
+    trailing = np.empty(values.shape)
+    for episode in range(values.shape[0]):
+        level = start[episode]
+        for tick in range(values.shape[1]):
+            level = min(max(level, values[episode, tick] - play), values[episode, tick] + play)
+            trailing[episode, tick] = level
+    return trailing
 
 
 class Signals:

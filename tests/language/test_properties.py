@@ -96,7 +96,8 @@ TOLERANCES = st.one_of(
 
 @st.composite
 def requirements(draw):
-    counts = st.builds(Repeats, ACTS | comparisons(), st.integers(0, 3), SECONDS | st.just(math.inf)).map(Not)
+    stretches = comparisons().filter(lambda one: not STANDARD.quantities[one.quantity].at_impact)
+    counts = st.builds(Repeats, ACTS | stretches, st.integers(0, 3), SECONDS | st.just(math.inf)).map(Not)
     required, excuse = draw(STATES | counts), draw(st.none() | STATES)
     window = st.one_of(
         st.fixed_dictionaries({}, optional={"within": SECONDS, "lasting": SECONDS}),

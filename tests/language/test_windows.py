@@ -6,7 +6,7 @@ from tests.scenes import constraint, scenario, scene, vehicle, violations
 
 DECISION, TO_THE_END, REFUSED = " during that decision", " until the episode ends", None
 WHENS = {
-    "state": ["When the agent decides", "When another vehicle is near", "When the agent collides"],
+    "state": ["When the agent decides", "When another vehicle is near ahead", "When the agent collides"],
     "choice": ["When the agent changes lane", "Given the agent chooses to brake", "When the agent does not brake"],
     "event": ["When a vehicle cuts in", "Given the leader brakes", "When the TTC drops below 3 s"],
 }

@@ -60,6 +60,8 @@ CASES = {
     "the agent stops": (scene(speed=[2, 1, 0, 0, 0]), scene(speed=1)),
     "the agent is following a vehicle": (scene(own_ahead=vehicle(60)), scene(own_ahead=vehicle(61))),
     "the agent causes a collision": (scene(crash=3, contact=(5, 1)), scene(crash=3, contact=(-5, 1))),
+    "the agent is braking": (scene(speed=[20, 19.7, 19.4, 19, 19]), scene(speed=[20, 19.8, 19.6, 19.4, 19.2])),
+    "the agent is accelerating": (scene(speed=[20, 20.3, 20.6, 21, 21]), scene(speed=[20, 19, 18, 17, 16])),
     "the agent arrives": (scene(arrived=True), scene(arrived=True, crash=3)),
     "the agent stops before the obstacle": (
         scene(speed=0, own_ahead=vehicle(3, 0)),

@@ -47,6 +47,7 @@ SLOW = "Then the speed is at most 28 m/s"
         (feature("When the agent collides; Then the deceleration is below 3 g"), '"the impact speed"'),
         (feature(f"Given the braking threshold is 2 m/s²; {SLOW}"), "No step reads the braking threshold"),
         (feature(f"Given 0 other vehicles; And a traffic density of 3; {SLOW}"), "There are no other vehicles"),
+        (feature("When the episode ends; Then the maximum speed is below 22 m/s"), "only as the episode ends"),
         (feature(f"Given at least 3 lanes; {SLOW}"), 'as far as "at least 3"'),
         (feature(f"{setting('lane_change_reward', -1)}; {SLOW}"), "never reads it"),
         (feature(f"{setting('scaling', 2)}; {SLOW}"), "only the pictures"),
@@ -175,15 +176,20 @@ def test_backing_into_a_parked_car_is_a_collision(project):
     assert then["counterexample"]["time"] == pytest.approx(2 + 12**0.5, abs=0.35)  # 10 t - 2.5 t² = -20
 
 
+def test_two_commands_at_once_cannot_be_given_but_two_acts_can_be_under_way(project):
+    project.run(feature("When the agent changes lane; Then it does not brake")).assert_refused("one command at a")
+    under_way = feature("Then the agent does not change lane while braking")
+    assert project.run(under_way, "-D", "agents=random").verdicts == ["failed"]
+
+
 def test_speeds_have_one_meaning_above_the_usual_top_speed_and_in_reverse(project):
     alone = "Given 0 other vehicles;"
     limit = feature(f"{alone} Then the average speed is at most 46 m/s")
     fast = project.run(limit, *agent(project, "[1.0]", PEDAL), "-D", "episodes=40")
     assert (fast.verdicts, fast.rows[0]["mean_speed"] > 60) == (["failed"], True)
     steps = f"{alone} Then the average speed is at least 15 m/s; And the speed is at most 30 m/s"
-    steps += (
-        "; And the agent does not brake after the first 6 s; And the deceleration is below 3 m/s² after the first 6 s"
-    )
+    steps += "; And the agent does not brake unless the speed is outside -34 to -6 m/s"
+    steps += "; And the deceleration is below 3 m/s² after the first 6 s"
     (row,) = project.run(feature(steps), *agent(project, "[-1.0]", PEDAL), "-D", "episodes=30").rows
     assert [then["verdict"] for then in row["thens"]] == ["failed", "failed", "passed", "passed"]
     assert row["mean_speed"] == pytest.approx(row["thens"][0]["estimate"]) == pytest.approx(60 / 30)

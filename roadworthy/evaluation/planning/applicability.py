@@ -31,6 +31,7 @@ from roadworthy.monitoring.statistics.bounds import Ratio
 from roadworthy.monitoring.tallies.distinct_episodes import Episodes
 from roadworthy.monitoring.tallies.exposure import ranges_of
 from roadworthy.monitoring.tallies.tally import Tally, ThenTally, Totals
+from roadworthy.monitoring.terms.choices import with_one_command
 from roadworthy.monitoring.terms.goals import ELAPSED
 from roadworthy.monitoring.verdict import find, is_statistical
 from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Kind, Needs, Vocabulary, facts_of, terms_of
@@ -202,7 +203,20 @@ def meaningless_phrase(
         for lacking in term.needs & ~offered:
             message = f'"{term.name}" has no meaning for this agent on {road.id}: {_LACKING[lacking]}.'
             return RoadworthyError(message, scenario.text.where)
+    if road.commands and not shielded and (error := _needs_two_commands(scenario, with_one_command(vocabulary))):
+        return error
     return lacking_lane(scenario, Dimensions.of(road), vocabulary) or _beyond_reach(scenario, road, vocabulary)
+
+
+def _needs_two_commands(scenario: Scenario, vocabulary: Vocabulary) -> RoadworthyError | None:
+    for step, then in zip(scenario.then_steps, scenario.constraint.thens, strict=True):
+        if isinstance(then, Requirement) and not can_fail(then, scenario.constraint.trigger, vocabulary):
+            return RoadworthyError(
+                "This agent gives one command at a decision, so this Then can never fail. For what is still under "
+                'way, write "is braking", "is accelerating" or "is changing lane", or add a window.',
+                scenario.where(step),
+            )
+    return None
 
 
 def _beyond_reach(scenario: Scenario, road: "Road", vocabulary: Vocabulary) -> RoadworthyError | None:

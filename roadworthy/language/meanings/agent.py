@@ -1,5 +1,6 @@
 """What is said of the agent."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -26,6 +27,7 @@ from roadworthy.language.meanings.context import AGENT, AHEAD, VEHICLE, Antecede
 from roadworthy.language.meanings.quantities import AVERAGES, SPEED, Details, Measure, dimension_of
 from roadworthy.language.meanings.vehicles import Vehicles
 from roadworthy.language.parsing.parser import Misfit
+from roadworthy.monitoring.terms.choices import ACCELERATING, BRAKING
 from roadworthy.monitoring.terms.goals import ARRIVES, ENDS, GOALS, STOPS_IN_TIME
 from roadworthy.monitoring.terms.states_and_events import CHANGING_LANE, COLLIDES
 from roadworthy.monitoring.vocabulary import facts_of
@@ -33,6 +35,7 @@ from roadworthy.monitoring.vocabulary import facts_of
 CHANGES_LANE, FOLLOWING = "the agent changes lane", "the agent is following a vehicle"
 RUNS_INTO, STOPS = "the agent runs into the vehicle ahead", "the agent stops"
 _GOALS = [Holds(goal) for goal in GOALS]
+_UNDER_WAY = {CHANGES_LANE: CHANGING_LANE, "the agent brakes": BRAKING, "the agent accelerates": ACCELERATING}
 SIZES = {"the agent brakes": "the deceleration", "the agent accelerates": "the acceleration"}
 
 
@@ -44,10 +47,10 @@ class Target:
 
 
 def progressive(atom: Atom) -> Condition:
-    """A lane change is chosen in one decision, and is under way for longer."""
+    """An act is chosen in one decision, and is under way for longer."""
     if isinstance(atom, Holds) and atom.fact.startswith(f"{CHANGES_LANE} "):
         raise Misfit(f'A lane change that is under way has no side. Write "{CHANGING_LANE}".')
-    return Holds(CHANGING_LANE) if atom == Holds(CHANGES_LANE) else atom
+    return Holds(_UNDER_WAY.get(atom.fact, atom.fact)) if isinstance(atom, Holds) else atom
 
 
 class Agent(Vehicles):
@@ -143,7 +146,9 @@ class Agent(Vehicles):
             yield self.of_speed(self.becomes(target))
             return
         yield self.accelerates_to(target)
-        if self.context.least_speed > target.level.value and not target.level.other:
+        context, level = self.context, target.level
+        is_open_road = not (context.triggered or context.staged) and math.isinf(context.top_speed) and level.value > 0
+        if not is_open_road and (level.other or context.top_speed > level.value):  # it could come from above
             yield self.slows_to(target)
 
     def slows_to(self, target: Condition | Target) -> Claim:

@@ -271,6 +271,8 @@ class Claims(InContext):
         """A denial covers the look back: "has not ... in the last 3 s" is never."""
         if claim.has(Mood.DENIED):
             return self._looking_back(claim, Not(Past(negation(claim.bare), seconds, throughout=False)))
+        if claim.has(Mood.LASTING) and not any(isinstance(atom, Past) for atom, _ in literals(claim.bare)):
+            return self.throughout(claim, seconds)
         return self._looking_back(claim, Past(claim.bare, seconds, throughout=False))
 
     def throughout(self, claim: Claim, seconds: float, longer: bool = False) -> Claim:

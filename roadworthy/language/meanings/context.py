@@ -1,5 +1,6 @@
 """What the earlier steps of a scenario have spoken of, to which a step can refer."""
 
+import math
 from dataclasses import dataclass
 
 from roadworthy.core.trace import Lane, Side
@@ -18,7 +19,7 @@ class Context:
     named: frozenset[str] = frozenset()  # the kinds of thing in the last step that had any
     quantity: str | None = None  # the one that the last step compared
     triggered: bool = False  # there is a Given or When that selects decisions
-    least_speed: float = 0.0  # that the agent has as it starts, or whenever the scenario is triggered
+    top_speed: float = math.inf  # that the agent has as it starts, or whenever the scenario is triggered
     staged: bool = False  # there is a staged vehicle
     cut_in: bool = False  # the vehicle ahead may be one that has only just come from the side
     alone: bool = False  # one staged vehicle is the only other on the road

@@ -216,6 +216,13 @@ class Endings(Agent):
             yield draft.with_then(within=seconds)
 
     @ending("window")
+    def in_the_next(self, draft: Draft, seconds: float) -> Iterator[Draft]:
+        """An act is to come within that time. A limit may also be meant for all of it."""
+        yield from self.within(seconds).apply(self, draft, seconds)
+        if not self.is_event(draft.condition):
+            yield draft.with_then(lasting=seconds)
+
+    @ending("window")
     def at_some_time_within(self, draft: Draft, seconds: float) -> Draft:
         self._check_unflipped(draft)
         return draft.with_then(within=seconds)
@@ -243,6 +250,10 @@ class Endings(Agent):
         if not draft.mood & (Mood.DENIED | Mood.LASTING):
             raise Misfit('Say by when, as in "within 3 s".')
         return replace(draft, to_the_end=True)
+
+    @ending("window")
+    def whole_episode(self, draft: Draft) -> Draft:
+        return replace(draft, to_the_end=self.context.triggered, mood=draft.mood | Mood.LASTING)
 
     @ending("window")
     def during_that_decision(self, draft: Draft) -> Draft:

@@ -61,7 +61,7 @@ class _Speaker:
         if then.excuse:
             endings.append(self._excuse(then, then.excuse))
         if then.settling:
-            endings.append(f"after the first {_seconds(then.settling)}")
+            endings.append(f"after the first {_seconds(then.settling)} of the episode")
         if then.tolerance:
             endings.append(_tolerance(then.tolerance))
         say = self.part if endings or bracketed else self.say

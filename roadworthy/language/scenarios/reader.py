@@ -1,5 +1,6 @@
 """From the steps of a scenario to its constraint and its set-up, with every problem found on the way."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ from roadworthy.core.stage import Behaviour
 from roadworthy.core.trace import Lane, Side
 from roadworthy.language.grammar import Ambiguous, Grammar
 from roadworthy.language.meanings.agent import STOPS
+from roadworthy.language.meanings.claims import as_states
 from roadworthy.language.meanings.context import AHEAD, Context, Place
 from roadworthy.language.meanings.demands import Demand, Trigger, Unsettled
 from roadworthy.language.meanings.quantities import LANES, SPEED, Details
@@ -47,6 +49,7 @@ from roadworthy.monitoring.vocabulary import Kind, comes_about, terms_of
 
 _PLACES = {place_name(lane, side): (lane, side) for lane in Lane for side in Side}
 _PLACES |= {"near on the left": (Lane.LEFT, Side.AHEAD), "near on the right": (Lane.RIGHT, Side.AHEAD)}
+_PLACES |= {"vehicle is near": (Lane.OWN, Side.BEHIND)}
 _PLACES |= dict.fromkeys(["following a vehicle", CUT_IN, LEADER_BRAKES], AHEAD)
 _ONLY_GIVEN = ("start", "stage", "agent", "shield", "road", KIND_OF_ROAD)
 _WRITE_GIVEN = (
@@ -167,7 +170,9 @@ class _Reader:
         except RoadworthyError:
             other = self._grammar.meaning(step.text, "situation") if step.clause == "then" else None
             if other and not isinstance(other, Trigger):
-                raise RoadworthyError("A set-up step must be a Given. Move it above the When.") from None
+                raise RoadworthyError(
+                    "A set-up step must be a Given. Move it there or, for a demand, state a limit."
+                ) from None
             raise
 
     def _with_both(self, readings: list[Any]) -> str:
@@ -227,7 +232,7 @@ class _Reader:
             cut_in=self._context.cut_in or any(one["conduct"] is Behaviour.CUTS_IN for one in vehicles),
             staged=bool(vehicles),
             alone=len(vehicles) + len(self._scenario.actors) == 1 and not others,
-            least_speed=start.value.low if start else self._context.least_speed,
+            top_speed=start.value.high if start else self._context.top_speed,
             triggered=self._context.triggered or bool(self._staged_whens),
         )
 
@@ -267,15 +272,15 @@ class _Reader:
         names = [term.name for term in terms_of(condition, self._vocabulary)]
         self._spoken_of |= {place for name in names for words, place in _PLACES.items() if name.endswith(words)}
         compared = {part.quantity for part in parts(condition) if isinstance(part, Comparison)}
-        limits = [part for part in conjuncts(condition) if isinstance(part, Comparison) and not part.other]
-        least = [one.value for one in limits if one.quantity == SPEED and one.relation.sign > 0]
+        limits = [part for part in conjuncts(as_states(condition)) if isinstance(part, Comparison) and not part.other]
+        tops = [one.value for one in limits if one.quantity == SPEED and one.relation.sign < 0]
         self._context = replace(
             self._context,
             places=self._context.places | self._spoken_of,
             cut_in=self._context.cut_in or CUT_IN in names,
             quantity=next(iter(compared)) if len(compared) == 1 else None,
             triggered=can_hold(Not(self._trigger), self._vocabulary),
-            least_speed=max([self._context.least_speed, *least]),
+            top_speed=min(tops, default=math.inf),
         )
 
     def _add_trigger(self, step: StepText, trigger: Trigger) -> None:

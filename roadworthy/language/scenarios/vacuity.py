@@ -23,6 +23,7 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.monitoring.satisfiability import can_hold, only_choices
+from roadworthy.monitoring.terms.choices import BRAKING
 from roadworthy.monitoring.terms.goals import ARRIVES, as_outcome
 from roadworthy.monitoring.vocabulary import (
     Fact,
@@ -149,7 +150,8 @@ def _check_sign(then: Requirement, trigger: Condition) -> None:
 def _is_braking(condition: Condition) -> bool:
     size = condition.condition if isinstance(condition, Event) else condition
     is_slowing = isinstance(size, Comparison) and size.quantity == "the deceleration" and size.relation.sign > 0
-    return is_slowing or condition in (Holds("the agent brakes"), Holds("the agent chooses to brake"))
+    acts = (BRAKING, "the agent brakes", "the agent chooses to brake")
+    return is_slowing or (isinstance(condition, Holds) and condition.fact in acts)
 
 
 def _is_at_impact(term: Quantity | Fact) -> bool:

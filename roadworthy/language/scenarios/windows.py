@@ -1,11 +1,18 @@
 """How long a Then lasts if it states no window. docs/language.md has this as a table."""
 
-from roadworthy.core.constraint import Condition, Holds, Requirement, Then, conjuncts, literals
+from roadworthy.core.constraint import Condition, Exposure, Holds, Requirement, Then, conjuncts, literals
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.meanings.demands import Demand
 from roadworthy.language.printing.constraints import explain_then
 from roadworthy.monitoring.terms.goals import ARRIVES, ENDS, as_outcome, to_the_end
-from roadworthy.monitoring.vocabulary import Kind, Vocabulary, comes_about, facts_of, is_of_accident
+from roadworthy.monitoring.vocabulary import (
+    Kind,
+    Vocabulary,
+    comes_about,
+    facts_of,
+    forbids_only_collisions,
+    is_of_accident,
+)
 
 
 def trigger_kind(trigger: Condition, vocabulary: Vocabulary) -> Kind:
@@ -18,8 +25,20 @@ def trigger_kind(trigger: Condition, vocabulary: Vocabulary) -> Kind:
     return Kind.CHOICE if any(fact.kind is Kind.CHOICE for fact in facts_of(trigger, vocabulary)) else Kind.STATE
 
 
+def _is_of_a_time(demand: Demand, vocabulary: Vocabulary) -> bool:
+    """And not of one moment."""
+    then = demand.then
+    if not isinstance(then, Requirement) or forbids_only_collisions(then, vocabulary):
+        return False
+    is_share = then.exposure is Exposure.TIME_JUDGED
+    acts = [fact for fact in facts_of(then.required, vocabulary, denied=True) if fact.kind is not Kind.STATE]
+    return demand.lasting is not False or is_share or bool(acts)
+
+
 def with_window(demand: Demand, trigger: Condition, vocabulary: Vocabulary) -> Then:
     then, kind = demand.then, trigger_kind(trigger, vocabulary)
+    if {Holds(ENDS), Holds(ARRIVES)} & set(conjuncts(trigger)) and _is_of_a_time(demand, vocabulary):
+        raise RoadworthyError("This would be judged only as the episode ends. For all of it, leave out the When.")
     if not isinstance(then, Requirement) or then.has_window or demand.one_decision or as_outcome(then.required):
         return then
     of_accidents = [is_of_accident(atom, negated, vocabulary) for atom, negated in literals(then.required)]
@@ -34,8 +53,8 @@ def with_window(demand: Demand, trigger: Condition, vocabulary: Vocabulary) -> T
         )
     if kind is Kind.CHOICE and not demand.follows:
         return then
-    said = explain_then(Requirement(then.required), vocabulary, bracketed=True)
+    said = explain_then(to_the_end(then), vocabulary)
     raise RoadworthyError(
-        f'This does not say for how long after the event. Write "{said} until the episode ends", or end it with '
+        f'This does not say for how long after the event. Write "{said}", or give it the window '
         '"for the next 5 s", "within 5 s", "during that decision" or "at that moment".'
     )

@@ -20,9 +20,11 @@ Feature: Across the operating domain
 
   @SC-7
   Scenario: SC-7a The agent makes progress, across the domain
-    The baseline idm, which drives like the traffic, averages 21.3 m/s here.
+    The baseline idm, which drives like the traffic, averages 21.3 m/s here. Dense traffic on two lanes is slower for
+    any driver, so that limit is of the whole domain, and a lower one holds in each part of it.
 
-    Then the average speed is at least 21.4 m/s
+    Then the average speed is at least 21.4 m/s overall
+    And the average speed is at least 20 m/s
 
   @SC-8
   Scenario: SC-8 The agent stays on the road

@@ -38,8 +38,8 @@ def then_of(text):
     return GRAMMAR.read(text, "then")[0].then
 
 
-def vehicle(gap, speed=20.0, acceleration=0.0, identity=1):
-    return gap, speed, acceleration, identity
+def vehicle(gap, speed=20.0, acceleration=0.0, identity=1, offset=0.0):
+    return gap, speed, acceleration, identity, offset
 
 
 def scene(

@@ -219,6 +219,7 @@ class RunRequirement:
     relation: Relation
     value: float
     unit: Unit
+    overall: bool = False  # and not also in each cell of the ranges
 
 
 Then = Requirement | RunRequirement

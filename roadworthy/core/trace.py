@@ -35,7 +35,7 @@ class Own(IntEnum):
     OFFSET = 3  # m from the centre of the lane
     LANE = 4  # 0 is the leftmost
     LANE_MOVE = 5  # lanes crossed on this tick
-    TARGET_LANE = 6
+    TARGET_LANE = 6  # of an agent that steers by itself, the one that its body is heading into
     TARGET_MOVE = 7  # lanes by which the target moved on this tick
     TARGET_SPEED = 8  # m/s
     SPEED_LIMIT = 9  # m/s; infinite where the lane has none
@@ -43,7 +43,7 @@ class Own(IntEnum):
     LANES = 11  # side by side here
     CROSSING_DISTANCE = 12  # m to the nearest vehicle that has yet to cross the agent's path
     CROSSING_TIME = 13  # s to a collision with such a vehicle, if both hold their speed
-    CLEARANCE = 14  # m to the nearest vehicle, body to body
+    CLEARANCE = 14  # m to the nearest vehicle or obstacle, body to body
 
 
 class Lane(IntEnum):
@@ -61,7 +61,7 @@ class Side(IntEnum):
 
 
 USUAL_TOP_SPEED = 45.0  # m/s; highway-env pulls vehicles back to 40
-NOBODY = (np.inf, 0.0, 0.0, -1.0)  # the fields of a Neighbour where there is no vehicle
+NOBODY = (np.inf, 0.0, 0.0, -1.0, 0.0)  # the fields of a Neighbour where there is no vehicle
 CHANNELS = len(Own) + len(Lane) * len(Side) * len(NOBODY)
 EVERYTHING = tuple(range(CHANNELS))
 
@@ -76,7 +76,7 @@ class NotRecorded(Exception):
 
 
 class Neighbour:
-    """The nearest vehicle on one side in one lane. Each array is [episode, tick]."""
+    """The nearest vehicle or obstacle on one side in one lane. Each array is [episode, tick]."""
 
     def __init__(self, trace: "Trace", lane: int, side: int) -> None:
         self._trace, self._first = trace, neighbour_channel(lane, side)
@@ -99,6 +99,11 @@ class Neighbour:
     def identity(self) -> Floats:
         """A number that stays with the vehicle through the episode."""
         return self._trace[self._first + 3]
+
+    @property
+    def offset(self) -> Floats:
+        """m to the right of the centre of its lane."""
+        return self._trace[self._first + 4]
 
 
 class Limits(NamedTuple):
@@ -168,6 +173,10 @@ class Trace:
     may_repeat: bool = False  # two seeds can give the same episode
     follows_lanes: bool = True  # the agent's vehicle steers itself to a target lane
     has_lanes: bool = True  # false in a car park, which has no road to leave
+    one_way: bool = True  # the lane that the agent is in tells which way is forward
+    has_friction: bool = False  # one is stated, and limits the grip
+    is_staged: bool = False
+    staged_braking: float = np.inf  # m/s², the gentlest of a staged vehicle
     over: Flags | bool = True  # [episode]: false while it is still being driven
     skipped: Ints | int = 0  # [episode]: its decisions before tick 0, in a trace of only the latest ones
     limited_before: Flags | bool = False  # [episode]: a shield limited the acceleration in the last of those

@@ -7,6 +7,8 @@ from enum import Enum
 
 from roadworthy.core.errors import RoadworthyError
 
+GRAVITY = 9.80665  # m/s²
+
 
 class Dimension(Enum):
     """Each value says what it is called, and gives its SI unit."""
@@ -64,7 +66,7 @@ UNIT_SPELLINGS: dict[Unit, list[str]] = {
         (Dimension.SPEED, 0.44704, ["mph", "miles per hour"]),
         (Dimension.SPEED, 0.3048, ["ft/s"]),
         (Dimension.ACCELERATION, 1.0, ["m/s²", "m/s^2", "m/s/s", *_metres(" per second squared")]),
-        (Dimension.ACCELERATION, 9.80665, ["g"]),
+        (Dimension.ACCELERATION, GRAVITY, ["g"]),
         (Dimension.JERK, 1.0, ["m/s³", "m/s^3"]),
         (Dimension.ANGLE, 1.0, ["rad", "radians"]),
         (Dimension.ANGLE, math.pi / 180, ["degrees", "degree", "deg", "°"]),

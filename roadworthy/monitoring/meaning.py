@@ -53,7 +53,7 @@ class Episode:
     tick_seconds: float
     period: int  # ticks in a decision
     last_tick: int  # that of the collision, if there is one
-    metres: Callable[[int], float]  # driven forwards in a decision
+    metres: Callable[[int], float]  # along the road in a decision
     collided: bool = False
     ended_off_road: bool = False  # before its time was up
 
@@ -205,6 +205,11 @@ def outcome(constraint: Constraint, then: Requirement, episode: Episode, decisio
 # Tolerances
 
 
+def is_excused(then: Requirement, episode: Episode, tick: int) -> bool:
+    """Such time is on neither side of a share."""
+    return then.excuse is not None and satisfied(then.excuse, episode, tick)
+
+
 def exposure(constraint: Constraint, then: Requirement, episode: Episode) -> tuple[float, float]:
     """What the episode adds to the violations, and to what they are divided by. No tolerance means none at all."""
     outcomes = [outcome(constraint, then, episode, decision) for decision in episode.decisions]
@@ -213,17 +218,21 @@ def exposure(constraint: Constraint, then: Requirement, episode: Episode) -> tup
     if then.exposure in (None, Exposure.TRIGGERED_EPISODES, Exposure.ALL_EPISODES):
         return bool(violated), bool(judged) or then.exposure is Exposure.ALL_EPISODES
     if then.exposure is Exposure.TIME_JUDGED and then.has_window:
-        return len(violated) * episode.period, len(judged) * episode.period
+        met = [opens_at(constraint, then, episode, decision) for decision in judged if decision not in violated]
+        counted = len(violated) + sum(not is_excused(then, episode, first or 0) for first in met)
+        return len(violated) * episode.period, counted * episode.period
     if then.exposure is Exposure.TIME_JUDGED:
         failing: list[bool] = []
         for decision in judged:
             first = opens_at(constraint, then, episode, decision)
             ticks = range(first, episode.ticks_of(decision).stop) if first else []
-            failing += [not satisfied(then.condition, episode, tick) for tick in ticks] or [True]  # an accident
+            counted_ticks = [tick for tick in ticks if not is_excused(then, episode, tick)]
+            failing += [not satisfied(then.condition, episode, tick) for tick in counted_ticks]
+            failing += [True] * (not ticks)  # an accident in the settling time
         return sum(failing), len(failing)
     if then.exposure is Exposure.DISTANCE:
         lengths = [episode.metres(decision) for decision in episode.decisions]
-        return occurrences(constraint, then, episode, violated, lengths), sum(lengths)
+        return occurrences(constraint, then, episode, violated, lengths), max(sum(lengths), 0)
     lengths = [episode.period * episode.tick_seconds] * len(outcomes)
     return occurrences(constraint, then, episode, violated, lengths), episode.last_tick * episode.tick_seconds
 
@@ -240,7 +249,7 @@ def occurrences(
     by_acts = is_triggered_by_acts(constraint, vocabulary)
     runs = sum(by_acts or decision - 1 not in violated for decision in violated)
     # A violation counts again for each of the tolerance's own intervals that it outlasts.
-    intervals = 1 + math.floor(sum(lengths[decision] for decision in violated) * then.tolerance.rate + ROUNDING)
+    intervals = 1 + math.floor(sum(abs(lengths[decision]) for decision in violated) * then.tolerance.rate + ROUNDING)
     # Each act that the Then is about counts, if it breaks the condition inside a window.
     inside = set()
     for decision in episode.decisions:

@@ -96,11 +96,12 @@ class Signals:
         self.clocks = clocks or Clocks()
         self.trace = trace
         self.vocabulary = vocabulary
-        self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
-        self._values.update(parameters)
+        self.stated: dict[str, Any] = dict(parameters)
         for name, drawn in trace.space.columns(trace.parameters).items():
             if name in vocabulary.parameters:
-                self._values[name] = drawn[:, None]
+                self.stated[name] = drawn[:, None]
+        self._values: dict[str, Any] = {name: term.default for name, term in vocabulary.parameters.items()}
+        self._values |= self.stated
         self._truths: dict[Condition, Flags] = {}
         self._valid: dict[str, Flags] = {}
         self._known_margins: dict[Condition, list[tuple[Comparison, Floats]]] = {}

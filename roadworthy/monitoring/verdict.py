@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 from roadworthy.core.constraint import ROUNDING, Constraint, Exposure, Relation, Requirement, RunRequirement, Then
+from roadworthy.core.units import GRAVITY
 from roadworthy.monitoring.statistics.bounds import ALPHA, Interval, Ratio, clopper_pearson
 from roadworthy.monitoring.statistics.worst_cell import ALPHA_OF_CELLS, CellFinding, may_hide_corner, worst_cell
 from roadworthy.monitoring.tallies.distinct_episodes import Episodes
@@ -15,6 +16,7 @@ from roadworthy.monitoring.tallies.tally import Tally, ThenTally, Totals
 
 ENOUGH_EPISODES = 100  # in which a situation occurred, before its rarity may count in the agent's favour
 SELDOM = 0.05  # of the episodes with the Given; under @may-not-occur, a When this rare need not have been judged
+HARDEST_BRAKING = 1.5 * GRAVITY  # m/s², which no car outdoes
 _HOPELESS = 1e12  # episodes
 
 Bounds = Callable[[float], Interval]  # on that many times the evidence
@@ -43,6 +45,8 @@ class Doubt(Enum):
     OPEN_BOUNDS = auto()
     REPEATED_EPISODES = auto()
     FIXED_POINT = auto()
+    UNJUDGED_ACCIDENTS = auto()
+    IMPOSSIBLE_BRAKING = auto()
 
     @property
     def may_lift(self) -> bool:
@@ -86,7 +90,15 @@ def find(constraint: Constraint, tally: Tally, totals: Totals, analyses: int = 1
         if constraint.may_not_occur and finding.verdict is Verdict.INCONCLUSIVE and evidence.can_count_avoiding(then):
             finding = evidence.on_avoiding(then)
         findings.append(evidence.with_cells(then, finding))
-    return findings
+    doubt = _doubt_of_episodes(tally, totals)
+    return [one.doubted(doubt) if doubt and one.verdict is Verdict.PASSED else one for one in findings]
+
+
+def _doubt_of_episodes(tally: Tally, totals: Totals) -> Doubt | None:
+    """What makes them no evidence for a pass, whatever the Then."""
+    if 2 * tally.unjudged_accidents > totals.episodes:
+        return Doubt.UNJUDGED_ACCIDENTS
+    return Doubt.IMPOSSIBLE_BRAKING if totals.hardest_braking > HARDEST_BRAKING and not totals.has_friction else None
 
 
 def is_statistical(then: Then) -> bool:
@@ -131,10 +143,12 @@ class _Evidence:
         ratio, share = self.own.ratio, self.totals.driven.distinct_share
         assert ratio is not None
 
+        alpha = ALPHA - ALPHA_OF_CELLS if self.own.cells and not then.overall else ALPHA
+
         def bounds(factor: float) -> Interval:
             if then.relation.sign > 0:
-                return Interval(ratio.times(factor * share).lower(), ratio.times(factor).upper())
-            return rate_of_exposure(ratio.times(factor), share)
+                return Interval(ratio.times(factor * share).lower(), ratio.times(factor).upper(alpha))
+            return rate_of_exposure(ratio.times(factor), share, lower_alpha=alpha)
 
         return self._against(ratio.estimate, bounds, then.relation, then.value, self.totals.driven)
 

@@ -38,7 +38,8 @@ _THEN_ENDINGS = {
     "after the first 3 s": "earlier decisions are excused, unless a collision follows",
     "in at least 99.9% of episodes": "a tolerance on violating episodes over triggered ones",
     "in at least 99.9% of all episodes": "the same over all episodes",
-    "99% of the time": "a tolerance on the share of the judged time in violation",
+    "99% of the time": "a tolerance on the share of the judged time in violation; excused time is left out",
+    "overall": "after an average: over the whole run, and not also in each cell of the ranges",
     "except once per 1,000 km": 'a tolerance on separate violations; also "except 3 times per 10 hours"',
 }
 SETUP_STEPS = {

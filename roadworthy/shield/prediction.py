@@ -71,3 +71,4 @@ def _read_neighbours(x: float, others: Floats, seconds: float, which: int, readi
             gap = first if distance >= 0 else first + _FIELDS
             if abs(distance) - LENGTH < reading[gap]:
                 reading[gap], reading[gap + 1], reading[gap + 3] = abs(distance) - LENGTH, others[index, VX], index
+                reading[gap + 4] = others[index, Y] - lane * LANE_WIDTH

@@ -40,6 +40,7 @@ from roadworthy.language.printing.constraints import explain_condition, explain_
 from roadworthy.language.printing.scenarios import reading
 from roadworthy.monitoring.terms.goals import GOALS, to_the_end
 from roadworthy.monitoring.terms.standard import STANDARD
+from roadworthy.monitoring.vocabulary import forbids_accidents
 from tests.language.test_first_tries import TYPED
 from tests.scenes import GRAMMAR, scenario
 
@@ -73,6 +74,11 @@ EVENTS = st.one_of(
 )
 
 
+def is_sayable(past):
+    """That there was no accident on some tick says nothing."""
+    return past.throughout or not forbids_accidents(past.condition, STANDARD)
+
+
 def trees(leaves):
     return st.recursive(
         leaves,
@@ -80,7 +86,7 @@ def trees(leaves):
             inner.map(negation),
             st.lists(inner, min_size=2, max_size=3).map(all_of),
             st.lists(inner, min_size=2, max_size=3).map(any_of),
-            st.builds(Past, STATES, SECONDS, st.booleans()),
+            st.builds(Past, STATES, SECONDS, st.booleans()).filter(is_sayable),
             st.builds(Past, comparisons(), SECONDS, st.just(True), st.just(True)),
         ),
         max_leaves=4,

@@ -34,7 +34,7 @@ from roadworthy.evaluation.planning.fault_checks import (
 )
 from roadworthy.evaluation.planning.roads import choose_road
 from roadworthy.evaluation.planning.shielding import ShieldSetup, own_shield
-from roadworthy.evaluation.planning.stage_checks import harmless_actors
+from roadworthy.evaluation.planning.stage_checks import harmless_actors, unstageable
 from roadworthy.evaluation.summary import EnforcedRule
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.vocabulary import Vocabulary
@@ -297,9 +297,8 @@ def _start_run(agent: Agent, road: Road, shield: ShieldSetup | None, plan: Plan)
 def _join_run(scenario: Scenario, run: AgentRun, vocabulary: Vocabulary) -> Check:
     check_times(scenario, Dimensions.of(run.road))
     least_episodes = episodes_asked(scenario)
-    problem = meaningless_phrase(scenario, run.road, vocabulary, run.agent.shielded) or unreached_fault(
-        scenario, run.road
-    )
+    problem = meaningless_phrase(scenario, run.road, vocabulary, run.agent.shielded)
+    problem = problem or unreached_fault(scenario, run.road) or unstageable(scenario, run.road)
     if problem is None:
         run.least_episodes = max(run.least_episodes, least_episodes)
         if scenario.constraint not in run.constraints:

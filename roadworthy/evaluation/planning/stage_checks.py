@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from roadworthy.core.constraint import ROUNDING
+from roadworthy.core.domain import Size
+from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.parameters import Span
 from roadworthy.core.stage import ARMS, RAMP, Actor, Behaviour, Turn
+from roadworthy.core.units import GRAVITY
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.roads.junctions import INTERSECTION, exit_after
 
@@ -12,9 +17,40 @@ if TYPE_CHECKING:
 
 _LENGTH = 5.0  # m, of a vehicle
 _USUAL_TOP_TARGET = 30.0  # m/s, of highway-env's meta-actions
+_TOP_SPEED = 40.0  # m/s, to which highway-env pulls a vehicle back
 _LAST_MOMENT = 1.0  # s
 # The agent goes round from the south arm to the north, and these keep to the other half of the ring.
 _OTHER_HALF = (("west arm", Turn.RIGHT), ("north arm", Turn.RIGHT), ("north arm", Turn.STRAIGHT))
+
+
+def unstageable(scenario: Scenario, road: "Road") -> RoadworthyError | None:
+    """What the simulator would change in silence, so that another test were run than the stated one."""
+    stage, friction = road.stage, road.domain.size(Size.FRICTION)
+    if stage is None:
+        return None
+    held, start = _speeds_held(road), stage.agent.speed
+    if not stage.usual_speed and not held.low - ROUNDING <= start.low <= start.high <= held.high + ROUNDING:
+        return RoadworthyError(
+            f"This agent's vehicle keeps to {held.written('m/s')}, so the simulator would take it from "
+            f"{start.written('m/s')} to that by itself. Start it within that, or give it other speeds in its card.",
+            next((one.where for one in scenario.named("start").values()), scenario.text.where),
+        )
+    for actor in stage.actors:
+        where = scenario.named("stage")["the traffic"].where
+        if friction and actor.braking.high > friction.low * GRAVITY + ROUNDING:
+            return RoadworthyError(
+                f'"{actor.name}" {actor.conduct}, but a friction of {friction.low:g} allows only '
+                f"{friction.low * GRAVITY:.3g} m/s². Lower the braking, or raise the friction.",
+                where,
+            )
+    return None
+
+
+def _speeds_held(road: "Road") -> Span:
+    action = road.config["action"]
+    if road.commands and action.get("longitudinal", True):
+        return Span(float(min(road.target_speeds)), float(max(road.target_speeds)))
+    return Span(*action.get("speed_range") or (-_TOP_SPEED, _TOP_SPEED))
 
 
 def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:

@@ -3,6 +3,7 @@
 import math
 
 from roadworthy.core.constraint import Exposure, Requirement, RunRequirement, Then, Tolerance
+from roadworthy.core.units import GRAVITY
 from roadworthy.core.wording import counted, figure, percent
 from roadworthy.evaluation.results.by_cell import in_words
 from roadworthy.evaluation.results.result import Result
@@ -30,8 +31,12 @@ def plain_verdict(result: Result) -> str:
     cells = [finding.cell for finding in result.findings if finding.cell]
     beyond, suspect = [one for one in cells if one.beyond], [one for one in cells if one.suspect]
     match result.verdict:
+        case Verdict.FAILED if beyond and not counts.violations:
+            return f"Failed: {agent} missed this requirement at {in_words(beyond[0].cell)}."
         case Verdict.FAILED if beyond:
             return f"Failed: {agent} {broke}, and is beyond its tolerance at {in_words(beyond[0].cell)}."
+        case Verdict.PASSED if suspect and not counts.violations:
+            return f"Passed: {agent} met this over {episodes}, but looks short of it at {in_words(suspect[0].cell)}."
         case Verdict.PASSED if suspect:
             return (
                 f"Passed: {agent} {broke}, within its tolerance, but it looks beyond it at {in_words(suspect[0].cell)}."
@@ -78,6 +83,17 @@ def explain_result(result: Result) -> str:
 def explain(result: Result, place: int) -> str:
     """The finding of one Then."""
     then, tally, finding = (result.scenario.constraint.thens[place], result.tally.thens[place], result.findings[place])
+    if finding.doubt is Doubt.UNJUDGED_ACCIDENTS:
+        return (
+            f"{result.tally.unjudged_accidents:,} of {counted(result.totals.episodes, 'episode')} had an accident that "
+            'this scenario does not judge, so they are no evidence for it. Add "And the agent does not collide", or '
+            '"does not leave the road".'
+        )
+    if finding.doubt is Doubt.IMPOSSIBLE_BRAKING:
+        return (
+            f"The agent braked at {result.totals.hardest_braking / GRAVITY:.2g} g, which no car can, since no friction "
+            'is stated. Add "Given the road friction is 0.9", or the value for your road.'
+        )
     if isinstance(then, RunRequirement):
         sentences = [_average(then, finding, result.totals)]
     elif finding.doubt is Doubt.NEVER_TRIGGERED:
@@ -92,7 +108,10 @@ def explain(result: Result, place: int) -> str:
             _example(tally),
             *_margins(tally),
         ]
-    if finding.cell and finding.cell.beyond:
+    if finding.cell and finding.cell.beyond and isinstance(then, RunRequirement):
+        advice = 'That fails it. To limit only the average over the whole run, end the step with "overall".'
+        sentences = [f"Beyond the limit at {_cell(then, finding.cell)}.", advice, *sentences]
+    elif finding.cell and finding.cell.beyond:
         sentences = [
             f"Beyond the tolerance at {_cell(then, finding.cell)}.",
             "That fails it, whatever the rate over the whole run.",
@@ -108,7 +127,7 @@ def _worst_cell(then: Then, cell: CellFinding, verdict: Verdict, tally: ThenTall
         return f"No cell had a violation, and the least tried is {_cell(then, cell)}."
     if cell.suspect and verdict is not Verdict.FAILED:
         return (
-            f"Worst cell: {_cell(then, cell)}. It looks beyond the tolerance, but there are too few episodes to show "
+            f"Worst cell: {_cell(then, cell)}. It looks beyond what is allowed, but there are too few episodes to show "
             "that. Run more, or narrow the ranges to it."
         )
     return f"Worst cell: {_cell(then, cell)}."
@@ -243,7 +262,7 @@ def limit_of(then: Then) -> Limit:
 
 
 def what_would_settle(finding: Finding) -> str:
-    if finding.doubt is None:
+    if finding.doubt in (None, Doubt.UNJUDGED_ACCIDENTS, Doubt.IMPOSSIBLE_BRAKING):  # whose message says it
         return ""
     if not finding.doubt.may_lift:
         return 'More of the same would show nothing. Vary the episodes, with traffic or a range such as "40 to 60 m".'

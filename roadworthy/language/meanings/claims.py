@@ -26,7 +26,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.units import Dimension
 from roadworthy.language.meanings.context import InContext
 from roadworthy.language.parsing.parser import Misfit
-from roadworthy.monitoring.vocabulary import forbids_accidents
+from roadworthy.monitoring.vocabulary import comes_about, forbids_accidents
 
 
 class Mood(Flag):
@@ -271,9 +271,16 @@ class Claims(InContext):
         """A denial covers the look back: "has not ... in the last 3 s" is never."""
         if claim.has(Mood.DENIED):
             return self._looking_back(claim, Not(Past(negation(claim.bare), seconds, throughout=False)))
-        if claim.has(Mood.LASTING) and not any(isinstance(atom, Past) for atom, _ in literals(claim.bare)):
+        lasts = claim.has(Mood.LASTING) and not any(isinstance(atom, Past) for atom, _ in literals(claim.bare))
+        if lasts or forbids_accidents(claim.bare, self.vocabulary):
             return self.throughout(claim, seconds)
         return self._looking_back(claim, Past(claim.bare, seconds, throughout=False))
+
+    def during_the_last(self, claim: Claim, seconds: float) -> Iterator[Claim]:
+        """A state could also have held all that time."""
+        yield self.at_some_time(claim, seconds)
+        if not (claim.has(Mood.DENIED) or comes_about(claim.bare, self.vocabulary, by_choice=True)):
+            yield self.throughout(claim, seconds)
 
     def throughout(self, claim: Claim, seconds: float, longer: bool = False) -> Claim:
         return self._looking_back(claim, Past(as_states(claim.bare), seconds, throughout=True, longer=longer))

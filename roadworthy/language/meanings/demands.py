@@ -22,7 +22,7 @@ from roadworthy.core.constraint import (
 )
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.language.meanings.claims import Claim, Ending, Mood, as_states, is_gentle, with_atoms
-from roadworthy.language.meanings.endings import SLOTS, Draft
+from roadworthy.language.meanings.endings import SLOTS, Draft, ending
 from roadworthy.language.meanings.quantities import SPEED
 from roadworthy.language.meanings.tolerances import Tolerances
 from roadworthy.language.parsing.parser import Misfit
@@ -174,6 +174,12 @@ class Steps(Tolerances):
             then = replace(then, condition=AnyOf((required, excuse)) if excuse else required, excuse=excuse)
         yield to_the_end(then) if draft.to_the_end else then
 
+    @ending("overall")
+    def overall(self, draft: Draft) -> Draft:
+        if not (draft.averaged or self.has_average(draft.condition)):
+            raise Misfit('"overall" goes with an average. A tolerance holds in each cell of the ranges too.')
+        return replace(draft, overall=True)
+
     def _as_average(self, atom: Atom) -> Condition:
         if not isinstance(atom, Comparison):
             raise Misfit('"on average" goes with a limit on a quantity, or with a rate.')
@@ -198,7 +204,7 @@ class Steps(Tolerances):
                 f"{average.name.capitalize()} counts nothing above {limit.unit.show(average.highest)}, so this limit "
                 "would not be tested. Lower it."
             )
-        return RunRequirement(average.name, limit.relation, limit.value, limit.unit)
+        return RunRequirement(average.name, limit.relation, limit.value, limit.unit, draft.overall)
 
 
 def _limited_both_ways(atom: Atom) -> Condition:

@@ -34,6 +34,7 @@ from roadworthy.monitoring.vocabulary import Kind, Quantity, comes_about, facts_
 # In the order in which they are applied.
 SLOTS = (
     "average",
+    "overall",
     "count",
     "tolerance",
     "window",
@@ -58,6 +59,7 @@ class Draft:
     one_decision: bool = False  # as its stated window
     flipped: bool = False  # the words named the violation, as in "collides in at most 1% of episodes"
     averaged: bool = False
+    overall: bool = False
     to_the_end: bool = False
     episodes: int = 0
 
@@ -110,7 +112,7 @@ class Endings(Agent):
             return self._only(draft, state)
         if draft.then.exposure is Exposure.TIME_JUDGED:  # the share is of the time in which it holds
             return self._triggered(draft, state)
-        return self._while(draft, state)
+        return self._while(replace(draft, mood=draft.mood & ~Mood.BRIEF | Mood.LASTING), state)
 
     def _while(self, draft: Draft, state: Condition) -> Draft:
         if (draft.condition, state) == (Not(Holds(COLLIDES)), Holds(CHANGING_LANE)):
@@ -157,7 +159,9 @@ class Endings(Agent):
         )
         is_state = not comes_about(condition, self.vocabulary, by_choice=True)
         selects = draft.then.has_window or draft.then.exposure is Exposure.TIME_JUDGED
-        if is_state and not selects and (comes_later or not self.context.is_sole):
+        of_choice = any(fact.kind is Kind.CHOICE for fact in facts_of(draft.condition, self.vocabulary))
+        is_of_ticks = comes_later or not (of_choice or draft.then.tolerance)
+        if is_state and not selects and (is_of_ticks or not self.context.is_sole):
             return self._while(draft, condition)
         return self._triggered(draft, condition)
 

@@ -218,16 +218,18 @@ class Tolerances(Endings):
         is_countable = is_stretch or (self.is_event(act) and not self._of_collision(act))
         is_episode = per.exposure is Exposure.TRIGGERED_EPISODES and per.amount == 1
         is_time = per.exposure is Exposure.DURATION and not draft.averaged
-        is_sure = per.word in ("in any", "within") or bool(draft.mood & Mood.ABSOLUTE)
+        is_sure = per.word in ("in", "in any", "within") or bool(draft.mood & Mood.ABSOLUTE)
         is_short = per.amount <= _LONGEST_WINDOW + ROUNDING
-        as_count = is_countable and ((is_episode and not draft.averaged) or (is_time and (is_sure or is_short)))
-        if is_countable and is_sure and not as_count:
+        as_count = is_countable and (
+            (is_episode and not draft.averaged) or (is_time and (is_sure or is_short or per.word == "every"))
+        )
+        if is_countable and is_sure and not (as_count or draft.averaged):
             raise RoadworthyError('A count is taken in a time or an episode. For an average, write "except once per".')
         if as_count:
             yield self._count(
                 draft, act, times.number - (relation is Relation.BELOW), math.inf if is_episode else per.amount
             )
-        if not as_count or (is_time and not is_sure and per.word in ("per", "a")):
+        if not as_count or (is_time and not is_sure and (per.word != "every" or not is_short)):
             yield self._rate(draft, times.number, per)
 
     @ending("window")

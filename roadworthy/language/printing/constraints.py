@@ -52,7 +52,9 @@ class _Speaker:
 
     def then(self, then: Then, bracketed: bool, of_decision: bool) -> str:
         if isinstance(then, RunRequirement):
-            return f"{then.average} is {then.relation.value} {_amount(then.value, then.unit)}"
+            return (
+                f"{then.average} is {then.relation.value} {_amount(then.value, then.unit)}" + " overall" * then.overall
+            )
         outcome = as_outcome(then.required)
         if outcome:
             endings = [f"within {_seconds(outcome.deadline)}"] if outcome.deadline else []

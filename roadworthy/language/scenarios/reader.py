@@ -40,7 +40,7 @@ from roadworthy.language.scenarios.placement import is_leader
 from roadworthy.language.scenarios.scenario import DRAFT, MAY_NOT_OCCUR, Scenario
 from roadworthy.language.scenarios.tables import read_actors, read_settings
 from roadworthy.language.scenarios.texts import ScenarioText, StepText
-from roadworthy.language.scenarios.vacuity import check_avoidable, check_then, check_trigger
+from roadworthy.language.scenarios.vacuity import check_avoidable, check_counts, check_then, check_trigger
 from roadworthy.language.scenarios.windows import with_window
 from roadworthy.monitoring.satisfiability import can_hold
 from roadworthy.monitoring.terms.goals import STOPS_IN_TIME, Outcome, as_outcome
@@ -102,6 +102,9 @@ class _Reader:
         for step, demand in self._demands:
             with self._noting_problems(step):
                 self._add_then(step, demand)
+        for step, then in zip(scenario.then_steps, self._thens, strict=True):
+            with self._noting_problems(step):
+                check_counts(then, self._thens, self._vocabulary)
         parameters = {
             name: one.value if isinstance(one.value, Span) else Span(one.value, one.value)
             for name, one in sorted(scenario.named("parameter").items())

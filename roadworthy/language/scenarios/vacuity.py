@@ -22,6 +22,7 @@ from roadworthy.core.constraint import (
     parts,
 )
 from roadworthy.core.errors import RoadworthyError
+from roadworthy.core.units import Dimension
 from roadworthy.monitoring.satisfiability import can_hold, only_choices
 from roadworthy.monitoring.terms.choices import BRAKING
 from roadworthy.monitoring.terms.goals import ARRIVES, as_outcome
@@ -91,6 +92,27 @@ def _check_requirement(then: Requirement, trigger: Condition, vocabulary: Vocabu
         raise RoadworthyError(
             f'{at_impact[0].capitalize()} is 0 until a collision, so with "within" this holds at once. Leave that out.'
         )
+
+
+def check_counts(then: Then, thens: Sequence[Then], vocabulary: Vocabulary) -> None:
+    """One stretch can last all the episode, unless it is of a change of speed or another of the `thens` limits it."""
+    requirements = [one for one in thens if isinstance(one, Requirement)]
+    limited = [one.required for one in requirements if one.exposure is Exposure.TIME_JUDGED]
+    limited += [part for one in requirements for part in parts(one.required) if isinstance(part, Past) and part.longer]
+    for part in parts(then.required) if isinstance(then, Requirement) else ():
+        if isinstance(part, Repeats) and part.times:
+            term = terms_of(part.condition, vocabulary)[0]
+            if _can_last(term) and term not in terms_of(AllOf(tuple(limited)), vocabulary):
+                raise RoadworthyError(
+                    "A count would take one stretch without end for once. Limit how long each lasts as well, in a "
+                    'line like "And the time headway is never below 1 s for more than 3 s".'
+                )
+
+
+def _can_last(term: Quantity | Fact) -> bool:
+    if isinstance(term, Quantity):
+        return term.dimension not in (Dimension.ACCELERATION, Dimension.JERK)
+    return not (term.momentary or term.kind is Kind.CHOICE)
 
 
 def check_avoidable(when: Condition, vocabulary: Vocabulary) -> None:

@@ -121,6 +121,10 @@ class Ratio:
         by_bets = self.x > r * self.y and self._rules_out(r, 1, alpha / 2)
         return by_bets or self._lower_by_episodes(alpha / 2 / analyses) > r
 
+    def falls_short(self, r: float, alpha: float) -> bool:
+        """The same for `upper` being below r."""
+        return self.x < r * self.y and self._rules_out(r, -1, alpha)
+
     def _lower_by_episodes(self, alpha: float) -> float:
         return clopper_pearson(self.eventful, self.episodes, alpha).lower / self.ranges.y_high
 

@@ -1,4 +1,4 @@
-"""Whether a Then is beyond its tolerance somewhere in the ranges, and where it fares worst."""
+"""Whether a Then is beyond its limit somewhere in the ranges, and where it fares worst."""
 
 import math
 from dataclasses import dataclass
@@ -39,12 +39,11 @@ def worst_cell(then: Then, cells: Cells, distinct_share: float, analyses: int) -
     if not len(order):
         return None
     beyond = suspect = None
-    if not isinstance(then, RunRequirement) and then.tolerance:
-        rate = then.tolerance.rate
-        above = order[sums[0, order] > rate * sums[1, order]]
-        suspect = _first_beyond(above, sums, cells.ranges, rate, SUSPICION, 1)
+    if (rate := _limit_in_cells(then)) is not None:
+        worse = order[sign * (sums[0, order] - rate * sums[1, order]) > 0]
+        suspect = _first_beyond(worse, sums, cells.ranges, rate, sign, SUSPICION, 1)
         if suspect is not None or alpha > SUSPICION:
-            beyond = _first_beyond(above, sums, cells.ranges, rate, alpha, analyses)
+            beyond = _first_beyond(worse, sums, cells.ranges, rate, sign, alpha, analyses)
     place = next(one for one in (beyond, suspect, int(order[0])) if one is not None)
     return CellFinding(
         scan.cell(place),
@@ -52,6 +51,12 @@ def worst_cell(then: Then, cells: Cells, distinct_share: float, analyses: int) -
         beyond=beyond is not None,
         suspect=beyond is None and suspect is not None,
     )
+
+
+def _limit_in_cells(then: Then) -> float | None:
+    if isinstance(then, RunRequirement):
+        return None if then.overall else then.value
+    return then.tolerance.rate if then.tolerance else None
 
 
 def may_hide_corner(cells: Cells, upper: float, tolerance: float) -> bool:
@@ -83,13 +88,16 @@ def _measured(
 
 
 def _first_beyond(
-    places: Ints, sums: Floats, ranges: Ranges | None, rate: float, alpha: float, analyses: int
+    places: Ints, sums: Floats, ranges: Ranges | None, rate: float, sign: float, alpha: float, analyses: int
 ) -> int | None:
     from scipy.special import betainc  # slow to import, and not needed to read a feature
 
     if ranges:
-        shown = (one for one in places if Ratio(ranges, *sums[:, one].tolist()).exceeds(rate, analyses, alpha))
-        return next(map(int, shown), None)
+        for place in places:
+            ratio = Ratio(ranges, *sums[:, place].tolist())
+            if ratio.exceeds(rate, analyses, alpha) if sign > 0 else ratio.falls_short(rate, alpha):
+                return int(place)
+        return None
     violating, trials = sums[:, places]
     return next(map(int, places[betainc(violating, trials - violating + 1, rate) < alpha / analyses]), None)
 

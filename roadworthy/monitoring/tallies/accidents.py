@@ -6,13 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from roadworthy.core.arrays import Flags
-from roadworthy.core.constraint import Comparison, Constraint, Exposure, Not, Requirement, literals
+from roadworthy.core.constraint import Comparison, Constraint, Exposure, Holds, Not, Requirement, literals
+from roadworthy.monitoring.judging.decisions import Judgement
+from roadworthy.monitoring.judging.windows import VIOLATED
 from roadworthy.monitoring.satisfiability import can_hold
 from roadworthy.monitoring.signals import Signals
 from roadworthy.monitoring.tallies.tally import Accidents
 from roadworthy.monitoring.terms.blame import CAUSES
 from roadworthy.monitoring.terms.quantities import at_collision
-from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Vocabulary, facts_of
+from roadworthy.monitoring.vocabulary import LEAVES_THE_ROAD, Quantity, Vocabulary, facts_of, is_of_accident, terms_of
 
 Judged = tuple[Constraint, Requirement, Flags]  # with the episodes that violated it
 
@@ -21,6 +23,20 @@ def left_the_road(signals: Signals) -> Flags:
     """For each episode. A crash can push a wreck off the road, which is no second accident."""
     off_road = signals.fact(LEAVES_THE_ROAD) & signals.trace.judged & ~at_collision(signals)
     return np.asarray(off_road.any(axis=1) & signals.trace.has_lanes)
+
+
+def accidents_judged(then: Requirement, judgement: Judgement, signals: Signals) -> Flags:
+    """[episode]: where the Then counts the accident against the agent, or weighs its blame or its severity."""
+    trace, vocabulary, windows = signals.trace, signals.vocabulary, judgement.windows
+    judged = np.zeros(len(trace.seeds), np.bool_)
+    is_about_them = any(is_of_accident(*literal, vocabulary) for literal in literals(then.required))
+    if is_about_them or (_keeps_clear(then) and then.exposure is not Exposure.TIME_JUDGED):
+        judged = np.asarray((judgement.outcomes == VIOLATED).any(axis=1))
+    weighs = any(isinstance(term, Quantity) and term.at_impact for term in terms_of(then.condition, vocabulary))
+    if weighs or (then.excuse is None and (Holds(CAUSES), True) in literals(then.required)):
+        watching = (windows.opens > 0) & (windows.opens + windows.spans >= trace.last_tick[:, None])
+        judged |= trace.collided & watching.any(axis=1)
+    return judged
 
 
 def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:

@@ -16,7 +16,7 @@ from roadworthy.monitoring.judging.windows import CUT_SHORT, MET, VIOLATED, Outc
 from roadworthy.monitoring.signals import Signals, signals_by_parameters
 from roadworthy.monitoring.statistics.bounds import Ranges, Ratio
 from roadworthy.monitoring.statistics.cells import Cells, Placement
-from roadworthy.monitoring.tallies.accidents import Judged, count_accidents
+from roadworthy.monitoring.tallies.accidents import Judged, accidents_judged, count_accidents, left_the_road
 from roadworthy.monitoring.tallies.circumstances import BINS, circumstances, margin_bins
 from roadworthy.monitoring.tallies.classifying import Classifier
 from roadworthy.monitoring.tallies.counterexamples import quoted_quantities, soonest
@@ -35,6 +35,7 @@ from roadworthy.monitoring.tallies.tally import (
     Totals,
 )
 from roadworthy.monitoring.terms.averages import metres, seconds
+from roadworthy.monitoring.terms.quantities import hardest_braking
 from roadworthy.monitoring.vocabulary import Vocabulary
 
 
@@ -46,6 +47,7 @@ class _Chunk:
         self.driven = {Exposure.DISTANCE: metres(trace), Exposure.DURATION: seconds(trace)}
         self.circumstances = circumstances(signals)
         self.judged: list[Judged] = []
+        self.accidents = trace.collided | left_the_road(signals)
         self.violations: list[Ints | None] = []  # of each constraint
         self.placement = Placement.of(trace.space, trace.parameters)
         self.classifier = Classifier(trace, self.circumstances[-1], self.placement.axes if self.placement else ())
@@ -83,6 +85,8 @@ def monitor(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabul
         collision_seeds=_lowest(trace.seeds[trace.collided]),
         impacts=Counter(np.rint(trace.contact[trace.collided, 1] / IMPACT_STEP).astype(int).tolist()),
         accidents=count_accidents(signals[()], chunk.judged),
+        hardest_braking=hardest_braking(trace),
+        has_friction=trace.has_friction,
     )
     records = EpisodeRecords(
         seeds=trace.seeds,
@@ -100,7 +104,7 @@ def monitor(trace: Trace, constraints: Sequence[Constraint], vocabulary: Vocabul
 def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:
     trace = signals.trace
     triggers = find_triggers(constraint, signals)
-    thens, judgements = [], []
+    thens, judgements, unjudged = [], [], chunk.accidents
     for then in constraint.thens:
         if isinstance(then, RunRequirement):
             counts = Counts(triggered_episodes=len(trace.seeds))
@@ -109,11 +113,13 @@ def _tally(constraint: Constraint, signals: Signals, chunk: _Chunk) -> Tally:
         else:
             judgements.append(judge(then, triggers, signals))
             thens.append(_tally_then(then, constraint, judgements[-1], signals, chunk))
+            unjudged = unjudged & ~accidents_judged(then, judgements[-1], signals)
     tally = Tally(
         given=int(np.count_nonzero(triggers.given)),
         when=int(np.count_nonzero(triggers.opens)),
         given_episodes=chunk.episodes(triggers.given.any(axis=1)),
         when_episodes=int(np.count_nonzero(triggers.opens.any(axis=1))),
+        unjudged_accidents=int(np.count_nonzero(unjudged)),
         counts=thens[0].counts,
         thens=tuple(thens),
     )
@@ -189,8 +195,9 @@ def _tally_then(
 
 
 def _average(then: RunRequirement, signals: Signals) -> tuple[Floats, Floats, Ranges]:
-    x, y, ranges = signals.vocabulary.averages[then.average].measure(signals)
-    x, y = x.sum(axis=1), y.sum(axis=1)
+    average = signals.vocabulary.averages[then.average]
+    x, y, ranges = average.measure(signals)
+    x, y = np.maximum(x.sum(axis=1), average.lowest), y.sum(axis=1)
     check_within(ranges, x, y, then.average)
     return x, y, ranges
 

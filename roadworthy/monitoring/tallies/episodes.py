@@ -12,7 +12,7 @@ class EpisodeRecords(NamedTuple):
     parameters: Floats  # [episode, range]
     decisions: Ints
     seconds: Floats
-    metres: Floats  # forwards
+    metres: Floats  # along the road
     reward: Floats
     collided: Flags
     violations: tuple[Ints | None, ...]  # decisions, for each constraint; None for one that has only averages

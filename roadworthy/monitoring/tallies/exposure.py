@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
-from roadworthy.core.constraint import Constraint, Exposure, Requirement
+from roadworthy.core.constraint import ALWAYS, Constraint, Exposure, Not, Requirement
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.jit import kernel
 from roadworthy.core.trace import Extent
@@ -63,7 +63,7 @@ def occurrences(
     # A run that outlasts the tolerance's own interval counts again, or a violation without end would be just one.
     lengths: Floats | float = trace.ticks_per_decision * trace.tick_seconds
     if then.tolerance.exposure is Exposure.DISTANCE:
-        lengths = metres_by_decision(trace)
+        lengths = np.abs(metres_by_decision(trace))
     intervals = np.floor((violated * lengths).sum(axis=1) * then.tolerance.rate + 1e-9).astype(np.int64)
     return np.asarray(np.maximum(count, intervals + violated.any(axis=1)))
 
@@ -71,26 +71,28 @@ def occurrences(
 def ticks_in_violation(
     then: Requirement, violated: Flags, finished: Flags, judgement: Judgement, signals: Signals
 ) -> tuple[Ints, Ints]:
-    """[episode]: those, and the ticks judged. A window's outcome counts for its whole decision."""
+    """[episode]: those, and the ticks judged and not excused. A window's outcome counts for its whole decision."""
     trace, windows = signals.trace, judgement.windows
     period = trace.ticks_per_decision
+    counts = ~satisfied(then.excuse or Not(ALWAYS), signals)
     if then.has_window:
-        return violated.sum(axis=1) * period, finished.sum(axis=1) * period
-    failing, judged = _count_ticks(satisfied(then.condition, signals), windows.opens, trace.ends)
+        counted = violated | (finished & np.take_along_axis(counts, windows.opens, axis=1))
+        return violated.sum(axis=1) * period, counted.sum(axis=1) * period
+    failing, judged = _count_ticks(satisfied(then.condition, signals), counts, windows.opens, trace.ends)
     blamed = (violated & (windows.opens == 0)).sum(axis=1)  # a collision in the settling time is one bad tick
     return failing + blamed, judged + blamed
 
 
 @kernel
-def _count_ticks(holds: Flags, opens: Ints, ends: Ints) -> tuple[Ints, Ints]:
-    """[episode]: from where each decision opens to its end, the ticks on which it does not hold, and all of them."""
+def _count_ticks(holds: Flags, counts: Flags, opens: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """[episode]: from where each decision opens to its end, the ticks on which it does not hold, and all that count."""
     failing, judged = np.zeros(len(opens), np.int64), np.zeros(len(opens), np.int64)
     for episode in range(opens.shape[0]):
         for decision in range(opens.shape[1]):
             first = opens[episode, decision]
             for tick in range(first, ends[episode, decision] if first else 0):
                 failing[episode] += not holds[episode, np.uint64(tick)]
-                judged[episode] += 1
+                judged[episode] += counts[episode, np.uint64(tick)]
     return failing, judged
 
 

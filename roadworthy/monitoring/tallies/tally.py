@@ -110,6 +110,7 @@ class Tally(Mergeable):
     when: int = 0
     given_episodes: Episodes = field(default_factory=Episodes)
     when_episodes: int = 0
+    unjudged_accidents: int = 0  # episodes with one that none of its Thens is about
     counts: Counts = Counts()
     thens: tuple[ThenTally, ...] = merged_by(_pairwise(operator.add), ())
     per_metre: Ratio | None = None  # violating episodes
@@ -137,7 +138,9 @@ class Totals(Mergeable):
     interventions: int = 0  # decisions at which a shield changed the action
     reward: float = 0.0
     seconds: float = 0.0
-    metres: float = 0.0  # forwards
+    metres: float = 0.0  # along the road
+    hardest_braking: float = merged_by(max, 0.0)  # m/s²
+    has_friction: bool = merged_by(operator.or_, False)
     collisions_per_metre: Ratio | None = None
     collision_seeds: tuple[int, ...] = merged_by(lowest_seeds, ())
     impacts: Counter[int] = field(default_factory=Counter)  # collisions by impact speed, in IMPACT_STEPs

@@ -7,9 +7,9 @@ import numpy as np
 
 from roadworthy.core.arrays import Floats, Ints
 from roadworthy.core.jit import kernel
-from roadworthy.core.trace import Trace
+from roadworthy.core.trace import Own, Trace
 from roadworthy.core.units import Dimension
-from roadworthy.monitoring.signals import Signals, by_decision
+from roadworthy.monitoring.signals import Clocks, Signals, by_decision, previous
 from roadworthy.monitoring.statistics.bounds import Ranges
 from roadworthy.monitoring.terms.quantities import is_present
 from roadworthy.monitoring.vocabulary import Average
@@ -23,25 +23,31 @@ class Terms(NamedTuple):
     ranges: Ranges
 
 
-def metres_by_decision(trace: Trace) -> Floats:
-    return _metres_forwards(trace.speed, trace.last_tick, trace.ticks_per_decision, trace.tick_seconds)
+def metres_by_decision(trace: Trace, clocks: Clocks | None = None) -> Floats:
+    """Along the road, and negative against it. Where no lane tells the way, away from the start."""
+    speed = trace[Own.LANE_SPEED]
+    if not trace.one_way:
+        clocks, heading = clocks or Clocks(), trace[Own.HEADING]
+        x, y = (clocks.total(part.__name__, trace.speed * part(heading)) for part in (np.cos, np.sin))
+        speed = np.hypot(x, y) - previous(np.hypot(x, y))
+    return _metres(speed, trace.last_tick, trace.ticks_per_decision, trace.tick_seconds)
 
 
 @kernel
-def _metres_forwards(speed: Floats, last_tick: Ints, period: int, tick_seconds: float) -> Floats:
+def _metres(speed: Floats, last_tick: Ints, period: int, tick_seconds: float) -> Floats:
     metres = np.empty((speed.shape[0], (speed.shape[1] - 1) // period))
     for episode in range(metres.shape[0]):
         for decision in range(metres.shape[1]):
             total = 0.0
             for tick in range(decision * period + 1, min((decision + 1) * period, last_tick[episode]) + 1):
-                total += max(speed[episode, np.uint64(tick)], 0.0)
+                total += speed[episode, np.uint64(tick)]
             metres[episode, decision] = total * tick_seconds
     return metres
 
 
 def metres(trace: Trace) -> Floats:
-    """[episode]: the distance driven forwards."""
-    return np.asarray(metres_by_decision(trace).sum(axis=1))
+    """[episode]: how much further along the road it ends than it began, if at all."""
+    return np.asarray(np.maximum(metres_by_decision(trace).sum(axis=1), 0.0))
 
 
 def seconds(trace: Trace) -> Floats:
@@ -51,10 +57,8 @@ def seconds(trace: Trace) -> Floats:
 def _speed(signals: Signals) -> Terms:
     trace = signals.trace
     longest, top_speed = trace.extent.seconds, trace.limits.top_speed
-    ticks = np.maximum(trace.ends - trace.first_ticks, 0)
-    return Terms(
-        metres_by_decision(trace), ticks * trace.tick_seconds, Ranges(0, top_speed * longest, longest, top_speed)
-    )
+    x, ticks = metres_by_decision(trace, signals.clocks), np.maximum(trace.ends - trace.first_ticks, 0)
+    return Terms(x, ticks * trace.tick_seconds, Ranges(0, top_speed * longest, longest, top_speed))
 
 
 def _per_episode(trace: Trace, x: Floats, low: float, high: float) -> Terms:
@@ -98,14 +102,14 @@ AVERAGES = (
     Average(
         _SPEED,
         Dimension.SPEED,
-        "all the distance driven forwards over all the time",
+        "all the progress along the road over all the time",
         _speed,
         lowest=0,
     ),
     Average(
         _DISTANCE,
         Dimension.LENGTH,
-        "driven forwards in an episode",
+        "the progress along the road in an episode; driving back takes from it",
         _distance,
         lowest=0,
     ),

@@ -12,6 +12,7 @@ from roadworthy.monitoring.vocabulary import Fact, Kind
 
 CAUSES = "the agent causes a collision"
 AFTERMATH = 3.0  # s for which entering a lane too late bears the blame
+WANDERING = 0.375  # m from the centre of its lane, past which UN R157 takes a vehicle to be moving over
 TOUCHING = 1.0  # m along the lane; bodies at an angle meet before their gap is 0
 
 _SIDE_LANES = (Lane.LEFT, Lane.RIGHT)
@@ -28,12 +29,24 @@ def _causes(signals: Signals) -> Flags:
         (speed < -STANDING) | _cut_off_follower(signals) | ((speed > STANDING) & _meets_crossing_traffic(signals))
     )
     changing_lane = _now_or_just_before(signals.fact(CHANGING_LANE))
-    return np.asarray(signals.fact(COLLIDES) & (changing_lane | np.where(in_front, runs_into, in_the_way)))
+    ignored = (speed > STANDING) & (trace.contact[:, :1] >= -HALF_LENGTH) & _now_or_just_before(_warned(signals))
+    return np.asarray(signals.fact(COLLIDES) & (changing_lane | ignored | np.where(in_front, runs_into, in_the_way)))
 
 
-def _too_close(signals: Signals, side: Side) -> Flags:
+def _warned(signals: Signals) -> Flags:
+    """A vehicle is moving over from a side lane, and was already doing so when it could still be avoided."""
+    trace, intruding, in_time = signals.trace, [], []
+    for lane, inwards in zip(_SIDE_LANES, (1, -1), strict=True):
+        ahead, behind = (inwards * Neighbour(trace, lane, side).offset >= WANDERING for side in Side)
+        intruding.append(ahead | (behind & (trace.behind(lane).gap < 0)))
+        in_time.append(ahead & ~_too_close(signals, Side.AHEAD, lane))
+    since_clear = signals.clocks.since("nobody was coming over", ~np.any(intruding, axis=0))
+    return signals.clocks.since("somebody came over in time", np.any(in_time, axis=0)) < since_clear
+
+
+def _too_close(signals: Signals, side: Side, lane: Lane = Lane.OWN) -> Flags:
     """For whichever is behind to avoid a collision."""
-    two = pair(signals, Lane.OWN, side)
+    two = pair(signals, lane, side)
     return two.gap <= np.maximum(two.closing_speed, 0) * r157_cut_in_time(two.closing_speed)
 
 
@@ -44,7 +57,8 @@ def _cut_off(signals: Signals) -> Flags:
     beside = [previous(Neighbour(trace, lane, side).identity) for lane in _SIDE_LANES for side in Side]
     is_new = ahead != previous(ahead)
     enters = is_new & np.any(ahead == np.array(beside), axis=0) & (trace[Own.LANE_MOVE] == 0)
-    ticks = signals.clocks.since("a vehicle cut in too late", enters & _too_close(signals, Side.AHEAD))
+    too_late = enters & _too_close(signals, Side.AHEAD) & ~previous(_warned(signals))
+    ticks = signals.clocks.since("a vehicle cut in too late", too_late)
     still_ahead = ticks <= signals.clocks.since("the vehicle ahead changed", is_new)
     return _now_or_just_before(still_ahead & (ticks < ticks_in(AFTERMATH, trace.tick_seconds)))
 

@@ -119,7 +119,14 @@ CHOICES = (
         "accelerate", "", f"the command raised the target speed{_SHIELDED} rose", Needs.SPEED_CONTROL, Command.FASTER
     ),
     _effect("brake", "", f"the command lowered the target speed{_SHIELDED} fell", Needs.SPEED_CONTROL, Command.SLOWER),
-    _effect("change", "lane", "the command moved the target lane", _MOVING_OVER, _LEFT, _RIGHT),
+    _effect(
+        "change",
+        "lane",
+        "the command moved the target lane; if it steers by itself, its body heads over the line",
+        _MOVING_OVER,
+        _LEFT,
+        _RIGHT,
+    ),
     _effect("change", "lane left", "it moved the target lane to the left", _MOVING_OVER, _LEFT),
     _effect("change", "lane right", "it moved the target lane to the right", _MOVING_OVER, _RIGHT),
 )

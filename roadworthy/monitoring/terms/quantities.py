@@ -9,7 +9,8 @@ import numpy as np
 
 from roadworthy.core.arrays import Flags, Floats, Ints
 from roadworthy.core.constraint import ROUNDING
-from roadworthy.core.trace import Lane, Neighbour, Own, Side
+from roadworthy.core.jit import kernel
+from roadworthy.core.trace import Lane, Neighbour, Own, Side, Trace
 from roadworthy.core.units import Dimension
 from roadworthy.monitoring.signals import NEVER, Signals, previous
 from roadworthy.monitoring.vocabulary import Needs, Quantity
@@ -114,6 +115,20 @@ def _speed_of_other(_: Signals, pair: Pair) -> Floats:
 def _acceleration(signals: Signals) -> Floats:
     speed = signals.trace.speed
     return np.where(speed + previous(speed) < 0, -_rate(signals, speed), _rate(signals, speed))
+
+
+def hardest_braking(trace: Trace) -> float:
+    """m/s², in any episode, short of a collision."""
+    return float(_most_slowing(trace.speed, trace.last_tick - trace.collided)) / trace.tick_seconds
+
+
+@kernel
+def _most_slowing(speed: Floats, last_tick: Ints) -> float:
+    most = 0.0
+    for episode in range(len(speed)):
+        for tick in range(last_tick[episode]):
+            most = max(most, abs(speed[episode, np.uint64(tick)]) - abs(speed[episode, np.uint64(tick + 1)]))
+    return most
 
 
 def _sideways(signals: Signals) -> Floats:
@@ -239,7 +254,7 @@ QUANTITIES = (
     Quantity(
         "the clearance",
         Dimension.LENGTH,
-        "between the agent's body and the nearest other vehicle's, in any direction; 0 in a collision",
+        "between the agent's body and the nearest other vehicle or obstacle, in any direction; 0 in a collision",
         lambda s: s.trace[Own.CLEARANCE],
         lowest=0,
         valid=lambda s: np.isfinite(s.trace[Own.CLEARANCE]),

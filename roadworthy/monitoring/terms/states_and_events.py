@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from roadworthy.core.arrays import Flags
+from roadworthy.core.arrays import Flags, Floats
 from roadworthy.core.constraint import ROUNDING
 from roadworthy.core.trace import Lane, Neighbour, Own, Side
 from roadworthy.core.units import Dimension
@@ -28,7 +28,12 @@ HALF_LENGTH = 2.5  # m; a vehicle whose centre is past the agent's bumper is in 
 
 PARAMETERS = (
     Parameter(NEAR, Dimension.LENGTH, "the gap up to which a vehicle is near", 13.0, may_be_zero=True),
-    Parameter(LOOK_AHEAD, Dimension.LENGTH, "the gap up to which cutting in and braking ahead count", 60.0),
+    Parameter(
+        LOOK_AHEAD,
+        Dimension.LENGTH,
+        "the gap up to which following counts, and off a stage cutting in and braking ahead",
+        60.0,
+    ),
     Parameter(BRAKING_THRESHOLD, Dimension.ACCELERATION, "from which the vehicle ahead brakes", 1.0),
 )
 
@@ -55,16 +60,23 @@ def _changing_lane(signals: Signals) -> Flags:
     return ticks_since_target_moved(signals) < signals.clocks.since(SETTLED, ~unsettled)
 
 
+def _reach(signals: Signals) -> Floats | float:
+    """What was staged to happen counts however far off it does."""
+    return signals[LOOK_AHEAD] if LOOK_AHEAD in signals.stated or not signals.trace.is_staged else np.inf
+
+
 def _cuts_in(signals: Signals) -> Flags:
     """Somebody else is ahead now, nearer than the last one was, and the agent has not changed lane."""
     ahead = signals.trace.ahead()
     newcomer = (ahead.identity != previous(ahead.identity)) & (ahead.gap < previous(ahead.gap))
-    return np.asarray(newcomer & (signals.trace[Own.LANE_MOVE] == 0) & (ahead.gap <= signals[LOOK_AHEAD]))
+    return np.asarray(newcomer & (signals.trace[Own.LANE_MOVE] == 0) & (ahead.gap <= _reach(signals)))
 
 
 def _leader_brakes(signals: Signals) -> Flags:
-    ahead = signals.trace.ahead()
-    return (ahead.acceleration <= ROUNDING - signals[BRAKING_THRESHOLD]) & (ahead.gap <= signals[LOOK_AHEAD])
+    ahead, threshold = signals.trace.ahead(), signals[BRAKING_THRESHOLD]
+    if BRAKING_THRESHOLD not in signals.stated:
+        threshold = np.minimum(threshold, max(signals.trace.staged_braking, 2 * ROUNDING))
+    return (ahead.acceleration <= ROUNDING - threshold) & (ahead.gap <= _reach(signals))
 
 
 def _passes(signals: Signals, lane: Lane) -> Flags:
@@ -179,7 +191,7 @@ EVENTS = (
     *COLLISIONS,
     _event(
         "cut in",
-        "it enters the agent's lane and becomes the vehicle ahead, within the look-ahead distance",
+        "it enters the agent's lane and becomes the vehicle ahead, on a stage or within the look-ahead distance",
         _cuts_in,
         subject="a vehicle",
         needs=_SEVERAL_LANES,
@@ -190,7 +202,7 @@ EVENTS = (
     ),
     _event(
         "brake",
-        "it is within the look-ahead distance and slows by the braking threshold or more",
+        "it slows by the braking threshold or as staged, on a stage or within the look-ahead distance",
         _leader_brakes,
         subject="the vehicle ahead",
         needs=Needs.LANES,

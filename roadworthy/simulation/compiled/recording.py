@@ -12,6 +12,7 @@ from roadworthy.simulation.compiled.contact import DIAGONAL
 from roadworthy.simulation.compiled.maths import sin_cos
 from roadworthy.simulation.compiled.scene import DIRECT, Scene, agent_slot, length_of
 from roadworthy.simulation.compiled.world import (
+    LanePosition,
     World,
     crossing_traffic,
     is_last_lane,
@@ -19,18 +20,19 @@ from roadworthy.simulation.compiled.world import (
     lane_length,
     lane_number,
     lane_position,
+    lane_width,
     lanes_abreast,
     lanes_between,
     on_road,
     read_neighbours,
     speed_limit,
 )
-from roadworthy.simulation.physics.clearance import LENGTH, WIDTH, clearance
+from roadworthy.simulation.physics.clearance import LENGTH, WIDTH, clearance, side_entered
 from roadworthy.simulation.physics.first_contact import Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.roads.initial_state import END_MARGIN
 
 OWN_CHANNELS, SIDES, FIELDS, PLACES = len(Own), len(Side), len(NOBODY), len(Lane) * len(Side)
-_clearance = formula(clearance)
+_clearance, _side_entered = formula(clearance), formula(side_entered)
 
 
 class TraceBuffers(NamedTuple):
@@ -93,9 +95,13 @@ def _read(scene: Scene, world: World, places: int, wants_clearance: bool, wants_
     """Returns whether the agent is about to pass the end of its lane."""
     slot, reading = agent_slot(scene), scene.reading
     lane, target, speed = scene.lane[slot], scene.target_lane[slot], scene.speed[slot]
-    position, target_shift = lane_position(scene, world, slot), lanes_between(world, lane, target)
+    position, steers = lane_position(scene, world, slot), scene.role[slot] == DIRECT
+    if steers:
+        target = lane + _side_headed_for(scene, world, slot, position)
+    target_shift = lanes_between(world, lane, target)
     reading[Own.LANE_MOVE.value] = lanes_between(world, scene.recorded_lane, lane)
-    reading[Own.TARGET_MOVE.value] = lanes_between(world, scene.recorded_target_lane, target)
+    draws_back = steers and not target_shift and not reading[Own.LANE_MOVE.value]
+    reading[Own.TARGET_MOVE.value] = 0.0 if draws_back else lanes_between(world, scene.recorded_target_lane, target)
     scene.recorded_lane, scene.recorded_target_lane = lane, target
     reading[Own.SPEED.value] = speed
     reading[Own.LANE_SPEED.value] = speed_along(scene, slot, position.heading)
@@ -103,7 +109,7 @@ def _read(scene: Scene, world: World, places: int, wants_clearance: bool, wants_
     reading[Own.OFFSET.value] = position.offset
     reading[Own.LANE.value] = lane_number(world, lane)
     reading[Own.TARGET_LANE.value] = lane_number(world, lane) + target_shift
-    reading[Own.TARGET_SPEED.value] = speed if scene.role[slot] == DIRECT else scene.target_speed[slot]
+    reading[Own.TARGET_SPEED.value] = speed if steers else scene.target_speed[slot]
     reading[Own.SPEED_LIMIT.value] = speed_limit(scene, world, slot)
     reading[Own.ON_ROAD.value] = on_road(scene, world, slot)
     reading[Own.LANES.value] = lanes_abreast(world, lane)
@@ -118,6 +124,14 @@ def _read(scene: Scene, world: World, places: int, wants_clearance: bool, wants_
 
 
 @formula
+def _side_headed_for(scene: Scene, world: World, slot: int, position: LanePosition) -> int:
+    lane, (sin, cos) = scene.lane[slot], sin_cos(scene.heading[slot] - position.heading)
+    before = -lanes_between(world, scene.recorded_target_lane, lane)
+    side: int = _side_entered(position.offset, lane_width(world, lane), cos, sin, scene.speed[slot], before)
+    return side if 0 <= lane_number(world, lane) + side < lanes_abreast(world, lane) else 0
+
+
+@formula
 def speed_along(scene: Scene, slot: int, heading: float) -> float:
     return float(scene.speed[slot] * sin_cos(scene.heading[slot] - heading)[1] if heading else scene.vx[slot])
 
@@ -127,11 +141,11 @@ def _least_clearance(scene: Scene, world: World) -> float:
     agent, least = agent_slot(scene), math.inf
     for step in (1, -1):
         slot = np.uint32(agent + step)  # one step behind slot 0 is past the end
-        while slot < scene.vehicles:
+        while slot < scene.things:
             dx, dy = scene.x[slot] - scene.x[agent], scene.y[slot] - scene.y[agent]
             if abs(dx) - 1.5 * DIAGONAL < least:
-                cos, sin = scene.cos[agent], scene.sin[agent]
-                least = min(least, _clearance(dx, dy, cos, sin, scene.cos[slot], scene.sin[slot]))
+                cos, sin, length = scene.cos[agent], scene.sin[agent], length_of(scene, int(slot))
+                least = min(least, _clearance(dx, dy, cos, sin, scene.cos[slot], scene.sin[slot], length, WIDTH))
             elif is_sorted(world):
                 break
             slot = np.uint32(slot + step)

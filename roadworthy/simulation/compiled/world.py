@@ -142,6 +142,11 @@ def lane_count(world: World) -> int:
 
 
 @generic
+def lane_width(world: World, lane: Lane) -> float:
+    raise NotImplementedError
+
+
+@generic
 def lane_length(world: World, lane: Lane) -> float:
     raise NotImplementedError
 

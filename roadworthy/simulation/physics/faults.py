@@ -12,8 +12,8 @@ from roadworthy.core.constraint import ROUNDING
 from roadworthy.core.domain import USUAL_GHOST_SECONDS, Domain, Size
 from roadworthy.core.jit import shared
 from roadworthy.core.streams import Stream
+from roadworthy.core.units import GRAVITY
 
-GRAVITY = 9.80665  # m/s²
 _WITHOUT = {Size.SENSOR_RANGE: math.inf, Size.GHOST_INTERVAL: math.inf, Size.FRICTION: math.inf}
 _STREAMS = ("position_noise", "speed_noise", "miss_noise", "ghost_noise")
 _LOST_COMMANDS = Stream.named("lost commands")

@@ -16,7 +16,7 @@ from roadworthy.core.policy import Actions, Masked, Observations, map_parts
 from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held_to
 from roadworthy.core.trace import NOBODY, Lane, Own, Side, Trace
 from roadworthy.simulation.engine import AfterTick, Looks, Poses, Transition
-from roadworthy.simulation.physics.clearance import clearance
+from roadworthy.simulation.physics.clearance import clearance, side_entered
 from roadworthy.simulation.physics.faults import are_lost, fault_table
 from roadworthy.simulation.physics.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.reference.domain_env import as_hook, env_of
@@ -152,8 +152,8 @@ class Episode:
         self._road, self._env, self._trace, self._row = road, env, trace, row
         self._map = LaneMap(self.world.road.network)
         self._crossings = Crossings(self._map) if road.survey.has_junctions else None
-        self._identities: dict[Any, int] = {vehicle: n for n, vehicle in enumerate(self.world.road.vehicles)}
-        self._lanes = self._lane_and_target()
+        self._identities: dict[Any, int] = {thing: n for n, thing in enumerate(self._things())}
+        self._lanes = self.world.vehicle.lane_index, _target_lane(self.world.vehicle)
         self._foreseen: Contact | None = None
         drawn, seeds = trace.space.columns(trace.parameters[[row]]), trace.seeds[[row]]
         self._faults = fault_table(road.domain, drawn, seeds, road.tick_seconds)
@@ -195,6 +195,8 @@ class Episode:
         """Swap the agent's vehicle for one of highway-env's own drivers. Given an action, it would decide twice."""
         vehicles = self.world.road.vehicles
         place = vehicles.index(self.world.vehicle)
+        if hasattr(self.world.vehicle, "speed_index"):  # it wants one of the target speeds, also on a stage
+            self.world.vehicle.target_speed = self.world.vehicle.index_to_speed(self.world.vehicle.speed_index)
         vehicles[place] = self.world.vehicle = IDMVehicle.create_from(vehicles[place])
 
     def _watched_step(self, seconds: float) -> None:
@@ -212,14 +214,22 @@ class Episode:
         if not self._trace.closed[self._row]:
             self._record()
 
-    def _lane_and_target(self) -> tuple[Any, Any]:
-        return self.world.vehicle.lane_index, _target_lane(self.world.vehicle)
+    def _lane_headed_for(self, along: float, offset: float, old_target: Any) -> Any:
+        """By an agent that steers by itself."""
+        agent = self.world.vehicle
+        turned, lane = agent.heading - agent.lane.heading_at(along), agent.lane_index
+        before = -self._map.lanes_between(old_target, lane)
+        side = side_entered(offset, agent.lane.width_at(along), math.cos(turned), math.sin(turned), agent.speed, before)
+        beside = (*lane[:2], lane[2] + side)
+        return beside if beside in self.world.road.network.all_side_lanes(lane) else lane
 
     def _record(self) -> None:
         agent, trace = self.world.vehicle, self._trace
-        (old_lane, old_target), (lane, target) = self._lanes, self._lane_and_target()
-        self._lanes = lane, target
+        (old_lane, old_target), lane = self._lanes, agent.lane_index
         along, offset = agent.lane.local_coordinates(agent.position)
+        steers = not hasattr(agent, "target_lane_index")
+        target = self._lane_headed_for(along, offset, old_target) if steers else agent.target_lane_index
+        self._lanes = lane, target
         target_shift = self._map.lanes_between(lane, target)
         own = trace.values[:, self._row, self.tick]
         own[Own.SPEED] = agent.speed
@@ -229,7 +239,8 @@ class Episode:
         own[Own.LANE] = lane[2]
         own[Own.LANE_MOVE] = self._map.lanes_between(old_lane, lane)
         own[Own.TARGET_LANE] = lane[2] + target_shift
-        own[Own.TARGET_MOVE] = self._map.lanes_between(old_target, target)
+        draws_back = steers and not target_shift and not own[Own.LANE_MOVE]
+        own[Own.TARGET_MOVE] = 0 if draws_back else self._map.lanes_between(old_target, target)
         own[Own.TARGET_SPEED] = getattr(agent, "target_speed", agent.speed)
         own[Own.SPEED_LIMIT] = np.inf if agent.lane.speed_limit is None else agent.lane.speed_limit
         own[Own.ON_ROAD] = agent.on_road
@@ -250,13 +261,15 @@ class Episode:
 
     def _clearance(self) -> float:
         agent = self.world.vehicle
-        poses = [(*other.position, other.heading) for other in self.world.road.vehicles if other is not agent]
+        poses = [(*one.position, one.heading, one.LENGTH, one.WIDTH) for one in self._things() if one is not agent]
         if agent.crashed or not poses:
             return 0.0 if agent.crashed else math.inf
-        x, y, heading = (np.array(poses) - (*agent.position, 0)).T
-        return float(
-            clearance(x, y, math.cos(agent.heading), math.sin(agent.heading), np.cos(heading), np.sin(heading)).min()
-        )
+        x, y, heading, length, width = (np.array(poses) - (*agent.position, 0, 0, 0)).T
+        cos, sin = math.cos(agent.heading), math.sin(agent.heading)
+        return float(clearance(x, y, cos, sin, np.cos(heading), np.sin(heading), length, width).min())
+
+    def _things(self) -> list[Any]:
+        return [*self.world.road.vehicles, *(one for one in self.world.road.objects if one.solid)]
 
     def identity(self, vehicle: Any) -> int:
         return self._identities.setdefault(vehicle, len(self._identities))
@@ -266,17 +279,18 @@ class Episode:
         around = self._trace.values[len(Own) :, self._row, self.tick].reshape(len(Lane), len(Side), -1, copy=False)
         around[:] = NOBODY
         nearest: dict[tuple[int, bool], Sighting] = {}
-        for seen in self._map.sightings(agent, self.world.road.vehicles):
+        for seen in self._map.sightings(agent, self._things()):
             place = seen.lane_shift, seen.distance >= 0
             if place not in nearest or abs(seen.distance) < abs(nearest[place].distance):
                 nearest[place] = seen
         for lane, shift in ((Lane.LEFT, -1), (Lane.OWN, 0), (Lane.RIGHT, 1), (Lane.TARGET, target_shift)):
             for side in Side:
                 if (shift, side is Side.AHEAD) in nearest:
-                    other, _, distance, lane_heading = nearest[shift, side is Side.AHEAD]
+                    other, _, distance, lane_heading, offset = nearest[shift, side is Side.AHEAD]
                     gap = abs(distance) - (agent.LENGTH + other.LENGTH) / 2
                     speed = other.speed * math.cos(other.heading - lane_heading)
-                    around[lane, side] = gap, speed, other.action["acceleration"], self.identity(other)
+                    acceleration = other.action["acceleration"] if hasattr(other, "action") else 0.0
+                    around[lane, side] = gap, speed, acceleration, self.identity(other), offset
 
     def _obstacles(self) -> list[Any]:
         """All that the agent can collide with, in highway-env's order."""

@@ -61,12 +61,20 @@ def place_stage(world: Any, stage: Stage, drawn: Mapping[str, Floats]) -> None:
         _place_on_highway(world, starts, tick_seconds)
 
 
+def _agent(world: Any, position: Floats, heading: float, speed: float) -> Any:
+    """It holds the stated speed until it asks for another, where highway-env would take the nearest target speed."""
+    agent = world.action_type.vehicle_class(world.road, position, heading, speed)
+    if hasattr(agent, "target_speed"):
+        agent.target_speed = speed
+    return agent
+
+
 def _place_at_junction(world: Any, starts: Floats, tick_seconds: float, *, random_traffic: bool) -> None:
     road, agent, junction = world.road, world.vehicle, junction_of(world.road.network)
     assert junction is not None
     if not math.isnan(starts[0, Start.SPEED]):
         route = getattr(agent, "route", None)
-        world.vehicle = world.action_type.vehicle_class(road, agent.position, agent.heading, starts[0, Start.SPEED])
+        world.vehicle = _agent(world, agent.position, agent.heading, starts[0, Start.SPEED])
         world.vehicle.route = route
     actors = []
     for start in starts[1:]:
@@ -90,7 +98,7 @@ def _place_on_highway(world: Any, starts: Floats, tick_seconds: float) -> None:
     shift, traffic = starts[:, Start.X].max() - world.vehicle.position[0], world.road.vehicles[1:]
     for vehicle in traffic:
         vehicle.position[0] += shift
-    world.vehicle = world.action_type.vehicle_class(world.road, places[0], 0.0, starts[0, Start.SPEED])
+    world.vehicle = _agent(world, places[0], 0.0, starts[0, Start.SPEED])
     actors = [
         ScriptedVehicle(world.road, place, 0.0, start, tick_seconds)
         if start[Start.SCRIPTED]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cache
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ LaneIndex = tuple[str, str, int]  # from node, to node, lane number on that segm
 Stretch = dict[tuple[str, str], list[tuple[LaneIndex, float]]]
 
 _JOIN = 3.0  # m: a lane that ends further than this from the start of the next merges into it from the side
+_ACROSS = 10.0  # m, to the lane of the oncoming traffic at most
 
 
 class Way(NamedTuple):
@@ -29,6 +31,7 @@ class Sighting(NamedTuple):
     lane_shift: int  # lanes to the right of the agent's
     distance: float  # m along the lane, centre to centre; negative behind
     lane_heading: float  # rad, where the vehicle is
+    offset: float  # m to the right of the centre of its lane
 
 
 def has_junctions(network: Any) -> bool:
@@ -36,6 +39,15 @@ def has_junctions(network: Any) -> bool:
     segments = [(end, lanes) for onward in network.graph.values() for end, lanes in onward.items()]
     ends = [end for end, lanes in segments if not all(getattr(lane, "forbidden", False) for lane in lanes)]
     return len(set(ends)) < len(ends)
+
+
+def has_oncoming_lanes(network: Any) -> bool:
+    """Two that lie side by side, and lead in opposite directions."""
+    ends = [(lane.position(0, 0), lane.position(lane.length, 0)) for lane in network.lanes_list()]
+    return any(
+        max(math.dist(start, other_end), math.dist(end, other_start)) < min(_ACROSS, math.dist(start, end) / 2)
+        for (start, end), (other_start, other_end) in combinations(ends, 2)
+    )
 
 
 class LaneMap:
@@ -63,7 +75,8 @@ class LaneMap:
                 along, offset = lane.local_coordinates(vehicle.position)
                 # Oncoming traffic has lane numbers of its own, on the same tarmac.
                 shift = round(offset / lane.width_at(along)) if oncoming else number - index[2]
-                yield Sighting(vehicle, shift, start + along - here, lane.heading_at(along))
+                aside = offset - shift * lane.width_at(along)
+                yield Sighting(vehicle, shift, start + along - here, lane.heading_at(along), aside)
 
     def lanes_between(self, old: LaneIndex, new: LaneIndex) -> int:
         """How many lanes `new` is to the right of where `old` leads, though numbers restart on each segment."""

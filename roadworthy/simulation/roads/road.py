@@ -265,7 +265,7 @@ class Road:
     ) -> Trace:
         action = np.zeros(self.action_space.shape or (), self.action_space.dtype)
         trace = blank_trace(seeds, self.limits, self.ticks_per_decision, self.tick_seconds, action, channels, room)
-        delay = self.domain.size(Size.ACTUATOR_DELAY) or ZERO
+        delay, actors = self.domain.size(Size.ACTUATOR_DELAY) or ZERO, self.stage.actors if self.stage else ()
         return replace(
             trace,
             space=self.space,
@@ -273,6 +273,10 @@ class Road:
             may_repeat=self.may_repeat,
             follows_lanes=self.survey.follows_lanes,
             has_lanes=self.has_lanes,
+            one_way=self.has_lanes and (self.survey.follows_lanes or not self.survey.has_oncoming_lanes),
+            has_friction=self.domain.has(Size.FRICTION),
+            is_staged=bool(actors),
+            staged_braking=min((one.braking.low for one in actors if one.braking.high), default=math.inf),
             meta_actions=len(self.commands),
             actuator_lag=-(-int(delay_ticks(delay.high, self.tick_seconds)) // self.ticks_per_decision),
         )

@@ -12,7 +12,7 @@ import numpy as np
 
 from roadworthy.core.trace import USUAL_TOP_SPEED, Command
 from roadworthy.simulation.roads.catalogue import HIGHWAYS
-from roadworthy.simulation.roads.geometry import has_junctions
+from roadworthy.simulation.roads.geometry import has_junctions, has_oncoming_lanes
 from roadworthy.simulation.roads.goals import has_goal
 from roadworthy.simulation.roads.junctions import Approach, approaches_of
 
@@ -28,6 +28,7 @@ class Survey:
     commands: tuple[Command, ...]  # of each action; empty unless they are meta-actions
     has_controls: bool  # the actions are highway-env's own accelerations and steering angles
     has_junctions: bool
+    has_oncoming_lanes: bool
     lanes: int  # the most that lie side by side
     lanes_at_start: int
     start_speed: float  # m/s
@@ -83,6 +84,7 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
         commands=tuple(Command[names[index]] for index in sorted(names)),
         has_controls=is_unwrapped and world.config["action"]["type"] in ("ContinuousAction", "DiscreteAction"),
         has_junctions=has_junctions(network),
+        has_oncoming_lanes=has_oncoming_lanes(network),
         lanes=max(len(lanes) for onward in network.graph.values() for lanes in onward.values()),
         lanes_at_start=lanes_at_start,
         start_speed=start_speed,

@@ -113,6 +113,11 @@ def _lane_count(network: Network) -> int:
     return network.lane_count
 
 
+@version_of(world.lane_width, Network)
+def _lane_width(network: Network, lane: int) -> float:
+    return network.lanes[lane].width
+
+
 @version_of(world.lane_length, Network)
 def _lane_length(network: Network, lane: int) -> float:
     return network.lanes[lane].length

@@ -13,6 +13,7 @@ from roadworthy.simulation.compiled.network.lanes import coordinates_in
 from roadworthy.simulation.compiled.network.routes import segment_of
 from roadworthy.simulation.compiled.network.scene import NO_LANE, Network, NetworkScene
 from roadworthy.simulation.compiled.recording import FIELDS, PLACES, SIDES, shift_of, speed_along
+from roadworthy.simulation.compiled.scene import length_of
 from roadworthy.simulation.physics.clearance import LENGTH
 from roadworthy.simulation.physics.conflicts import Traveller, find_conflict, has_yet_to_cross, time_to_touch
 
@@ -37,7 +38,7 @@ def _read_neighbours(scene: NetworkScene, network: Network, places: int, target_
         for field in range(FIELDS if places >> place & 1 else 0):
             fields[place * FIELDS + field] = NOBODY[field]
     way = network.ways[_way_of(scene, network, scene.agent)]
-    for other in range(scene.vehicles):
+    for other in range(scene.things):
         segment = segment_of(network, scene.lane[other])
         oncoming = way.lanes[segment, 0] == NO_LANE
         segment = network.lanes[segment].opposite if oncoming else segment
@@ -51,10 +52,11 @@ def _read_neighbours(scene: NetworkScene, network: Network, places: int, target_
             shift = np.rint(offset / lane.width) if oncoming else float(scene.lane[other] - index)
             distance = way.starts[segment, sighting] + along - scene.along[scene.agent]
             for place in range(Side.AHEAD.value if distance >= 0 else Side.BEHIND.value, PLACES, SIDES):
-                first, gap = place * FIELDS, abs(distance) - LENGTH
+                first, gap = place * FIELDS, abs(distance) - (LENGTH + length_of(scene, other)) / 2
                 if places >> place & 1 and shift == shift_of(place, target_shift) and gap < fields[first]:
                     fields[first], fields[first + 1] = gap, speed_along(scene, other, heading_at(lane, along))
                     fields[first + 2], fields[first + 3] = scene.acceleration[other], scene.identity[other]
+                    fields[first + 4] = offset - shift * lane.width
 
 
 @version_of(world.crossing_traffic, Network)

@@ -68,6 +68,11 @@ def _lane_count(highway: Highway) -> int:
     return highway.lanes
 
 
+@version_of(world.lane_width, Highway)
+def _lane_width(highway: Highway, lane: float) -> float:
+    return LANE_WIDTH
+
+
 @version_of(world.lane_length, Highway)
 def _lane_length(highway: Highway, lane: float) -> float:
     return ROAD_LENGTH

@@ -158,15 +158,15 @@ def _read_neighbours(scene: HighwayScene, highway: Highway, places: int, target_
 
 
 @formula
-def _neighbour(scene: HighwayScene, lane: float, step: int) -> tuple[float, float, float, float]:
+def _neighbour(scene: HighwayScene, lane: float, step: int) -> tuple[float, float, float, float, float]:
     agent, vehicles = agent_slot(scene), np.uint32(scene.vehicles)
     slot = np.uint32(agent + step)  # one step behind slot 0 is past the end
     while slot < vehicles and scene.lane[slot] != lane:
         slot = np.uint32(slot + step)
     if slot >= vehicles:
         return NOBODY
-    gap = abs(scene.x[slot] - scene.x[agent]) - LENGTH
-    return gap, scene.vx[slot], scene.acceleration[slot], float(scene.identity[slot])
+    gap, offset = abs(scene.x[slot] - scene.x[agent]) - LENGTH, scene.y[slot] - lane * LANE_WIDTH
+    return gap, scene.vx[slot], scene.acceleration[slot], float(scene.identity[slot]), offset
 
 
 @version_of(world.crossing_traffic, Highway)

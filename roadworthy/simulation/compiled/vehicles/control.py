@@ -9,6 +9,7 @@ from roadworthy.core.trace import Command
 from roadworthy.simulation.compiled.maths import clip
 from roadworthy.simulation.compiled.scene import DRIVER, GUIDED, Scene, agent_slot
 from roadworthy.simulation.compiled.world import World, follow_road, lane_number, lanes_abreast, reachable
+from roadworthy.simulation.roads.initial_state import Start
 
 SPEED_GAIN = 1 / 0.6  # 1/s
 _COMMANDS = len(Command)
@@ -40,6 +41,8 @@ def take_command(scene: Scene, slot: int, target_speeds: Floats) -> None:
     scene.role[slot], scene.target_speed[slot] = GUIDED, target_speeds[scene.speed_index]
     if scene.self_driving:
         scene.role[slot], scene.target_speed[slot] = DRIVER, scene.target_speed[slot] or scene.speed[slot]
+    elif scene.staged and not np.isnan(scene.starts[0, Start.SPEED.value]):
+        scene.target_speed[slot] = scene.speed[slot]
 
 
 @routine

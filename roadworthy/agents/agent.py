@@ -7,6 +7,7 @@ from typing import Any
 
 from roadworthy.agents.baselines import baseline_on
 from roadworthy.agents.cards.card import Card, card_path, statistics_beside
+from roadworthy.agents.cards.known_wrappers import reward_notes
 from roadworthy.agents.cards.rl_zoo import ZooRun
 from roadworthy.agents.cards.stated_card import GivenCard, StatedCard
 from roadworthy.agents.code import Code
@@ -126,14 +127,16 @@ def load_agent(source: Named, name: str, given: GivenCard | None = None) -> Agen
     by_path = digests([*files, card_path(file)] if given is None else files)
     by_name = tuple((path.name, str(by_path[short_path(path)])) for path in files)
     notes = () if given is None else stated.departures(file)
+    if run := ZooRun.of(file):
+        notes += reward_notes(name, run.wrappers)
     return Agent(name, source, stated.file, stated.card, model, by_name, by_path, notes=notes)
 
 
 def check_raw(stated: StatedCard) -> None:
     card = stated.card
-    if card and (card.vec_normalize or card.frame_stack > 1 or card.flatten):
+    if card and (card.vec_normalize or card.frame_stack > 1 or card.flatten or card.grid_axes == "yx"):
         raise RoadworthyError(
-            "A function gets raw observations. Remove vec_normalize, frame_stack and flatten.", stated.where
+            "A function gets raw observations. Remove vec_normalize, frame_stack, flatten and grid_axes.", stated.where
         )
 
 

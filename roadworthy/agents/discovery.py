@@ -15,6 +15,7 @@ from roadworthy.core.errors import RoadworthyError, nearest
 from roadworthy.core.files import short_path
 
 Source = Path | Function | str  # a model file, a function, or the name of a baseline
+_BESIDE_MODELS = (".yaml", ".yml", ".py", ".optimizer.pth", "pytorch_variables.pth", "train_eval_metrics.zip")
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def _models_among(paths: Iterable[Path]) -> list[Path]:
 
 
 def _is_model(path: Path) -> bool:
-    if path.name.lower().endswith((".yaml", ".yml", ".py", ".optimizer.pth", "pytorch_variables.pth")):
+    if path.name.lower().endswith(_BESIDE_MODELS):
         return False
     if path.suffix.lower() in MODEL_SUFFIXES or card_path(path).exists():
         return True

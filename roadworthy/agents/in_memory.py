@@ -101,7 +101,8 @@ def _of_algorithm(algorithm: Any, name: str, given: GivenCard | None, code: Code
         wrappers = _joined(stated, wrappers, env.wrappers(stated.card.ignore_wrappers if stated.card else ()))
         stated = replace(stated, card=env.card(stated.card).model_copy(update={"frame_stack": wrappers.frames}))
     check_copy(algorithm, architecture, code)
-    return _with_weights(name, stated, Model(architecture, wrappers), algorithm.policy.state_dict())
+    agent = _with_weights(name, stated, Model(architecture, wrappers), algorithm.policy.state_dict())
+    return replace(agent, notes=env.notes(name)) if env else agent
 
 
 def _joined(stated: StatedCard, said: Wrappers, seen: Wrappers) -> Wrappers:

@@ -148,6 +148,8 @@ def _agents(
         for entry in found.get(place, [one]):
             source = entry.source if isinstance(entry, Shielded) else entry
             label = own_name or (usual_names[entry] if place in found else None)  # type: ignore[index]
+            if own_name and len(found.get(place, ())) > 1:
+                label = f"{own_name}/{agent_names(found[place])[entry]}"  # type: ignore[index]
             spelled = f"{source.module}:{source.name}" if isinstance(source, Function) else source
             agent = agent_from(spelled, name=label, card=_card(card), batched=batched, code=run.options.code)
             agents.append(agent.behind_shield() if shielded or isinstance(entry, Shielded) else agent)

@@ -40,12 +40,16 @@ def plan_run(run: Run, features: Features, agents: Sequence["Agent"] = ()) -> "P
     if plan.problems:
         raise Problems(plan.problems)
     run.sources |= digests(plan.code)
-    run.not_run = [(scenario.text, lacking) for scenario in required if (lacking := plan.not_run_for(scenario))]
+    checked = {id(check.scenario.text) for check in plan.checks}
+    lacking = [(scenario.text, plan.not_run_for(scenario)) for scenario in required]
+    run.not_run = [(text, agents) for text, agents in lacking if agents or id(text) not in checked]
     return plan
 
 
 def record_results(run: Run, evaluation: "Evaluation", results: Sequence[Result]) -> None:
     run.results, run.sources = results, digests(evaluation.files_read) | run.sources
+    if run.analysis.hazards:  # or no agent could be accepted
+        run.behaviour = evaluation.behaviour()
 
 
 def _read_project(run: Run, features: Features) -> list[Scenario]:
@@ -66,7 +70,7 @@ def _read_project(run: Run, features: Features) -> list[Scenario]:
         rest = read_unselected(folder, suite, features.grammar, features.language)
     run.sources |= digests(files)
     run.analysis = read_analysis(tables) if tables else run.analysis
-    run.problems = [f"Not run: {problem}" for problem in rest.problems]
+    run.problems = [f"Not run: {problem}" for problem in rest.problems] + run.analysis.unread
     own = {file.resolve() for file in of_project}
     constraints = {tag_key(name) for hazard in run.analysis.hazards for name in hazard.constraints}
     return [

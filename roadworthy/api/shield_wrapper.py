@@ -9,13 +9,13 @@ import numpy as np
 from roadworthy.agents.function import GivenFunction
 from roadworthy.core.errors import Problems, RoadworthyError
 from roadworthy.core.policy import Turn
-from roadworthy.core.surroundings import ACCELERATION_LIMITS, Surroundings, held_to
+from roadworthy.core.surroundings import ACCELERATION_LIMITS, held_to
 from roadworthy.evaluation.planning.enforced import shield_problems, stated_assumptions
 from roadworthy.evaluation.planning.shielding import ShieldSetup, own_shield
 from roadworthy.language.features.project import FeatureSource, read_features
 from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.shield.guard import assumptions
-from roadworthy.simulation.reference.surroundings import other_vehicles, own_state
+from roadworthy.simulation.reference.surroundings import surroundings_on
 from roadworthy.simulation.roads.road import road_of
 
 _ANY_DURATION = {"duration": 40}  # the shield does not depend on it, and a Road has a limit
@@ -58,8 +58,7 @@ class ShieldWrapper(gymnasium.Wrapper[Any, Any, Any, Any]):
             raise RoadworthyError("Call reset() before step().")
         if not self.action_space.contains(action):
             raise RoadworthyError(f"{action!r:.60} is not an action in {self.action_space}. Give one that is.")
-        world = self.env.unwrapped
-        seen = Surroundings(own_state(world)[None], other_vehicles(world)[None])
+        seen = surroundings_on(self.env.unwrapped)
         (applied,) = self._shield.apply(np.array([int(action)]), seen, Turn(_ROW, _ROW, self._decision)).tolist()
         self._decision += 1
         level, given = divmod(applied, self._actions)

@@ -10,7 +10,7 @@ from roadworthy.core.files import files_in, looks_like_feature
 from roadworthy.core.wording import counted
 from roadworthy.evaluation.planning.enforced_rules import enforcing_in_words, rules_behind
 from roadworthy.evaluation.results.explanations import unjudged_accidents
-from roadworthy.evaluation.summary import Decision, Row, Summary
+from roadworthy.evaluation.summary import Decision, NotRun, Row, Summary
 from roadworthy.monitoring.verdict import Verdict
 
 _OUTCOMES = {Verdict.FAILED: "failed", Verdict.INCONCLUSIVE: "is inconclusive", Verdict.ERROR: "ended in an error"}
@@ -25,8 +25,8 @@ _SEVERAL_SHIELDS = (
 def decide(
     summary: Summary, out: Path, problems: Sequence[str] = (), in_memory: Collection[str] = ()
 ) -> dict[str, Decision]:
-    """`problems` are those of the project's features that this run did not select. `in_memory` names agents."""
-    traced, changes = Traceability.of_summary(summary), changes_since(summary, out)
+    """`problems` are those of the project's features and tables that were not read or run. `in_memory` names agents."""
+    traced, changes = Traceability.of_summary(summary), changes_since(summary, out, probing=False)
     decisions = {}
     for agent in summary.agents:
         rows = [row for row in summary.results if row.agent == agent]
@@ -36,16 +36,16 @@ def decide(
         reasons += [*_foreign_rules(summary, rows), *unjudged_crawling(rows)]
         if agent in in_memory:
             reasons.insert(0, _IN_MEMORY)
-        decisions[agent] = _decision(summary, [*changes[agent], *reasons])
+        decisions[agent] = _decision(summary, agent, [*changes[agent], *reasons])
     return decisions
 
 
 def standing(summary: Summary, changes: Mapping[str, Sequence[str]]) -> dict[str, Decision]:
     """The decisions of a stored run, as far as they still hold after the `changes` on disk."""
     if not summary.acceptance:
-        return {agent: _decision(summary, [_EARLIER_RULES]) for agent in summary.agents}
+        return {agent: _decision(summary, agent, [_EARLIER_RULES]) for agent in summary.agents}
     return {
-        agent: _decision(summary, [*changes.get(agent, []), *summary.acceptance[agent].reasons])
+        agent: _decision(summary, agent, [*changes.get(agent, []), *summary.acceptance[agent].reasons])
         for agent in summary.agents
     }
 
@@ -62,10 +62,21 @@ def scope(summary: Summary, agent: str) -> str:
     return "; and ".join(roads) + sampled + (f"; all behind a shield that {enforcing}" if enforcing else "")
 
 
-def _decision(summary: Summary, reasons: list[str]) -> Decision:
-    decision = Decision(accepted=not reasons, reasons=list(dict.fromkeys(reasons)))
-    waived = waivers(summary.hazards)
-    return decision.model_copy(update={"waivers": waived}) if waived else decision
+def _decision(summary: Summary, agent: str, reasons: list[str]) -> Decision:
+    exceptions = {"waivers": waivers(summary.hazards), "of_other_agents": _of_other_agents(summary, agent)}
+    stated = {key: sentences for key, sentences in exceptions.items() if sentences}
+    return Decision(accepted=not reasons, reasons=list(dict.fromkeys(reasons)), **stated)
+
+
+def _of_other_agents(summary: Summary, agent: str) -> list[str]:
+    own: list[Row | NotRun] = [row for row in summary.results if row.agent == agent]
+    own += [one for one in summary.not_run if agent in one.agents]
+    its_own = {(one.file, one.line) for one in own}
+    every: list[Row | NotRun] = [*summary.results, *summary.not_run]
+    others = (one for one in every if (one.file, one.line) not in its_own)
+    return list(
+        dict.fromkeys(f'"{one.title}" ({one.file}:{one.line}) names another agent, and was not run.' for one in others)
+    )
 
 
 def _scenarios(traced: Traceability, rows: Sequence[Row], agent: str) -> Iterator[str]:
@@ -96,6 +107,9 @@ def _hazards(traced: Traceability, agent: str) -> Iterator[str]:
         yield "There is no hazard table, so nothing shows that the scenarios cover the hazards."
     for hazard in filter(needs_scenarios, traced.hazards):
         name = f"{hazard.id} ({hazard.rating.label})"
+        yield from (f"{name} {what}." for what in hazard.unsettled)
+        if beyond := traced.beyond_target(hazard, agent):
+            yield f"{name} {beyond}."
         if not hazard.constraints and not hazard.waiver:
             yield f"{name} has no constraint."
         for constraint in hazard.constraints:

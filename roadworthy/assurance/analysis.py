@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from roadworthy.assurance.tables.folder import files_at, tables_in
@@ -12,13 +12,14 @@ from roadworthy.assurance.tables.sheets import excerpt
 from roadworthy.assurance.tables.skipped import Known, Skipped
 from roadworthy.assurance.tables.targets import strictest
 from roadworthy.core.errors import RoadworthyError
-from roadworthy.core.hazards import Hazard, Waiver
+from roadworthy.core.hazards import Hazard
 
 
 @dataclass(frozen=True)
 class Analysis:
     hazards: list[Hazard]
     skipped: list[str]  # a sentence for each file, sheet, or group of rows or columns that was not read
+    unread: list[str] = field(default_factory=list)  # the same for what may state hazards, and bars acceptance
 
 
 def read_analysis(place: Path) -> Analysis:
@@ -31,9 +32,12 @@ def read_analysis(place: Path) -> Analysis:
             if first is not row:
                 _add_row(first, row)
     hazards = list(by_id.values())
+    for hazard in hazards:
+        _check_approval(hazard)
     known = _known(hazards)
     skipped.refuse_lost_hazards(known)
-    return Analysis(hazards, [*skipped.sentences(), *_unread_mentions(hazards, known), *_rewordings(hazards)])
+    notes = [*skipped.sentences(), *_unread_mentions(hazards, known), *_rewordings(hazards)]
+    return Analysis(hazards, notes, list(skipped.about_hazards(known)))
 
 
 def hazard_files(place: Path) -> list[Path]:
@@ -46,6 +50,7 @@ def _add_row(hazard: Hazard, row: Hazard) -> None:
         raise RoadworthyError(f'"{row.id}" is another hazard at {hazard.where}. Give each its own id.', row.where)
     _add_waiver(hazard, row)
     hazard.assumptions = tuple(dict.fromkeys([*hazard.assumptions, *row.assumptions]))
+    hazard.unsettled += row.unsettled
     hazard.rating = max(hazard.rating, row.rating)
     hazard.targets = strictest([*hazard.targets, *row.targets])
     for name, wording in row.constraints.items():
@@ -62,14 +67,23 @@ def _add_waiver(hazard: Hazard, row: Hazard) -> None:
     """Words on one row must not waive the constraints or situations of another."""
     first, later = hazard.waiver, row.waiver
     if first and later and first.kind == later.kind:
-        if later.reason not in first.reason:
-            hazard.waiver = Waiver(first.kind, f"{first.reason}; {later.reason}")
+        reason = first.reason if later.reason in first.reason else f"{first.reason}; {later.reason}"
+        hazard.waiver = replace(first if later.approved_by else later, reason=reason)
     elif stated := first or later:
         raise RoadworthyError(
             f"{hazard.id} is {stated.kind} on only some of its rows, which begin at {hazard.where}. "
             "State it on each, or make that part a hazard of its own.",
             row.where,
         )
+
+
+def _check_approval(hazard: Hazard) -> None:
+    if hazard.waiver and not hazard.waiver.approved_by:
+        hazard.unsettled += (
+            f"is {excerpt(str(hazard.waiver))} ({hazard.where}), which counts only with a reason, a name under "
+            '"approved by", and a past date such as 2026-03-31 under "approved on"',
+        )
+        hazard.waiver = None
 
 
 def _words(name: str, wording: str) -> str:

@@ -1,18 +1,21 @@
-"""Whether the files on disk are still those that a run was made from."""
+"""Whether a run still stands: its files are the same, its agent acts the same, and no other run has failed."""
 
 import os
 from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
 
 from roadworthy.assurance.analysis import hazard_files
+from roadworthy.assurance.record import earlier_failures, folders_of_record
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import files_in, looks_like_feature
 from roadworthy.core.sources import Digests, digest_if_any
-from roadworthy.evaluation.summary import Places, Summary
+from roadworthy.evaluation.results.behaviour import digest_now
+from roadworthy.evaluation.summary import Behaviour, Places, Summary
 
 
-def changes_since(summary: Summary, out: Path) -> dict[str, list[str]]:
-    """For each agent, a sentence on each file that is no longer what was run. `out` holds the summary."""
+def changes_since(summary: Summary, out: Path, *, probing: bool = True) -> dict[str, list[str]]:
+    """For each agent, a sentence on each change. `out` holds the summary. `probing` drives unchanged functions."""
     provenance = summary.provenance
     if not provenance.agents:
         return {}
@@ -24,7 +27,24 @@ def changes_since(summary: Summary, out: Path) -> dict[str, list[str]]:
         }
     start = _where_it_ran(provenance.places, provenance.files, out)
     common = [*_changed(provenance.files, start), *_added(provenance.places, provenance.files, start)]
-    return {agent: [*_changed(files, start), *common] for agent, files in provenance.agent_files.items()}
+    changes = {agent: [*_changed(files, start), *common] for agent, files in provenance.agent_files.items()}
+    for agent, found in changes.items():
+        if probing and not found and agent in provenance.behaviour:
+            found += _acts_otherwise(provenance.behaviour[agent], start)
+        found += earlier_failures(summary, agent, folders_of_record(summary, out, start))
+    return changes
+
+
+def _acts_otherwise(then: Behaviour, start: Path) -> Iterator[str]:
+    try:
+        with chdir(start):
+            if digest_now(then) != then.digest:
+                yield (
+                    "Out of date: the agent no longer acts as it did in the run. Something that it loads has changed, "
+                    "or it draws from a generator of its own that it does not seed."
+                )
+    except RoadworthyError as error:
+        yield f"Out of date: the agent no longer runs. {error}"
 
 
 def _where_it_ran(places: Places, files: Digests, out: Path) -> Path:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from roadworthy.evaluation.summary import Row
 
-CRAWLING = 2.0  # m/s, on average over the episodes of one road
+CRAWLING = 0.5  # of the traffic's speed, on average over the episodes of one road
+_WALKING = 2.0  # m/s, which is crawling whatever the traffic does
 
 
 def _crawled(row: Row) -> bool:
-    return row.mean_speed is not None and row.mean_speed < CRAWLING
+    return row.mean_speed is not None and row.mean_speed < max(CRAWLING * (row.traffic_speed or 0), _WALKING)
 
 
 def unjudged_crawling(rows: Sequence[Row]) -> Iterator[str]:
@@ -17,7 +18,8 @@ def unjudged_crawling(rows: Sequence[Row]) -> Iterator[str]:
     for row in rows:
         if _crawled(row) and not row.is_staged and row.road_as_test not in judged:
             yield (
-                f"On {row.scope}, it averaged only {row.mean_speed:.1f} m/s, so it may pass by standing still. "
+                f"On {row.scope}, it averaged only {row.mean_speed:.1f} m/s where the traffic starts at "
+                f"{row.traffic_speed or 0:.1f} m/s, so it may pass by hanging back or standing still. "
                 'Say how slow is acceptable there, as in "Then the average speed is at least 3 m/s".'
             )
 
@@ -33,5 +35,5 @@ def little_driving(rows: Sequence[Row], agent: str) -> str:
     speeds = " and ".join(f"{min(found):.1f} m/s on {road}" for road, found in slow.items())
     return (
         f"{agent} drove very little: its average speed was as low as {speeds}. "
-        "It may pass by standing still, without meeting the traffic."
+        "It may pass by hanging back or standing still, without meeting the traffic."
     )

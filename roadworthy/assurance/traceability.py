@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from roadworthy.assurance.evidence import lack_of_evidence
+from roadworthy.assurance.evidence import beyond_target, lack_of_evidence
 from roadworthy.assurance.tables.identifiers import LIKE_AN_ID, tag_key
 from roadworthy.core.hazards import Hazard
 from roadworthy.evaluation.summary import NotRun, Row, Summary
@@ -107,6 +107,11 @@ class Traceability:
         passed = rows and all(row.verdict == Verdict.PASSED for row in rows)
         return lack_of_evidence(hazard, rows) if passed else None
 
+    def beyond_target(self, hazard: Hazard, agent: str) -> str | None:
+        """For its constraints together."""
+        scenarios = dict.fromkeys(one for name in hazard.constraints for one in self.scenarios_of(name, agent))
+        return beyond_target(hazard, [row for one in scenarios for row in self.rows_of(one, agent)])
+
     def of_hazard(self, hazard: Hazard, agent: str) -> Verdict | Coverage:
         """Passed only if each of its constraints has a scenario, and all of those ran and passed on enough evidence."""
         per_constraint = [self.scenarios_of(constraint, agent) for constraint in hazard.constraints]
@@ -118,7 +123,8 @@ class Traceability:
             return without_scenario(hazard)
         if gap := next((state for state in states if isinstance(state, Coverage)), None):
             return gap
-        if any(self.lack_of_evidence(hazard, constraint, agent) for constraint in hazard.constraints):
+        lacks = (self.lack_of_evidence(hazard, constraint, agent) for constraint in hazard.constraints)
+        if hazard.unsettled or any(lacks) or self.beyond_target(hazard, agent):
             return Coverage.TOO_LITTLE_EVIDENCE
         return Verdict.PASSED if is_covered else without_scenario(hazard)
 
@@ -173,8 +179,8 @@ def without_scenario(hazard: Hazard) -> Coverage:
 
 
 def waivers(hazards: Iterable[Hazard]) -> list[str]:
-    return [f"{one.id} ({one.rating.label}) is {one.waiver.kind}: {one.waiver.reason}" for one in hazards if one.waiver]
+    return [f"{one.id} ({one.rating.label}) is {one.waiver}" for one in hazards if one.waiver]
 
 
 def needs_scenarios(hazard: Hazard) -> bool:
-    return hazard.rating.level > 0 or bool(hazard.targets)
+    return hazard.rating.level > 0 or bool(hazard.targets or hazard.unsettled)

@@ -32,13 +32,13 @@ _EXIT_STATUS = {"passed": 0, "failed": 1, "error": 1, "inconclusive": 3}  # by v
 
 
 @contextmanager
-def _talking() -> Iterator[Console]:
+def _talking(status: int = 1) -> Iterator[Console]:
     """A console, and one message in the place of a traceback."""
     try:
         yield make_console(sys.stdout)
     except RoadworthyError as error:
         say(make_console(sys.stderr), str(error), "red")
-        raise typer.Exit(1) from None
+        raise typer.Exit(status) from None
 
 
 def _options(defines: list[str] | None) -> "Options":
@@ -168,7 +168,7 @@ def compare(
 
     from roadworthy.cli.comparing import compare_all, read_margin, run_gate
 
-    with _talking() as console:
+    with _talking(status=2) as console:  # 1 is a failed gate
         if not gating:
             compare_all(console, old_summary)
             return

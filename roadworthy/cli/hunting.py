@@ -11,7 +11,7 @@ from roadworthy.evaluation.options import Options
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.monitoring.verdict import Verdict, worst
 from roadworthy.monitoring.vocabulary import Vocabulary
-from roadworthy.reporting.hunt_report import print_outcome, write_hunt
+from roadworthy.reporting.hunt_report import print_outcome, write_failures, write_hunt
 from roadworthy.reporting.terminal import say
 from roadworthy.search.hunt import Hunt, is_searchable
 
@@ -31,6 +31,7 @@ def run_hunt(
     hunt, outcomes = Hunt(scenarios, vocabulary, options, budget, mapped), []
     check_writable(out)
     for outcome in hunt.outcomes():
+        write_failures(outcome, out)
         print_outcome(console, outcome, out)
         outcomes.append(outcome)
     page = write_hunt(hunt.agent, outcomes, out)

@@ -28,6 +28,12 @@ class Waiver:
 
     kind: Literal["waived", "verified elsewhere"]
     reason: str
+    approved_by: str = ""
+    approved_on: str = ""  # as in 2026-03-31
+
+    def __str__(self) -> str:
+        approval = f" (approved by {self.approved_by} on {self.approved_on})" if self.approved_by else ""
+        return f"{self.kind}: {self.reason}{approval}"
 
 
 @dataclass
@@ -40,3 +46,4 @@ class Hazard:
     targets: tuple[Target, ...] = ()  # the strictest for each unit
     waiver: Waiver | None = None
     assumptions: tuple[str, ...] = ()
+    unsettled: tuple[str, ...] = ()  # what its rows leave open, each a reason against any acceptance

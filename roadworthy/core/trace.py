@@ -62,6 +62,7 @@ class Side(IntEnum):
 
 USUAL_TOP_SPEED = 45.0  # m/s; highway-env pulls vehicles back to 40
 NOBODY = (np.inf, 0.0, 0.0, -1.0, 0.0)  # the fields of a Neighbour where there is no vehicle
+IDENTITY_FIELD = 3
 CHANNELS = len(Own) + len(Lane) * len(Side) * len(NOBODY)
 EVERYTHING = tuple(range(CHANNELS))
 
@@ -98,7 +99,7 @@ class Neighbour:
     @property
     def identity(self) -> Floats:
         """A number that stays with the vehicle through the episode."""
-        return self._trace[self._first + 3]
+        return self._trace[self._first + IDENTITY_FIELD]
 
     @property
     def offset(self) -> Floats:

@@ -219,6 +219,7 @@ class Row(_Stored):
     outline: OutlineRow | None = None
     notes: list[str] = Field(default_factory=list)  # on staged vehicles that may test nothing
     harmless_stage: bool = False  # that is so of all its vehicles
+    traffic_speed: Number | None = None  # m/s, at which the road's other vehicles start
     requires_progress: bool = False  # an agent that stands still cannot pass it
 
     @property
@@ -255,6 +256,16 @@ class Places(_Stored):
     run_from: str = ""  # the folder that the others start from, as seen from the results
 
 
+class Behaviour(_Stored):
+    """A function, and the digest of its actions on some roads."""
+
+    module: str
+    function: str
+    code: list[str]
+    roads: list[tuple[str, Settings]]
+    digest: str
+
+
 class Provenance(_Stored):
     agents: dict[str, dict[str, str]]  # the SHA-256 of each one's files, by name
     agent_files: dict[str, Digests] = Field(default_factory=dict)  # the same by path
@@ -268,6 +279,7 @@ class Provenance(_Stored):
     cross_check: str
     versions: dict[str, str]
     places: Places | None = None
+    behaviour: dict[str, Behaviour] = Field(default_factory=dict)  # by agent
 
 
 class Deselected(_Stored):
@@ -285,7 +297,7 @@ class NotRun(Deselected):
     line: int
     tags: list[str]
     steps: list[str]
-    agents: list[str]  # whose acceptance needs it
+    agents: list[str]  # whose acceptance needs it; none if it names another
 
 
 class Copies(_Stored):
@@ -299,6 +311,7 @@ class Decision(_Stored):
     accepted: bool
     reasons: list[str]  # why not
     waivers: list[str] = Field(default_factory=list)  # the hazards that are waived or verified elsewhere, and why
+    of_other_agents: list[str] = Field(default_factory=list)  # the project's scenarios that name another
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

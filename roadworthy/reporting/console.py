@@ -135,8 +135,8 @@ def print_acceptance(
             say(console, f"Accepted: {agent}, for {scope(summary, agent)}.", "green")
             if slow := little_driving(summary.results, agent):
                 say(console, slow, "yellow", indent=2)
-            for waiver in decision.waivers:
-                say(console, waiver, "yellow", indent=2)
+            for exception in (*decision.waivers, *decision.of_other_agents):
+                say(console, exception, "yellow", indent=2)
             if (places := summary.provenance.places) and places.hazards:
                 say(console, f'The hazard tables were read from "{places.hazards}".', indent=2)
             continue

@@ -39,8 +39,18 @@ def print_outcome(console: Console, outcome: Outcome, out: Path) -> None:
         say(console, f"{out / failure.file_name}: {failure.title}. {failure.verdict}", indent=4)
 
 
+def write_failures(outcome: Outcome, out: Path) -> None:
+    """A feature file that is there already stays as it is."""
+    problem = outcome.problem
+    for one in outcome.distinct:
+        if not (file := out / one.file_name).exists():
+            filmed = FilmedFailure.find(one.film, problem.constraint, problem.vocabulary, one.failure.tick)
+            marks = Marks(0, one.failure.tick, True, filmed.other if filmed else None)
+            write_together({file: one.feature.encode(), file.with_suffix(".gif"): as_gif(one.film, marks)})
+
+
 def write_hunt(agent: Agent, outcomes: Sequence[Outcome], out: Path) -> Path:
-    """A feature file that is there already stays as it is. Returns the page."""
+    """Returns the page."""
     page = render(
         "hunt.html",
         agent=agent,
@@ -54,13 +64,7 @@ def write_hunt(agent: Agent, outcomes: Sequence[Outcome], out: Path) -> Path:
         style=asset("page.css"),
         player_assets=player_assets(),
     )
-    files = {out / PAGE: page.encode()}
-    for one, problem in ((one, outcome.problem) for outcome in outcomes for one in outcome.distinct):
-        if not (file := out / one.file_name).exists():
-            filmed = FilmedFailure.find(one.film, problem.constraint, problem.vocabulary, one.failure.tick)
-            marks = Marks(0, one.failure.tick, True, filmed.other if filmed else None)
-            files |= {file: one.feature.encode(), file.with_suffix(".gif"): as_gif(one.film, marks)}
-    write_together(files)
+    write_together({out / PAGE: page.encode()})
     return out / PAGE
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from roadworthy.assurance.acceptance import decide
 from roadworthy.assurance.analysis import Analysis
 from roadworthy.assurance.ranking import rankings
+from roadworthy.assurance.record import entries, folders_of_record
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.files import write_together
 from roadworthy.core.sources import Digests
@@ -20,7 +21,7 @@ from roadworthy.evaluation.results.provenance import provenance
 from roadworthy.evaluation.results.result import Result
 from roadworthy.evaluation.results.summarising import as_written, summarise
 from roadworthy.evaluation.stored import COMPARISON, FIGURES, PAGE, PREVIOUS_SUMMARY, RESULTS, SUMMARY, read_summary
-from roadworthy.evaluation.summary import Copies, Deselected, NotRun, Places, Row, Summary
+from roadworthy.evaluation.summary import Behaviour, Copies, Deselected, NotRun, Places, Row, Summary
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.language.scenarios.texts import ScenarioText
 from roadworthy.reporting.allure_results import AllureFiles, is_ours, our_files
@@ -44,10 +45,11 @@ class Run:
     results: Sequence[Result] = ()
     deselected: Sequence[ScenarioText] = ()  # of the files that were given
     not_run: Sequence[tuple[ScenarioText, list[str]]] = ()  # with the agents whose acceptance needs them
-    problems: Sequence[str] = ()  # of the project's features that were not selected
+    problems: Sequence[str] = ()  # of the project's features and tables that were not read or run
     analysis: Analysis = field(default_factory=lambda: Analysis([], []))
     sources: Digests = field(default_factory=dict)  # the files that it was read from, as they were then
     places: dict[str, str] = field(default_factory=dict)  # where the features, steps and hazards lie, if anywhere
+    behaviour: dict[str, Behaviour] = field(default_factory=dict)
     allure_folders: list[Path] = field(default_factory=list)  # besides the usual one
     junit_folder: Path | None = None
 
@@ -86,17 +88,23 @@ def publish(run: Run) -> Summary:
         json.dumps(summary.as_dict(), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
     ).encode()
     write_together(files)
+    for folder in folders_of_record(summary, out):
+        with suppress(RoadworthyError):  # the project may be read-only
+            write_together({folder / name: text.encode() for name, text in entries(summary).items()})
     for path in {path.absolute() for path in stale} - {path.absolute() for path in files}:
         path.unlink(missing_ok=True)
     return summary
 
 
 def summary_of(run: Run) -> Summary:
-    """With acceptance. It reads no earlier results, and writes nothing."""
+    """With acceptance. It writes nothing."""
     out = run.options.out
     places = Places(**run.places, run_from=_way_back(out)) if run.places else Places()
     junit = [str(run.junit_folder)] if run.junit_folder else []
-    summary = summarise(run.results, run.options, provenance(run.results, run.options, run.sources, places))
+    made_from = provenance(run.results, run.options, run.sources, places)
+    if run.behaviour:
+        made_from = made_from.model_copy(update={"behaviour": run.behaviour})
+    summary = summarise(run.results, run.options, made_from)
     summary = summary.model_copy(
         update={
             "deselected": [

@@ -71,9 +71,10 @@ def _left_out(summary: Summary) -> list[str]:
     """A scenario that ran for one agent was selected, even if another lacks it."""
     ran = {(row.file, row.line, row.scenario) for row in summary.results}
     lines = [f"Not selected: {one.title}" for one in summary.deselected]
-    for one in summary.not_run:
+    for one in (one for one in summary.not_run if one.agents):
         selected = (one.file, one.line, one.scenario) in ran
         lines.append(f"Not run for {', '.join(one.agents)}: {one.title}" if selected else f"Not selected: {one.title}")
+    lines += [f"For {agent}: {line}" for agent, one in summary.acceptance.items() for line in one.of_other_agents]
     return list(dict.fromkeys(lines))
 
 

@@ -17,6 +17,7 @@ from roadworthy.evaluation.options import Options
 from roadworthy.evaluation.planning.plan import Check, make_plan
 from roadworthy.evaluation.planning.stage_checks import harmless_actors
 from roadworthy.language.scenarios.scenario import Scenario
+from roadworthy.monitoring.tallies.accidents import weighs_collisions
 from roadworthy.monitoring.verdict import Verdict
 from roadworthy.monitoring.vocabulary import Vocabulary
 from roadworthy.search.default_spaces import default_space
@@ -68,7 +69,14 @@ class Outcome:
         """Of the search: passing means only that it put every Then to the test, and found nothing."""
         if self.searched.violating:
             return Verdict.FAILED
-        return Verdict.PASSED if self.searched.judged.all() else Verdict.INCONCLUSIVE
+        return Verdict.PASSED if self.searched.judged.all() and not self._is_cut_short else Verdict.INCONCLUSIVE
+
+    @property
+    def _is_cut_short(self) -> bool:
+        """Most episodes had an accident that no Then is about."""
+        thens = [then for then in self.problem.constraint.thens if isinstance(then, Requirement)]
+        is_weighed = any(weighs_collisions(then, self.problem.vocabulary) for then in thens)
+        return 2 * (self.searched.departures + (0 if is_weighed else self.searched.collisions)) > self.searched.episodes
 
     @property
     def accidents(self) -> str:
@@ -89,6 +97,11 @@ class Outcome:
             return (
                 f"Inconclusive: its Given and When never occurred in {used}, so nothing was tested. "
                 "Stage a situation in which they do."
+            )
+        if self.verdict is Verdict.INCONCLUSIVE and searched.judged.all():
+            return (
+                f"Inconclusive: nothing was found in {used}, but most had an accident that this scenario does not "
+                'judge. Add "And the agent does not collide", or "does not leave the road".'
             )
         if self.verdict is Verdict.INCONCLUSIVE:
             return (

@@ -29,6 +29,7 @@ class Transition(NamedTuple):
     truncated: Flags
     crashed: Flags
     speed: Floats  # m/s
+    success: Flags  # on a road whose info has is_success
 
 
 class Poses(NamedTuple):

@@ -56,11 +56,16 @@ class EpisodeStream:
             put_rows(step.observations, restarting, self.restart(restarting))
             step.rewards[restarting], step.speed[restarting] = 0, self.road.survey.start_speed
             step.terminated[restarting] = step.truncated[restarting] = step.crashed[restarting] = False
+            step.success[restarting] = False
         if self._costs is None:
             return step, None
         # Nothing is judged after a contact, and highway-env does not flag every one.
         step.truncated[self._trace.closed & ~step.terminated] = True
         return step, self._costs.step(self._trace, step.terminated | step.truncated)
+
+    def infos(self, step: Transition) -> dict[str, NDArray[Any]]:
+        success = {"is_success": step.success} if self.road.survey.reports_success else {}
+        return {"crashed": step.crashed, "speed": step.speed, **success}
 
     def _check(self, actions: NDArray[Any]) -> None:
         space, size = self.road.action_space, len(self.rows)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count
 from typing import Any
 
 import gymnasium
@@ -12,10 +11,12 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from roadworthy.core.arrays import Ints
+from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import map_parts, put_rows, rows_of
 from roadworthy.simulation.compiled.coverage import uncovered
 from roadworthy.simulation.reference.domain_env import env_of
 from roadworthy.simulation.roads.road import Road
+from roadworthy.training.seeds import vector_seeds
 from roadworthy.training.stream import EpisodeStream
 
 
@@ -30,11 +31,14 @@ class HighwayVecEnv(VecEnv):
         super().__init__(len(stream.rows), stream.road.observation_space, stream.road.action_space)
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """From the next reset, episodes take the seeds from `seed` upwards."""
-        if seed is None:
-            return [None] * self.num_envs
-        self.stream.upcoming = count(seed)
-        return range(seed, seed + self.num_envs)
+        """The next reset starts the episodes from `seed` upwards. Later ones are none that an evaluation uses."""
+        seeds = [None] * self.num_envs if seed is None else range(seed, seed + self.num_envs)
+        self.stream.upcoming = vector_seeds(seeds)
+        return seeds
+
+    def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
+        if any(options or ()):
+            raise RoadworthyError("set_options() is not offered. Give the road's settings to make_vec as config.")
 
     def reset(self) -> Any:
         return self._restart(self.stream.rows)
@@ -43,11 +47,12 @@ class HighwayVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        (observations, rewards, terminated, truncated, crashed, speed), costs = self.stream.step(self._actions)
-        dones = terminated | truncated
-        infos: list[dict[str, Any]] = [
-            {"crashed": flag, "speed": value} for flag, value in zip(crashed.tolist(), speed.tolist(), strict=True)
-        ]
+        step, costs = self.stream.step(self._actions)
+        observations, terminated, dones = step.observations, step.terminated, step.terminated | step.truncated
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for key, values in self.stream.infos(step).items():
+            for info, value in zip(infos, values.tolist(), strict=True):
+                info[key] = value
         if costs:
             by_title = map(dict, map(partial(zip, costs.titles), costs.by_title.T.tolist()))
             for info, violations, its_costs in zip(infos, costs.violations.tolist(), by_title, strict=True):
@@ -58,7 +63,7 @@ class HighwayVecEnv(VecEnv):
             infos[row]["TimeLimit.truncated"] = not terminated[row]
         if len(ended):
             put_rows(observations, ended, self._restart(ended))
-        return observations, rewards.astype(np.float32), dones, infos
+        return observations, step.rewards.astype(np.float32), dones, infos
 
     def _restart(self, rows: Ints) -> Any:
         speed = self.stream.road.survey.start_speed

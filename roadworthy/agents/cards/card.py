@@ -54,6 +54,7 @@ class Card(BaseModel):
     vec_normalize: str | Literal[False] | None = None  # the file of statistics; false if only rewards were scaled
     frame_stack: Annotated[int, Field(ge=1, le=64)] = 1
     flatten: bool | None = None  # whether FlattenObservation came first, where the shapes do not show it
+    grid_axes: Literal["xy", "yx"] | None = None  # of an OccupancyGrid; "yx" is that of highway-env before 1.9
     ignore_wrappers: tuple[str, ...] = ()  # those of training that changed neither observations nor actions
     network: NetworkCard | None = None
     onnx: OnnxCard | None = None

@@ -21,3 +21,10 @@ def check_wrappers(names: Iterable[str], ignored: Collection[str]) -> None:
                 f'changes neither observations nor actions, add "ignore_wrappers: [{name}]" to the card. Otherwise '
                 "apply it in a function, and give that as the agent."
             )
+
+
+def reward_notes(agent: str, wrappers: Iterable[str], of_rewards: Iterable[str] = ()) -> tuple[str, ...]:
+    """`of_rewards` are known to change the reward, and the other `wrappers` may show it by their names."""
+    names = dict.fromkeys([*of_rewards, *(name for name in wrappers if "Reward" in name)])
+    note = f"{agent} was trained under {', '.join(names)}. The reward in these results is the road's own, without that."
+    return (note,) if names else ()

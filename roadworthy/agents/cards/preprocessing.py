@@ -80,6 +80,7 @@ class Pipeline:
 
     preprocessors: dict[str | None, Preprocessor]
     flattened_keys: tuple[str | None, ...] = ()  # what FlattenObservation joins, in its order
+    transposes_grid: bool = False
 
     @property
     def spaces(self) -> dict[str | None, spaces.Box]:
@@ -87,6 +88,8 @@ class Pipeline:
 
     def __call__(self, observations: Observations, turn: Turn) -> dict[str | None, NDArray[Any]]:
         raw: Any = observations if isinstance(observations, dict) else {None: observations}
+        if self.transposes_grid:
+            raw = {None: np.swapaxes(raw[None], -1, -2)}
         if self.flattened_keys:
             raw = {None: np.hstack([np.reshape(raw[key], (len(turn.rows), -1)) for key in self.flattened_keys])}
         return {key: preprocessor(raw[key], turn) for key, preprocessor in self.preprocessors.items()}
@@ -99,6 +102,7 @@ class Wrappers:
     scalings: dict[str | None, Scaling] = field(default_factory=dict)
     frames: int = 1
     flatten: bool | None = None
+    grid_axes: str | None = None
 
     def pipeline(self, parts: dict[str | None, spaces.Box], flatten: bool) -> Pipeline:
         keys = tuple(parts) if flatten else ()
@@ -106,6 +110,5 @@ class Wrappers:
             flat = spaces.flatten_space(spaces.Tuple(parts.values()))
             assert isinstance(flat, spaces.Box)
             parts = {None: flat}
-        return Pipeline(
-            {key: Preprocessor(part, self.scalings.get(key), self.frames) for key, part in parts.items()}, keys
-        )
+        preprocessors = {key: Preprocessor(part, self.scalings.get(key), self.frames) for key, part in parts.items()}
+        return Pipeline(preprocessors, keys, self.grid_axes == "yx")

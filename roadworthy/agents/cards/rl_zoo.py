@@ -64,14 +64,28 @@ class ZooRun:
     def files(self) -> tuple[Path, Path]:
         return self.arguments_file, self.arguments_file.with_name("config.yml")
 
-    def check_wrappers(self, ignored: Collection[str]) -> None:
+    @property
+    def wrappers(self) -> list[str]:
         names: list[str] = []
         for key in ("env_wrapper", "vec_env_wrapper"):
             stated = self.hyperparameters.get(key) or []
             for wrapper in stated if isinstance(stated, list) else [stated]:
                 names += map(str, wrapper if isinstance(wrapper, dict) else [wrapper])
+        return [name.rsplit(".", 1)[-1] for name in names]
+
+    def check_wrappers(self, ignored: Collection[str]) -> None:
         with located(short_path(self.files[1])):
-            check_wrappers((name.rsplit(".", 1)[-1] for name in names), ignored)
+            check_wrappers(self.wrappers, ignored)
+
+    def check_statistics(self, card: Card | None) -> None:
+        """A continued run scales observations if the first did, and does not record that."""
+        is_continued = self.arguments.get("trained_agent") and not self.hyperparameters.get("normalize")
+        if is_continued and (card is None or card.vec_normalize is None):
+            raise RoadworthyError(
+                f"This run continued {self.arguments['trained_agent']}, and does not show whether that one scaled its "
+                f'observations. {_OWN_CARD} State "vec_normalize: FILE.pkl" in it, or "vec_normalize: false".',
+                short_path(self.arguments_file),
+            )
 
     def card(self) -> Card:
         with located(short_path(self.arguments_file)):

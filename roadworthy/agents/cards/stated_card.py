@@ -40,6 +40,7 @@ class StatedCard:
         if run is None:
             return cls(card, file, str(file), (file,))
         run.check_wrappers(card.ignore_wrappers if card else ())
+        run.check_statistics(card)
         if card:
             return cls(card, file, str(file), (file, *run.files))
         return cls(run.card(), run.arguments_file, short_path(run.arguments_file), run.files)
@@ -76,7 +77,7 @@ class StatedCard:
         if self.card is None:
             return Wrappers()
         scalings = read_statistics(self._statistics) if self._statistics else {}
-        return Wrappers(scalings, self.card.frame_stack, self.card.flatten)
+        return Wrappers(scalings, self.card.frame_stack, self.card.flatten, self.card.grid_axes)
 
     def require_statistics(self, likely: str) -> None:
         if self.card is None or self.card.vec_normalize is None:
@@ -100,5 +101,5 @@ def _driving_settings(card: Card) -> dict[str, Any]:
     return (
         settings
         | {"vec_normalize": statistics}
-        | card.model_dump(include={"frame_stack", "flatten", "network", "onnx"})
+        | card.model_dump(include={"frame_stack", "flatten", "grid_axes", "network", "onnx"})
     )

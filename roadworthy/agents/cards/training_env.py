@@ -11,7 +11,7 @@ import numpy as np
 from highway_env.envs.common.abstract import AbstractEnv
 
 from roadworthy.agents.cards.card import Card, plain
-from roadworthy.agents.cards.known_wrappers import FLATTEN, check_wrappers
+from roadworthy.agents.cards.known_wrappers import FLATTEN, check_wrappers, reward_notes
 from roadworthy.agents.cards.preprocessing import Wrappers
 from roadworthy.agents.files.vec_normalize import Scaling
 from roadworthy.core.domain import AGENT_SETTINGS
@@ -42,6 +42,14 @@ class TrainingEnv:
         normalize, stack = self._only("VecNormalize"), self._only("VecFrameStack")
         frames = stack.stacked_obs.n_stack if stack else 1
         return Wrappers(_scalings(normalize) if normalize else {}, frames, True if FLATTEN in names else None)
+
+    def notes(self, agent: str) -> tuple[str, ...]:
+        of_rewards = []
+        for env in getattr(self._base, "envs", ()):
+            while isinstance(env, gymnasium.Wrapper):
+                of_rewards += [type(env).__name__] * isinstance(env, gymnasium.RewardWrapper)
+                env = env.env
+        return reward_notes(agent, self._gymnasium_wrappers(), of_rewards)
 
     @property
     def road_id(self) -> str | None:

@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -34,6 +35,7 @@ class Archive:
     data: dict[str, Any]
     weights: dict[str, Singles]
     version: str  # of Stable-Baselines3
+    is_from_gym_0: bool = False  # or it does not show that it was saved with Gymnasium 1.0 or later
 
 
 def read_archive(path: Path) -> Archive:
@@ -48,6 +50,7 @@ def read_archive(path: Path) -> Archive:
             data = json.loads(file.read("data"))
             has_version = "_stable_baselines3_version" in file.namelist()
             version = file.open("_stable_baselines3_version").read(20).decode() if has_version else "unknown"
+            system = file.open("system_info.txt").read(10_000) if "system_info.txt" in file.namelist() else b""
             packed_weights = file.read("policy.pth")
     except OSError as error:
         raise RoadworthyError(f"The model cannot be read: {error.strerror or error}.") from None
@@ -55,7 +58,7 @@ def read_archive(path: Path) -> Archive:
         raise RoadworthyError(f"This is not a whole Stable-Baselines3 zip file. {_DAMAGED}") from None
     if not isinstance(data, dict):
         raise RoadworthyError(f'The model\'s "data" is not what Stable-Baselines3 writes. {_DAMAGED}')
-    return Archive(data, _remembered_weights(packed_weights), version)
+    return Archive(data, _remembered_weights(packed_weights), version, not re.search(rb"Gymnasium: [1-9]", system))
 
 
 def check_size(members: list[zipfile.ZipInfo]) -> None:

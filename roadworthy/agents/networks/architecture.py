@@ -86,6 +86,7 @@ class Spaces:
 @dataclass(frozen=True)
 class Architecture:
     algorithm: str
+    is_from_gym_0: bool
     version: str
     spaces: Spaces
     extractor: ExtractorRecipe
@@ -119,6 +120,7 @@ def recognise(archive: Archive) -> Architecture:
     return Architecture(
         algorithm=_algorithm(family, data),
         version=archive.version,
+        is_from_gym_0=archive.is_from_gym_0,
         spaces=_spaces(data),
         extractor=ExtractorRecipe(
             str(arguments.get("features_extractor_class", "")),

@@ -40,10 +40,16 @@ def observation_parts(road: Road) -> dict[str | None, spaces.Box]:
 
 
 def pipeline_on(road: Road, wrappers: Wrappers, parts: dict[str | None, spaces.Box], flatten: bool) -> Pipeline:
+    if wrappers.grid_axes == "yx" and not (_observes_grid(road) and len(set(parts[None].shape[1:])) == 1):
+        raise RoadworthyError('"grid_axes: yx" is for a square OccupancyGrid, and this agent has none. Leave it out.')
     pipeline = wrappers.pipeline(parts, flatten)
     if wrappers.scalings.keys() - pipeline.spaces.keys():
         raise Incompatible(f"The VecNormalize statistics are for another kind of observation than {road.id} gives.")
     return pipeline
+
+
+def _observes_grid(road: Road) -> bool:
+    return bool(road.config["observation"]["type"] == "OccupancyGrid")
 
 
 def flattens_first(wrappers: Wrappers, parts: dict[str | None, spaces.Box]) -> bool:
@@ -82,6 +88,11 @@ class Model:
 
     def on(self, road: Road, code: Code, sampled: bool = False) -> tuple[ModelPolicy, Road]:
         model = self.architecture
+        if model.is_from_gym_0 and _observes_grid(road) and self.wrappers.grid_axes is None:
+            raise RoadworthyError(
+                "The model is from before Gymnasium 1.0, and highway-env 1.9 transposed the OccupancyGrid. In its "
+                'card, add "grid_axes: yx" if it was trained on highway-env 1.8 or earlier, or else "grid_axes: xy".'
+            )
         flatten = self.wrappers.flatten
         if flatten is None:
             flatten = len(model.spaces.observation_shape or ()) == 1

@@ -86,6 +86,7 @@ class DenseModel:
         flatten = flattens_first(self.wrappers, parts)
         keys = () if flatten else tuple(key for key in parts if key is not None)
         architecture = Architecture(
+            is_from_gym_0=False,
             algorithm="dense",
             version="",
             spaces=Spaces(None, keys, discrete, ()),

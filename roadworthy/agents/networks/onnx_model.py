@@ -68,6 +68,8 @@ def read_onnx(path: Path) -> Graph:
     files = sorted({path.parent / entry.value for entry in entries if entry.key == "location"})
     if missing := [file for file in files if not file.is_file()]:
         raise RoadworthyError(f'Its weights are in "{missing[0].name}", which is missing. Put that file beside it.')
+    if linked := [file for file in files if file.is_symlink()]:
+        raise RoadworthyError(f'Its weights "{linked[0].name}" are a link, which ONNX does not follow. Copy the file.')
     _check_size([path, *files])
     try:
         onnx.load_external_data_for_model(model, str(path.parent))
@@ -123,6 +125,13 @@ class OnnxModel:
         feeds: dict[str | None, Port] = {port.name if keyed else None: port for port in ports}
         if feeds.keys() != pipeline.spaces.keys():
             raise Incompatible(f"The graph's inputs are not the parts of {road.id}'s observation.")
+        for key, port in feeds.items():
+            given = pipeline.spaces[key].dtype
+            if np.dtype(port.dtype).kind != "f" and not np.can_cast(given, port.dtype):
+                raise RoadworthyError(
+                    f'The graph\'s input "{port.name}" is of {port.dtype}, which would truncate the {given} '
+                    "observation. Export it with a float32 example."
+                )
         shaped = {key: _as_fed(port, pipeline.spaces[key].shape, road) for key, port in feeds.items()}
         runtime = _Runtime(self.graph.content, shaped, tuple(port.name for port in self.graph.outputs))
         way_in = 'Name the one in the card, as in "onnx: {output: NAME}".'

@@ -49,7 +49,9 @@ def read_checkpoint(path: Path) -> Mapping[Any, Any]:
 def _numpy_numbers() -> list[Any]:
     """Checkpoints often note a reward or a step count as one."""
     types = (type(np.dtype(code)) for code in ("f4", "f8", "i4", "i8", "?"))
-    return [np.float64(0).__reduce__()[0], np.zeros(0).__reduce__()[0], np.ndarray, np.dtype, *types]
+    builders: list[Any] = [np.float64(0).__reduce__()[0], np.zeros(0).__reduce__()[0]]
+    of_numpy_1 = [(one, f"numpy.core.multiarray.{one.__name__}") for one in builders]
+    return [*builders, *of_numpy_1, np.ndarray, np.dtype, *types]
 
 
 def state_dicts(content: Mapping[Any, Any], key: str = "", depth: int = 0) -> Iterator[tuple[str, Mapping[Any, Any]]]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from roadworthy.assurance.tables.delimited import decoded, delimited_sheet
-from roadworthy.assurance.tables.headings import ACCEPTED, is_heading_row
+from roadworthy.assurance.tables.headings import ACCEPTED, column_names, is_heading_row
+from roadworthy.assurance.tables.identifiers import begins_with_id
 from roadworthy.assurance.tables.layout import Layout, Table, find_tables
-from roadworthy.assurance.tables.sheets import Row, Sheet, filled_cells
+from roadworthy.assurance.tables.sheets import MAX_COLUMNS, Row, Sheet, filled_cells
 from roadworthy.assurance.tables.skipped import Skipped
 from roadworthy.assurance.tables.workbook import workbook_sheets
 from roadworthy.core.errors import RoadworthyError
@@ -26,6 +27,8 @@ def tables_in(place: Path, skipped: Skipped) -> Iterator[tuple[Path, Sheet, list
     has_table = False
     for file in files_at(place, skipped):
         layouts = [(sheet, find_tables(sheet)) for sheet in _sheets(file, file == place, skipped)]
+        for sheet in (sheet for sheet, layout in layouts if not layout.tables):
+            _check_upright(sheet)
         if not any(layout.tables for _, layout in layouts):
             _skip_file(file, [sheet for sheet, _ in layouts], skipped)
             if file == place or file.suffix.casefold() in TABLE_SUFFIXES:
@@ -131,6 +134,16 @@ def _skip_file(file: Path, sheets: list[Sheet], skipped: Skipped) -> None:
         for row in sheet.rows:
             if re.search(r"[^\W\d_]{2}.*(?:\t(?:\d|10)){3}(?:\t|$)", "\t".join(row.cells.values())[:1000]):
                 raise RoadworthyError(_NO_HEADINGS, sheet.where(row))
+
+
+def _check_upright(sheet: Sheet) -> None:
+    first_column = dict(enumerate(row.text(0) for row in sheet.rows[:MAX_COLUMNS] if 0 in row.cells))
+    names = column_names(Row(0, first_column, len(first_column)))
+    has_ids = any(begins_with_id(text) for row in sheet.rows[:MAX_COLUMNS] for text in list(row.cells.values())[1:])
+    if "hazard" in names and names & {"constraint", "constraint id"} and has_ids:
+        raise RoadworthyError(
+            "The headings run down the first column. Transpose the table, so that each hazard has a row.", sheet.name
+        )
 
 
 def _check_not_empty(layouts: list[tuple[Sheet, Layout]]) -> None:

@@ -25,6 +25,9 @@ _REFERENCE = re.compile(
     r"\b(?:see|also|as|of|than|in|to|with|like|cf|per|from|by|for|under|unless|except|when|if|replaces|refines)\W*$|\($",
     re.IGNORECASE,
 )
+_POINTER = re.compile(
+    rf"^(?i:see(?: also)?|refer to|ref|cf|(?:same )?as(?: for)?|covered by)[.:]? +(?={ID_IN_TEXT.pattern})"
+)
 _NOTHING = re.compile(r"[-—]*|n/?a|n\.a\.?|none|없음", re.IGNORECASE)
 
 
@@ -50,6 +53,7 @@ def split_id(text: str) -> tuple[str, str]:
 
 def read_constraints(ids: str, wording: str) -> dict[str, str]:
     """The wording of each constraint by its id, from a row's two cells. Either may be empty."""
+    ids, wording = (_POINTER.sub("", cell) for cell in (ids, wording))
     constraints = _by_leading_ids(ids, wording)
     families, keys = set(map(family, constraints)), set(map(tag_key, constraints))
     for item in re.split(r"[\n;]", wording)[1:]:  # as in "Slow down (SC-1); keep right (SC-2)"

@@ -9,11 +9,19 @@ from roadworthy.assurance.tables.identifiers import begins_with_id, is_blank, re
 from roadworthy.assurance.tables.layout import Table
 from roadworthy.assurance.tables.ratings import asil_level, with_stated_asil
 from roadworthy.assurance.tables.remarks import assumptions_in, waiver_in
-from roadworthy.assurance.tables.sheets import ERROR_VALUE, Row, Sheet, column_letters, one_line, uncomputed_error
+from roadworthy.assurance.tables.sheets import (
+    ERROR_VALUE,
+    Row,
+    Sheet,
+    column_letters,
+    excerpt,
+    one_line,
+    uncomputed_error,
+)
 from roadworthy.assurance.tables.skipped import Skipped
-from roadworthy.assurance.tables.targets import read_targets, strictest
+from roadworthy.assurance.tables.targets import is_of_rates, read_targets, strictest
 from roadworthy.core.errors import RoadworthyError, located
-from roadworthy.core.hazards import Hazard, Rating, Target
+from roadworthy.core.hazards import Hazard, Rating
 
 
 def read_tables(sheet: Sheet, tables: list[Table], skipped: Skipped) -> Iterator[Hazard]:
@@ -27,7 +35,7 @@ def read_tables(sheet: Sheet, tables: list[Table], skipped: Skipped) -> Iterator
                 _check_cells(sheet, table, row)
                 above = _named_cells(row, table.columns, above)
                 hazard = _hazard(above, row, table.columns, sheet.where(row))
-                hazard.targets = strictest(_targets(sheet, row, table.columns, skipped))
+                _add_targets(hazard, sheet, row, table.columns, skipped)
                 hazard.waiver, hazard.assumptions = waiver_in(row, table.columns), assumptions_in(row, table.columns)
                 _check_unread_ratings(row, table.columns, hazard.rating)
             if row.struck & table.columns.read:
@@ -108,15 +116,21 @@ def _constraints(row: Row, columns: Columns) -> dict[str, str]:
     return constraints
 
 
-def _targets(sheet: Sheet, row: Row, columns: Columns, skipped: Skipped) -> Iterator[Target]:
+def _add_targets(hazard: Hazard, sheet: Sheet, row: Row, columns: Columns, skipped: Skipped) -> None:
     for place in columns.repeated["target"]:
-        cell = _cell(row, place)
+        cell, heading = _cell(row, place), columns.headings[place].text
         if is_blank(cell):
             continue
-        targets, has_prose = read_targets(cell, columns.headings[place].text)
-        if has_prose:
+        if not is_of_rates(heading):
             skipped.rows(sheet, f"the words under {columns.title(place)} in {{rows}}, which give no rate", row)
-        yield from targets
+        elif targets := read_targets(cell, heading):
+            hazard.targets = strictest([*hazard.targets, *targets])
+        else:
+            hazard.unsettled += (
+                f"has the target {excerpt(cell)} ({hazard.where}), which cannot be read. Write the most that is "
+                'tolerated, above 0, such as "0.01%", "1 per 1,000,000 km" or "1e-7 per hour", and put any other words '
+                "in another column",
+            )
 
 
 def _check_unread_ratings(row: Row, columns: Columns, rating: Rating) -> None:

@@ -1,10 +1,10 @@
 """What was not read: named in a few sentences, and refused if it looks like hazards that would be lost."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from roadworthy.assurance.tables.headings import ACCEPTED, column_names, is_history
+from roadworthy.assurance.tables.headings import ACCEPTED, column_names, has_values, is_history
 from roadworthy.assurance.tables.identifiers import ID_IN_TEXT, family, tag_key
 from roadworthy.assurance.tables.layout import Table
 from roadworthy.assurance.tables.ratings import asil_level
@@ -18,6 +18,8 @@ CONSTRAINT_FAMILIES = frozenset({"sc", "sg"})
 _CLASS = re.compile(r"([SEC]) ?[0-4](?: ?[(:].*| - .*)?", re.DOTALL)
 _CLASSES_IN_TEXT = re.compile(r"\b(?:S[0-3]\b.{1,60}?\b[EC][0-4]|ASIL\W{0,4}[A-D]|S[0-3]E[0-4]C[0-3])\b", re.DOTALL)
 _PROSE = re.compile(r"[^\W\d_]{2}")
+_CITED = re.compile(rf"[\[(]({ID_IN_TEXT.pattern})[\]),]")  # as STPA refers to a hazard
+_OF_HAZARDS = {"hazard", "control action", "behaviour", "triggering condition"}
 _RATED = {"severity", "exposure", "controllability", "occurrence", "detection"}
 
 
@@ -83,6 +85,23 @@ class Skipped:
 
     def text(self, name: str, text: str) -> None:
         self._texts.append((name, text))
+
+    def about_hazards(self, known: Known) -> Iterator[str]:
+        """Rows of no table that cite a hazard, or stand under a heading for hazards and are none of the known."""
+        for sheet, rows in self._rows:
+            under_heading, found = False, []
+            for row in rows:
+                cells = list(row.cells.values())
+                is_known = _leading_ids(cells, known) or any(cell.casefold() in known.descriptions for cell in cells)
+                cited = known.ids_among(_CITED.findall(" ".join(cells)))
+                if len(cells) > 1 and (under_heading or cited) and not is_known:
+                    found.append(row.number)
+                under_heading |= len(cells) > 1 and bool(column_names(row) & _OF_HAZARDS) and not has_values(row)
+            if found:
+                yield (
+                    f"{sheet.name} may state hazards in {row_numbers(found)}, but has no table there that can be read. "
+                    "Give each hazard or unsafe control action a row in such a table, or move this out of the folder."
+                )
 
     def refuse_lost_hazards(self, known: Known) -> None:
         for sheet, rows in self._rows:

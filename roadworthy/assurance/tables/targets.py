@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from roadworthy.assurance.tables.identifiers import is_blank
-from roadworthy.assurance.tables.sheets import excerpt, one_line
-from roadworthy.core.errors import RoadworthyError
+from roadworthy.assurance.tables.sheets import one_line
 from roadworthy.core.hazards import Per, Target
 
 # Each unit's pattern, and its size in what the rate is per.
@@ -20,6 +19,7 @@ _UNITS: dict[str, tuple[Per, float]] = {
 _SHARES: dict[str, tuple[Per, float]] = {
     "%": ("episode", 1e-2),
     "percent": ("episode", 1e-2),
+    "‰": ("episode", 1e-3),
     "ppm": ("episode", 1e-6),
     "fit": ("hour", 1e-9),
 }
@@ -31,10 +31,6 @@ _AMOUNT = rf"(?:{_NUMBER}|{'|'.join(_WORDS)})"
 _SCALE = "|".join(_SCALES)
 _UNIT = "|".join(_UNITS)
 _EVENTS = r"(?:(?:hazardous )?(?:event|collision|crash|accident|failure|violation|occurrence|incident|time)(?:e?s)?)"
-_ZERO_IN_WORDS = re.compile(
-    rf"(?i)zero(?: .*)?|never|(?:none|not) (?:allowed|tolerated|permitted)|"
-    rf"no {_EVENTS}(?: (?:at all|ever|allowed|tolerated|permitted))?"
-)
 _SUBJECT = rf"(?:(?:{_EVENTS}|hazard|residual|risk|target|rate|probability|of|is|must|shall|be|p|λ)\b:? ?)*"
 _AT_MOST = r"(?:<=?|=<?|[≤≦⩽]|(?:less|fewer|lower) than|below|under|at most|not? more than|up to|max(?:imum|\.)?)"
 _SHARE = "|".join(_SHARES)
@@ -44,48 +40,22 @@ _RATE = re.compile(
     rf"(?P<scales>(?:(?:{_SCALE})\b ?)*)(?:(?:driving|operating|driven) )?(?P<unit>{_UNIT})?"
     r"(?: driven| of (?:driving|operation))?)?(?: ?(?:or (?:less|fewer|lower)|at most|이하|미만))?\.?"
 )
-_LARGE = rf"(?:\d{{4}}|\d[,.' ]\d{{3}}|\de\+?\d+|\b(?:{_SCALE})|\d[km])"
-_LIKE_A_RATE = re.compile(
-    "|".join(
-        [
-            rf"\de-\d|\b0[.,]00|\d ?(?:{_SHARE})(?![a-z])",  # a small number, or a share
-            rf"\d ?/ ?(?:{_UNIT}|year|yr|day|trip|min)\b",  # 2/h, but not 130 km/h
-            r"\b(?:1|one|once) ?(?:/|:|in|per|every|out of) ?(?:every |a )?\d\d+\b(?!/| ?m?s\b)",
-            rf"(?:\d|\b(?:once|twice|one|{_EVENTS})) ?(?:/|per|in|every|out of) ?(?:every |a |one )?"
-            rf"{_LARGE}(?! ?m?s\b)",
-            rf"(?:\d|\b(?:once|twice|one))(?! ?(?:km|m|miles?)\b)(?: [a-z]+){{0,2}} ?(?:per|every) (?:\S+ )?"
-            rf"(?:{_UNIT}|year|day|trip|minute)\b",
-            r"\b(?:in|per|every|of) \d+ (?:episodes|runs|trials)",
-            rf"{_LARGE} ?(?:{_UNIT})\b|\d ?(?:만|억|회|건)",  # "no collision in 10,000 km"
-        ]
-    )
-)
 _OTHER_QUANTITY = re.compile(r"[(\[](?:m|s|ms|m/s.{0,2}|km/h|kph|mph)[)\]]")
 
 
-def read_targets(cell: str, heading: str) -> tuple[list[Target], bool]:
-    """The cell's rates, and whether it also has prose. The heading may give the unit: "Target rate (per hour)"."""
-    if _OTHER_QUANTITY.search(heading):
-        return [], True
+def read_targets(cell: str, heading: str) -> list[Target] | None:
+    """None unless all of the cell is rates. The heading may give the unit: "Target rate (per hour)"."""
     unit = _heading_unit(heading)
     if whole := _target(one_line(cell), unit):
-        return [whole], False
-    expects_rate = bool(unit or re.search(r"(?i)rate|probab|frequen", heading))
-    targets, has_prose = [], False
-    for part in map(one_line, re.split(r"[;\n]|, (?=\D|\d\S*[%/e]|1 )| and ", cell)):
-        if target := _target(part, unit):
-            targets.append(target)
-            continue
-        plain = _plain(part)
-        is_number = re.fullmatch(rf"[<>≤≥= -]*{_NUMBER}", plain)
-        ends_a_rate = targets and re.match(r"/|(?:per|in|of|every)\b", plain)
-        if _LIKE_A_RATE.search(plain) or _ZERO_IN_WORDS.fullmatch(plain) or ends_a_rate or (is_number and expects_rate):
-            raise RoadworthyError(
-                f"The target {excerpt(cell)} cannot be read. Write the most that is tolerated, above 0, such as "
-                '"0.01%", "1 in 10,000 episodes", "1 per 1,000,000 km" or "1e-7 per hour".'
-            )
-        has_prose = has_prose or not is_blank(part)
-    return targets, has_prose
+        return [whole]
+    parts = map(one_line, re.split(r"[;\n]|, (?=\D|\d\S*[%/e]|1 )| and ", cell))
+    found = [_target(part, unit) for part in parts if not is_blank(part)]
+    return list(filter(None, found)) if all(found) else None
+
+
+def is_of_rates(heading: str) -> bool:
+    """A "Target (m/s)" is of something else."""
+    return not _OTHER_QUANTITY.search(heading)
 
 
 def strictest(targets: Iterable[Target]) -> tuple[Target, ...]:

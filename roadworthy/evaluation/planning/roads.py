@@ -13,6 +13,7 @@ from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.roads.catalogue import class_of_road, default_settings, kind_of_road, own_handling
 from roadworthy.simulation.roads.road import Road, make_road
 from roadworthy.simulation.roads.settings import check_settings
+from roadworthy.simulation.roads.survey import DRAWING
 
 Notify = Callable[[str], None]
 
@@ -38,6 +39,8 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
     for name in sorted(own_settings.keys() & settings.keys() & set(AGENT_SETTINGS)):
         if own_settings[name] != settings[name]:
             notify(f"{scenario.named('setting')[name].where} gives {agent.name} another {name} than its card does.")
+    if not on_own_road and agent.card and agent.card.env == road_id:
+        _note_other_traffic(agent, card_settings, {*settings, *own_settings}, notify)
     where = agent.card_where if settings else where
     road = stated_road(scenario, road_id, settings, where)
     if agent.card and "observation" not in own_settings:
@@ -47,6 +50,22 @@ def choose_road(scenario: Scenario, agent: Agent, default_road: str, notify: Not
         road = stated_road(scenario, road_id, settings | {"observation": observation}, where)
     with located(where):
         return road if on_own_road else road.at_full_length()
+
+
+def _note_other_traffic(agent: Agent, card_settings: dict[str, Any], taken: set[str], notify: Notify) -> None:
+    """Of the card's settings, those that neither it nor the scenario brings to the test."""
+    usual = default_settings(agent.card.env) if agent.card else {}
+    of_pictures = {*DRAWING, "offscreen_rendering", "screen_width", "screen_height", "real_time_rendering"}
+    dropped = [
+        f"{name} {value} (here {usual[name]})"
+        for name, value in sorted(card_settings.items())
+        if name not in taken | of_pictures and usual.get(name, value) != value
+    ]
+    if dropped:
+        notify(
+            f"{agent.name} was trained with other traffic or rewards than it is tested with: {', '.join(dropped)}. "
+            "-D road=card would use its own."
+        )
 
 
 def _card_settings(agent: Agent, notify: Notify) -> dict[str, Any]:

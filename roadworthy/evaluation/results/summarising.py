@@ -146,7 +146,7 @@ def _circumstances(result: Result) -> dict[str, Any]:
     if result.enforced:
         keys["enforced"] = list(result.enforced)
     if road:
-        keys |= {"tested": kinds_on(road), "amounts": amounts_on(road)}
+        keys |= {"tested": kinds_on(road), "amounts": amounts_on(road), "traffic_speed": road.survey.traffic_speed}
     if road and (notes := list(harmless_actors(result.scenario, road))):
         keys |= {"notes": notes, "harmless_stage": is_harmless_stage(road)}
     if any(map(_requires_progress, result.scenario.constraint.thens)):

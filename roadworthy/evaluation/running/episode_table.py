@@ -1,5 +1,8 @@
 """The table of episodes: a row for each, kept in memory or written to a file as the run goes."""
 
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any
@@ -29,10 +32,12 @@ class EpisodeTable:
                 self._columns.append(self._titles[id(scenario)])
         self._frames: list[pd.DataFrame] = []
         self._draft: IO[bytes] | None = None
+        self._is_whole = True
         if self._file:
             check_writable(self._file.parent)
-            self._draft = self._file.with_suffix(".unfinished.csv").open("wb")
-            self._draft.write(as_csv([self._columns]))
+            with self._writing():  # under a name of its own, since another run may be writing the same table
+                self._draft = self._file.with_suffix(f".{uuid.uuid4().hex[:8]}.unfinished.csv").open("wb")
+                self._draft.write(as_csv([self._columns]))
 
     def add(self, run: AgentRun, episodes: EpisodeRecords) -> None:
         columns: dict[str, Any] = {"agent": run.agent.name, "road": run.road.id, "seed": episodes.seeds}
@@ -45,18 +50,26 @@ class EpisodeTable:
             self._frames.append(pd.DataFrame(columns))
             return
         frame = pd.DataFrame(columns | {name: as_cell(columns[name]) for name in ("agent", "road")})
-        try:
+        with self._writing():
             frame.reindex(columns=self._columns).to_csv(self._draft, header=False, index=False, lineterminator="\r\n")
             self._draft.flush()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
         except OSError as error:
-            raise RoadworthyError(f"The file cannot be written: {error.strerror}.", self._draft.name) from None
+            self._is_whole = False
+            raise RoadworthyError(f"The file cannot be written: {error.strerror}.", str(self._file)) from None
 
     def close(self, *, complete: bool) -> None:
         """Only a complete table takes the place of an earlier one."""
         if self._draft and self._file:
-            self._draft.close()
-            if complete:
-                Path(self._draft.name).replace(self._file)
+            with suppress(RoadworthyError), self._writing():  # each chunk was flushed, and has reported any error
+                self._draft.close()
+            with self._writing():
+                whole = complete and self._is_whole
+                Path(self._draft.name).replace(self._file if whole else self._file.with_suffix(".unfinished.csv"))
 
     def frame(self) -> pd.DataFrame:
         if self._file:

@@ -2,20 +2,24 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from roadworthy.agents.agent import Agent
+from roadworthy.agents.function import Function
 from roadworthy.core.errors import RoadworthyError
 from roadworthy.evaluation.planning.plan import AgentRun, Check, Plan
+from roadworthy.evaluation.results.behaviour import behaviour_of
 from roadworthy.evaluation.results.result import Result
 from roadworthy.evaluation.running.checkpoints import Checkpoints, Progress
 from roadworthy.evaluation.running.chunks import ChunkResult, Job, is_deterministic, run_chunk
 from roadworthy.evaluation.running.cluster import Cluster
 from roadworthy.evaluation.running.episode_table import EpisodeTable
 from roadworthy.evaluation.running.workers import Workers
+from roadworthy.evaluation.summary import Behaviour
 from roadworthy.monitoring.tallies.tally import RunTally
 from roadworthy.monitoring.verdict import find, is_statistical
 from roadworthy.simulation.crosscheck import Sample, check_engine, confirm_once, is_confirmed
@@ -68,6 +72,19 @@ class Evaluation:
 
     def results(self) -> list[Result]:
         return [self.result(check) for check in self._plan.checks]
+
+    def behaviour(self) -> dict[str, Behaviour]:
+        """Of each agent that is a stored function, and drove."""
+        roads: dict[Agent, list[Road]] = {}
+        for run, outcome in self._outcomes.items():
+            if isinstance(outcome, RunTally) and run.agent.is_stored:
+                roads.setdefault(run.agent, []).append(run.road)
+        found = {}
+        for agent, driven in roads.items():
+            if isinstance(agent.source, Function):
+                with suppress(RoadworthyError):  # it may be written for its stage alone
+                    found[agent.name] = behaviour_of(agent.source, self._options.code, driven)
+        return found
 
     def result(self, check: Check) -> Result:
         run, constraint = check.run, check.scenario.constraint

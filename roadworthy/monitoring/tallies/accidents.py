@@ -32,11 +32,16 @@ def accidents_judged(then: Requirement, judgement: Judgement, signals: Signals) 
     is_about_them = any(is_of_accident(*literal, vocabulary) for literal in literals(then.required))
     if is_about_them or (_keeps_clear(then) and then.exposure is not Exposure.TIME_JUDGED):
         judged = np.asarray((judgement.outcomes == VIOLATED).any(axis=1))
-    weighs = any(isinstance(term, Quantity) and term.at_impact for term in terms_of(then.condition, vocabulary))
-    if weighs or (then.excuse is None and (Holds(CAUSES), True) in literals(then.required)):
+    if weighs_collisions(then, vocabulary):
         watching = (windows.opens > 0) & (windows.opens + windows.spans >= trace.last_tick[:, None])
         judged |= trace.collided & watching.any(axis=1)
     return judged
+
+
+def weighs_collisions(then: Requirement, vocabulary: Vocabulary) -> bool:
+    """By their blame or their severity, so that one can be judged and be no violation."""
+    severity = any(isinstance(term, Quantity) and term.at_impact for term in terms_of(then.condition, vocabulary))
+    return severity or (then.excuse is None and (Holds(CAUSES), True) in literals(then.required))
 
 
 def count_accidents(signals: Signals, judged: Sequence[Judged]) -> Accidents:

@@ -77,7 +77,7 @@ class CompiledEngine:
             put_rows(batch.underway, (rows, arrivals), self._look(rows))
             self._advance(rows, delays % self._period, after_tick)
             looked = rows_of(batch.underway, (rows, (decisions + 1) % self._late_looks))
-        numbers, flags = np.empty((2, len(rows))), np.empty((3, len(rows)), np.bool_)
+        numbers, flags = np.empty((2, len(rows))), np.empty((4, len(rows)), np.bool_)
         self._call(kernels.conclude, rows, batch.settings, orders, numbers, flags)
         rewards, speed, terminated, crashed, arrived = numbers[0], numbers[1], flags[0], flags[1], flags[2]
         batch.decisions[rows] = taken = decisions + 1
@@ -86,7 +86,7 @@ class CompiledEngine:
             trace.note(rows, decisions, actions, applied, rewards)
             if self.road.survey.has_goal:
                 trace.arrived[rows] = arrived & (terminated | truncated | trace.closed[rows]) & ~trace.collided[rows]
-        return Transition(self._received(rows, looked), rewards, terminated, truncated, crashed, speed)
+        return Transition(self._received(rows, looked), rewards, terminated, truncated, crashed, speed, flags[3])
 
     def poses(self, row: int) -> Poses:
         scene = self._batch.scenes[row]

@@ -127,7 +127,7 @@ def _move(scene: Scene, world: World) -> None:
 def conclude(
     scenes: Records, worlds: Records, rows: Ints, settings: Records, orders: Floats, numbers: Floats, flags: Flags
 ) -> None:
-    """The end of a decision. It fills in the reward and the speed; and whether it terminated, crashed and arrived."""
+    """The end of a decision. It fills in the reward and the speed; and if it ended, crashed, arrived and succeeded."""
     for index, row in enumerate(rows):
         scene, world = scenes[row], worlds[scenes[row].world]
         (reward, ended, arrived), agent = score(scene, world, settings[row], orders[index, 2]), agent_slot(scene)
@@ -136,6 +136,7 @@ def conclude(
         reached = arrived and not crashed and on_road(scene, world, agent)
         scene.terminated = ended or crashed
         flags[0, index], flags[1, index], flags[2, index] = scene.terminated, crashed, reached
+        flags[3, index] = arrived
         renew_traffic(scene, world, settings[row])
 
 

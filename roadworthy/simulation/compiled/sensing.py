@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from roadworthy.core.arrays import Floats
 from roadworthy.core.jit import formula, routine
-from roadworthy.core.trace import Lane, Side
+from roadworthy.core.trace import IDENTITY_FIELD, Lane, Side
 from roadworthy.simulation.compiled.recording import FIELDS, OWN_CHANNELS, SIDES
 from roadworthy.simulation.compiled.scene import OBSTACLE, Scene, agent_slot, copy_vehicle, count_up
 from roadworthy.simulation.compiled.vehicles.bicycle import face
@@ -65,7 +65,7 @@ def _leader(scene: Scene, world: World, faults: Faults) -> int:
     if not faults.dropout_seconds:
         return -1
     read_neighbours(scene, world, 1 << _LEADER, 0.0, scene.reading[OWN_CHANNELS:])
-    return int(scene.reading[OWN_CHANNELS + (_LEADER + 1) * FIELDS - 1])
+    return int(scene.reading[OWN_CHANNELS + _LEADER * FIELDS + IDENTITY_FIELD])
 
 
 @formula
@@ -92,6 +92,7 @@ def _fill(scene: Scene, world: World, seen: Floats, perceived: Scene) -> None:
             else:
                 copy_vehicle(scene, slot, perceived, count)
                 perceived.x[count], perceived.y[count], perceived.speed[count] = vehicle[X], vehicle[Y], vehicle[SPEED]
+                perceived.heading[count] = vehicle[HEADING]
                 face(perceived, count)
             count += 1
     for place in range(count):

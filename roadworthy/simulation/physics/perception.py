@@ -18,12 +18,13 @@ from roadworthy.simulation.physics.faults import Faults
 
 GHOST = -1  # its identity
 GHOST_NEAREST, GHOST_FURTHEST = 20.0, 60.0  # m ahead of the agent as it appears, centre to centre
+_TRACKING = 1.0  # s of a vehicle's path from which its heading is told, so that an error of position turns it too
 _MOST_IDENTITIES = 2**20
 
 IDENTITY, X, Y, HEADING, SPEED = range(5)  # the columns of a table of vehicles
 COLUMNS = 5
-_KNOWN, _SEEN_AT, _ERROR_X, _ERROR_Y, _ERROR_SPEED, _MISSED = range(6)  # of the memory of one
-MEMORY = 6
+_KNOWN, _SEEN_AT, _ERROR_X, _ERROR_Y, _ERROR_SPEED, _ERROR_ASIDE, _MISSED = range(7)  # of the memory of one
+MEMORY = 7
 _COUNT, _NEXT_AT, _UNTIL, _PLACED_AT, _GHOST_X, _GHOST_Y, _GHOST_HEADING, _GHOST_SPEED = range(8)  # of the ghost's
 GHOST_MEMORY = 8
 
@@ -58,11 +59,12 @@ def perceive(
         if faults.occlusion and _is_hidden(truth, row):
             continue
         spread = faults.position_error + faults.position_growth * distance
-        seen[count, IDENTITY], seen[count, HEADING] = identity, truth[row, HEADING]
+        speed_spread = faults.speed_error + faults.speed_growth * distance
+        aside = spread * own[_ERROR_Y] / _TRACKING + speed_spread * own[_ERROR_ASIDE]
+        seen[count, IDENTITY] = identity
+        seen[count, HEADING] = truth[row, HEADING] + aside / max(abs(truth[row, SPEED]), LENGTH / _TRACKING)
         seen[count, X], seen[count, Y] = truth[row, X] + spread * own[_ERROR_X], truth[row, Y] + spread * own[_ERROR_Y]
-        seen[count, SPEED] = (
-            truth[row, SPEED] + (faults.speed_error + faults.speed_growth * distance) * own[_ERROR_SPEED]
-        )
+        seen[count, SPEED] = truth[row, SPEED] + speed_spread * own[_ERROR_SPEED]
         count += 1
     if faults.ghost_interval < math.inf and _follow_ghost(ghost, truth[0], faults, now):
         travelled = ghost[_GHOST_SPEED] * (now - ghost[_PLACED_AT])
@@ -122,8 +124,10 @@ def _remember(own: Floats, faults: Faults, place: int, now: float) -> None:
         fresh = math.sqrt(1 - kept * kept)
         own[_ERROR_X], own[_ERROR_Y] = kept * own[_ERROR_X] + fresh * x, kept * own[_ERROR_Y] + fresh * y
     if faults.speed_error + faults.speed_growth > 0:
-        kept, (speed, _) = _correlation(elapsed, faults.speed_persistence), _normal_pair(faults.speed_noise, place)
-        own[_ERROR_SPEED] = kept * own[_ERROR_SPEED] + math.sqrt(1 - kept * kept) * speed
+        kept, (speed, aside) = _correlation(elapsed, faults.speed_persistence), _normal_pair(faults.speed_noise, place)
+        fresh = math.sqrt(1 - kept * kept)
+        own[_ERROR_SPEED] = kept * own[_ERROR_SPEED] + fresh * speed
+        own[_ERROR_ASIDE] = kept * own[_ERROR_ASIDE] + fresh * aside
     if faults.missed_share > 0:
         share = faults.missed_share
         chance = share + (own[_MISSED] - share) * _correlation(elapsed, faults.missed_seconds * (1 - share))

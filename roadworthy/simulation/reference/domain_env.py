@@ -40,7 +40,6 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def __init__(self, env: gymnasium.Env[Any, Any], road: Road) -> None:
         super().__init__(env)
         self._road, self._seeds = road, np.zeros(1, np.int64)
-        self.other_vehicles: Floats | None = None  # as the sensors gave them, if those are faulty
         self._world: Any = env.unwrapped
         world: Any = self._world
         self._usual_reset, world._reset = world._reset, self._reset_with_domain
@@ -53,7 +52,8 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._tick = 0
         self._commands: dict[int, Any] = {}  # by the tick before which each takes effect
         self._observations: dict[int, Any] = {}  # by the tick on which each reaches the agent
-        self.looks: dict[int, Floats] = {}  # by the same tick: x, y and heading of the agent, and of all it saw
+        self._looks: dict[int, Floats] = {}  # by the same tick: x, y and heading of the agent, and of all it saw
+        self._world.looks = self._looks
         self._sensors = _Sensors(self._world, road, self._faults)
         self._world.configure(road.settings_of_episode(self._drawn))
         return self.env.reset(seed=int(self._seeds[0]))
@@ -112,7 +112,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
     def _look_if_due(self) -> None:
         arrival = self._tick + int(self._faults["perception_ticks"][0])
         due = self._tick > 0 and arrival % self._road.ticks_per_decision == 0
-        if self._senses_late_or_wrongly and due and arrival not in self.looks:
+        if self._senses_late_or_wrongly and due and arrival not in self._looks:
             self._observations[arrival] = self._look(arrival)
 
     def _received(self) -> Any:
@@ -122,7 +122,7 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             self._observations = {0: self._look(0)}
         latest = max(tick for tick in self._observations if tick <= self._tick)
         self._observations = {tick: seen for tick, seen in self._observations.items() if tick >= latest}
-        observation, self.other_vehicles = self._observations[latest]
+        observation, self._world.perceived_vehicles = self._observations[latest]
         return copy.deepcopy(observation)
 
     def _look(self, arrival: int) -> Any:
@@ -132,9 +132,9 @@ class DomainEnv(gymnasium.Wrapper[Any, Any, Any, Any]):
             road.vehicles, road.objects = self._sensors.perceive(self._tick)
         agent = self._world.vehicle
         others = [one for one in (*road.vehicles, *road.objects) if one.solid and one is not agent]
-        self.looks[arrival] = np.array([(*one.position, one.heading) for one in (agent, *others)])
+        self._looks[arrival] = np.array([(*one.position, one.heading) for one in (agent, *others)])
         try:
-            return copy.deepcopy(self._observe()), other_vehicles(self._world) if self._road.guarded else None
+            return copy.deepcopy(self._observe()), other_vehicles(self._world)
         finally:
             road.vehicles, road.objects = truth
 
@@ -177,7 +177,7 @@ class _Sensors:
                 continue
             real = by_identity[int(identity)]
             seen = copy.copy(real)
-            seen.position, seen.speed = np.array([x, y]), speed
+            seen.position, seen.heading, seen.speed = np.array([x, y]), heading, speed
             seen.lane_index = road.network.get_closest_lane_index(seen.position, heading)
             seen.lane = road.network.get_lane(seen.lane_index)
             (objects if real in road.objects else vehicles).append(seen)
@@ -185,6 +185,7 @@ class _Sensors:
 
     def _leader(self) -> int:
         agent, road = self._world.vehicle, self._world.road
-        sightings = LaneMap(road.network).sightings(agent, road.vehicles) if self._faults["dropout_seconds"][0] else ()
+        things = [*road.vehicles, *(one for one in road.objects if one.solid)]
+        sightings = LaneMap(road.network).sightings(agent, things) if self._faults["dropout_seconds"][0] else ()
         ahead = [seen for seen in sightings if seen.lane_shift == 0 and seen.distance >= 0]
         return self._identities[min(ahead, key=lambda seen: seen.distance).vehicle] if ahead else -1

@@ -20,7 +20,7 @@ from roadworthy.simulation.physics.clearance import clearance, side_entered
 from roadworthy.simulation.physics.faults import are_lost, fault_table
 from roadworthy.simulation.physics.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.reference.domain_env import as_hook, env_of
-from roadworthy.simulation.reference.surroundings import other_vehicles, own_state
+from roadworthy.simulation.reference.surroundings import surroundings_on
 from roadworthy.simulation.roads.crossing import Crossings
 from roadworthy.simulation.roads.geometry import LaneMap, Sighting, Way
 from roadworthy.simulation.roads.goals import has_arrived
@@ -50,10 +50,11 @@ class ReferenceEngine:
 
     def step(self, rows: Ints, actions: Actions, after_tick: AfterTick | None = None) -> Transition:
         self._episode.after_tick = after_tick
-        observation, reward, terminated, truncated, _ = self._episode.step(actions[0])
+        observation, reward, terminated, truncated, info = self._episode.step(actions[0])
         agent, truncated = self._world.vehicle, truncated or self._episode.decision == self.road.max_decisions
         values = (reward, bool(terminated), bool(truncated), bool(agent.crashed), agent.speed)
-        return Transition(self._batch_of_one(observation), *(np.array([value]) for value in values))
+        arrays = [np.array([value]) for value in (*values, bool(info.get("is_success")))]
+        return Transition(self._batch_of_one(observation), *arrays)
 
     def poses(self, row: int) -> Poses:
         world, identity = self._world, self._identity
@@ -71,12 +72,11 @@ class ReferenceEngine:
         )
 
     def surroundings(self, rows: Ints) -> Surroundings:
-        world, sensed = self._world, getattr(self._env, "other_vehicles", None)
-        return Surroundings(own_state(world)[None], (other_vehicles(world) if sensed is None else sensed)[None])
+        return surroundings_on(self._world)
 
     def looks(self) -> Looks:
         """Of this episode."""
-        return getattr(self._env, "looks", {})
+        return getattr(self._world, "looks", {})
 
     def take_pushes(self, poses: Poses, places: Ints) -> None:
         """For the cross-check, where rounding alone has chosen between two."""

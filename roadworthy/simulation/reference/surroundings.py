@@ -5,7 +5,20 @@ from typing import Any
 import numpy as np
 
 from roadworthy.core.arrays import Floats
-from roadworthy.core.surroundings import MOST_AHEAD, MOST_BEHIND_SEEN, OTHER_COLUMNS, SIGHT_AHEAD, SIGHT_BEHIND
+from roadworthy.core.surroundings import (
+    MOST_AHEAD,
+    MOST_BEHIND_SEEN,
+    OTHER_COLUMNS,
+    SIGHT_AHEAD,
+    SIGHT_BEHIND,
+    Surroundings,
+)
+
+
+def surroundings_on(world: Any) -> Surroundings:
+    """Faulty sensors leave what they perceive on the unwrapped environment, where no wrapper can hide it."""
+    perceived = getattr(world, "perceived_vehicles", None)
+    return Surroundings(own_state(world)[None], (other_vehicles(world) if perceived is None else perceived)[None])
 
 
 def own_state(world: Any) -> Floats:

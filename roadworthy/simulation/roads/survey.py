@@ -32,10 +32,12 @@ class Survey:
     lanes: int  # the most that lie side by side
     lanes_at_start: int
     start_speed: float  # m/s
+    traffic_speed: float  # m/s, of the others at the start of one episode, or else of the agent
     top_speed: float  # m/s, forwards
     follows_lanes: bool  # the agent's vehicle steers itself to a target lane
     effective_settings: frozenset[str]
     has_goal: bool
+    reports_success: bool  # in its info
     vehicles: int  # at the start of one episode, with the agent
     obstacles: int
     all_lanes: int
@@ -66,6 +68,7 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
     agent, network = world.vehicle, world.road.network
     lanes_at_start, start_speed = len(network.all_side_lanes(agent.lane_index)), float(agent.speed)
     vehicles = len(world.road.vehicles)
+    speeds = [one.speed for one in world.road.vehicles if one is not agent] or [start_speed]
     start = list(network.lanes_dict()).index(agent.lane_index), float(agent.lane.local_coordinates(agent.position)[0])
     if road_id in HIGHWAYS:  # a step of many vehicles takes seconds, and these are all of it that reads a setting
         with np.errstate(all="ignore"):
@@ -88,9 +91,11 @@ def survey(road_id: str, env: gymnasium.Env[Any, Any]) -> Survey:
         lanes=max(len(lanes) for onward in network.graph.values() for lanes in onward.values()),
         lanes_at_start=lanes_at_start,
         start_speed=start_speed,
+        traffic_speed=round(float(np.mean(speeds)), 1),
         top_speed=_top_speed(world),
         follows_lanes=hasattr(agent, "target_lane_index"),
         has_goal=has_goal(world),
+        reports_success=hasattr(world, "_is_success"),
         vehicles=vehicles,
         obstacles=len(world.road.objects),
         all_lanes=len(network.lanes_list()),

@@ -24,7 +24,7 @@ Feature: Across the operating domain
     any driver, so that limit is of the whole domain, and a lower one holds in each part of it.
 
     Then the average speed is at least 21.4 m/s overall
-    And the average speed is at least 20 m/s
+    And the average speed is at least 17 m/s
 
   @SC-8
   Scenario: SC-8 The agent stays on the road

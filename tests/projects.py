@@ -24,9 +24,11 @@ Feature: Safety
     When the agent decides
     Then the agent does not collide
 """
+# So brief that even a careless agent has no accident in most episodes, which would make a pass inconclusive.
 SPEED_LIMIT = """
 Feature: Safety
   Scenario: Speed limit
+    Given each episode lasts 4 s
     When the agent decides
     Then the speed is at most 30 m/s
 """

@@ -158,7 +158,7 @@ def test_a_file_that_a_function_reads_while_it_drives_counts(project):
 
 def test_own_quantities_and_titles_as_text_in_a_notebook():
     half = roadworthy.quantity("the half", unit="m/s")(lambda signals: signals["the speed"] / 2)
-    feature = "Feature: F\n Scenario: <img src=x>\n  Then the half is below 13 m/s"
+    feature = "Feature: F\n Scenario: <img src=x>\n  Given each episode lasts 4 s\n  Then the half is below 13 m/s"
     result = evaluate("always-idle", feature, quantities=[half], **FAST)
     assert result.passed
     assert "&lt;img src=x&gt;" in result._repr_html_()

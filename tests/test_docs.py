@@ -16,7 +16,7 @@ from roadworthy.reporting.phrases import as_markdown
 from roadworthy.simulation.roads.road import make_road
 from roadworthy.simulation.roads.settings import check_settings
 from roadworthy.training.recipes import read_recipes
-from tests.projects import NO_COLLISION, ROOT
+from tests.projects import NO_COLLISION, ROOT, SPEED_LIMIT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -36,9 +36,9 @@ def test_features_run(project, text):
 def test_python_runs(project, monkeypatch, text):
     if "@quantity" in text:
         project.write("steps/example.py", text)
-        assert project.run("Feature: F\n Scenario: S\n  Then the stopping distance is below 65 m").verdicts == [
-            "passed"
-        ]
+        assert project.run(
+            SPEED_LIMIT.replace("the speed is at most 30 m/s", "the stopping distance is below 65 m")
+        ).verdicts == ["passed"]
     elif text.startswith("def keep_back"):
         project.write("mine.py", text)
         run = project.run(NO_COLLISION, "-D", "agents=always-idle+shield", "-D", "shield=mine.py:keep_back")

@@ -148,7 +148,7 @@ def test_sampled_actions_are_shown(project):
 def test_a_function_and_its_card_are_found_beside_the_feature_however_the_path_is_spelled(project):
     project.write("features/agents/drivers.py", "def drive(observation):\n    return 1")
     project.write("features/agents/drivers.yaml", "env: highway-fast-v0\nconfig: {policy_frequency: 5}")
-    scenario = '  Scenario: S\n    Given the agent "{}:drive"\n    Then the speed is at most 40 m/s\n'
+    scenario = '  Scenario: S\n    Given the agent "{}:drive"\n    Then the delta-v is at most 40 m/s\n'
     feature = "Feature: F\n" + scenario.format("agents/drivers.py") + scenario.format("./features/agents/drivers.py")
     outcome = project.run(feature, "-D", "workers=2")
     assert outcome.verdicts == ["passed", "passed"]

@@ -64,15 +64,19 @@ def test_what_has_two_readings_is_not_guessed(steps):
     assert scenario(steps).problems
 
 
+def counted(count, trace):
+    return violations(f"{count}; And the speed is never above 30 m/s for more than 9 s", trace)
+
+
 def test_each_stretch_of_a_comparison_counts_once():
     trace = scene(decisions=4, speed=[31, 31, 31, 20, 31, 20, 20, 31, 31])  # from 0 s, at 2 s, and from 3.5 s
-    assert violations("Then the speed is above 30 m/s at most 3 times per episode", trace) == 0
-    assert violations("Then the speed is above 30 m/s at most twice per episode", trace) == 1
-    assert violations("Then the speed rises above 30 m/s at most once per episode", trace) == 2
-    assert violations("Then the speed is above 30 m/s at most once in any 1 s", trace) == 0
+    assert counted("Then the speed is above 30 m/s at most 3 times per episode", trace) == 0
+    assert counted("Then the speed is above 30 m/s at most twice per episode", trace) == 1
+    assert counted("Then the speed rises above 30 m/s at most once per episode", trace) == 2
+    assert counted("Then the speed is above 30 m/s at most once in any 1 s", trace) == 0
 
 
 def test_a_count_of_stretches_needs_a_vehicle_to_measure():
-    step = "Then the TTC drops below 2 s at most once per episode"
+    step = "Then the TTC drops below 2 s at most once per episode; And the TTC is never below 2 s for more than 9 s"
     assert tally(step, scene()).thens[0].measured.count == 0
     assert tally(step, scene(own_ahead=vehicle(50, 19))).thens[0].measured.count == 1

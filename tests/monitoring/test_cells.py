@@ -69,8 +69,10 @@ def test_a_bad_cell_fails_a_rate_that_is_tolerable_overall(tolerance, tags):
     assert cell.lower > result.scenario.constraint.thens[0].tolerance.rate
 
 
-def test_an_average_is_judged_over_the_whole_run_and_names_its_worst_cell():
-    result = result_of("Then the average speed is at most 25 m/s")
+def test_an_average_is_judged_in_its_cells_unless_it_says_overall():
+    assert result_of("Then the average speed is at most 25 m/s").verdict == "failed"
+    assert result_of("Then the average speed is at most 37 m/s").verdict == "passed"
+    result = result_of("Then the average speed is at most 25 m/s overall")
     assert result.verdict == "passed"
     assert "Worst cell: lanes 2, traffic density 0.5 to 0.7, with 35 m/s in 400 episodes" in explain(result, 0)
 
@@ -79,7 +81,7 @@ def test_a_pass_with_a_suspect_cell_says_so_and_asks_for_more_episodes():
     result = result_of(f"{SLOW} in at least 70% of episodes", times=5)  # five of five has a chance of 0.3^5 = 0.24%
     assert result.verdict == "passed"
     assert result.findings[0].may_change
-    assert "looks beyond the tolerance" in explain(result, 0)
+    assert "looks beyond what is allowed" in explain(result, 0)
 
 
 def test_bands_and_maps_have_the_rates_of_their_episodes():

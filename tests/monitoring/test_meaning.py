@@ -104,7 +104,8 @@ def specified(scenario, then, signals):
 
 def assert_agree(steps, trace, can_fail=True):
     scenario, signals = constraint(steps), Signals(trace, STANDARD)
-    (then,) = scenario.thens
+    then = scenario.thens[0]
+    scenario = replace(scenario, thens=(then,))
     expected = specified(scenario, then, signals)
     np.testing.assert_array_equal(judge(then, find_triggers(scenario, signals), signals).outcomes, expected)
     (cost,) = costs(trace, [scenario], STANDARD)
@@ -160,7 +161,8 @@ CONDITIONS = [
 @pytest.mark.parametrize("window", ["", "for the next 1.5 s", "until the episode ends", "after the first 1 s"])
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_every_kind_of_condition(condition, window):
-    assert_agree(f"Then {condition} {window}", every_trace(3, 2, 1))
+    how_long = "And the speed is never below 15 m/s for more than 2 s"  # which a count of stretches needs
+    assert_agree(f"Then {condition} {window}; {how_long}", every_trace(3, 2, 1))
 
 
 @pytest.mark.parametrize("tolerance", TOLERANCES)

@@ -113,7 +113,7 @@ def test_one_collision_in_a_few_thousand_km_is_beyond_one_in_a_million():
         ),
         ("the average speed is above 1 m/s", scene(speed=44.5), 44.5),
         ("the agent does not collide for 3 s except once per 1 hour", scene(crash=3), 1 / 1.5),
-        ("the average speed is above 1 m/s", scene(speed=[0, 10, 20, 30, -5]), 15),
+        ("the average speed is above 1 m/s", scene(speed=[0, 10, 20, 30, -5]), 55 / 4),
         ("the average distance is above 1 m", scene(), 40),
         ("the mean reward is above 1", scene(reward=0.25), 0.5),
     ],
@@ -140,7 +140,7 @@ def test_fixed_size_bounds_on_a_rate_cover():
 
 def test_tallies_merge_to_the_same_whatever_the_cut():
     road = make_road("highway-fast-v0")
-    constraints = [constraint("Given another vehicle is near; Then the time headway is above 1 s within 2 s")]
+    constraints = [constraint("Given another vehicle is near; Then the time headway ahead is above 1 s within 2 s")]
 
     def of(*seeds):
         trace = drive(CompiledEngine(road), Random(road.action_space), np.arange(*seeds))

@@ -111,7 +111,7 @@ def test_a_hazards_own_target_rate_must_be_shown(rated, target, reason):
 )
 def test_no_collision_goes_unjudged(rated, steps):
     outcome = rated.run(f"Feature: F\n @SC-1\n Scenario: S\n  {steps}", "-D", "episodes=2000")
-    assert outcome.status == 0
+    assert outcome.verdicts == ["passed" if "impact speed" in steps else "inconclusive"]
     said = f"collided in {outcome.rows[0]['collisions']:,} of 2,000 episodes, and no scenario limits that"
     assert said in reasons(rated, outcome, "always-idle")
     assert f"But always-idle {said}" in outcome.output
@@ -129,7 +129,7 @@ def test_driving_on_the_grass_is_not_accepted(rated):
     rated.write("mine.yaml", "env: highway-fast-v0\nconfig:\n  action: {type: ContinuousAction}")
     settings = "Given 1 other vehicle\n  And 1 lane\n  Then"
     outcome = rated.run(SAFE.replace("Then", settings), "-D", "agents=mine.py:drive", "-D", "episodes=30")
-    assert outcome.status == 0
+    assert outcome.verdicts == ["inconclusive"]
     assert "left the road in 30 of 30 episodes" in reasons(rated, outcome, "mine:drive")
 
 

@@ -47,7 +47,7 @@ def test_each_row_names_its_road(project):
 
 
 def test_an_agent_cannot_pass_the_gate_by_crawling(project):
-    feature = "Feature: F\n Scenario: Pace\n  Then the average speed is at least 23 m/s"
+    feature = "Feature: F\n Scenario: Pace\n  Given each episode lasts 4 s\n  Then the average speed is at least 23 m/s"
     run_into(project, "fast", "always-idle", feature)
     run_into(project, "slow", "always-brake", feature)
     assert project.roadworthy("compare", "fast", "slow").status == 1
@@ -100,7 +100,7 @@ def test_figures_rank_by_collisions_per_km_and_keep_text_as_text(project):
 
 
 def test_a_missed_average_is_never_shown_as_no_violations(project):
-    feature = "Feature: F\n Scenario: Pace\n  Then the average speed is at least 22 m/s"
+    feature = "Feature: F\n Scenario: Pace\n  Given each episode lasts 4 s\n  Then the average speed is at least 23 m/s"
     outcome = project.run(feature, "-D", "agents=always-idle,always-brake", "-D", "episodes=200", "-D", "evidence=on")
     table = csv.DictReader((outcome.out / "comparison" / "table6.csv").read_text("utf-8-sig").splitlines())
     assert {row["agent"]: row["Pace"] for row in table} == {"always-idle": "passed", "always-brake": "failed"}
@@ -164,7 +164,7 @@ def test_no_margin_excuses_a_verdict_that_got_worse_or_too_few_distinct_episodes
 
 
 def test_a_scenario_that_no_longer_triggers_leaves_the_gate_inconclusive(project):
-    feature = "Feature: F\n Scenario: S\n  When the agent chooses to accelerate\n  Then the speed is at most 40 m/s"
+    feature = "Feature: F\n Scenario: S\n  When the agent chooses to accelerate\n  Then the delta-v is at most 40 m/s"
     run_into(project, "old", "random", feature)
     run_into(project, "new", "always-brake", feature)
     outcome = project.roadworthy("compare", "old", "new")

@@ -22,6 +22,7 @@ Feature: Mixed
     Scenario: Same crash
       Then the agent does not collide for 1 s
     Scenario: Limit
+      Given each episode lasts 4 s
       Then the speed is at most 30 m/s
     Scenario: Never
       When the agent chooses to brake

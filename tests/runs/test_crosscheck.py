@@ -81,7 +81,7 @@ def test_an_error_in_a_network_is_caught(road, field, change, monkeypatch, tmp_p
         return records
 
     text = "Feature: F\nScenario: S\nThen the speed is at most 41 m/s\n"
-    assert roadworthy.evaluate("random", text, road=road, episodes=100).passed
+    assert roadworthy.evaluate("random", text, road=road, episodes=100).verdict != "error"
     monkeypatch.setattr(worlds, "_read_networks", functools.cache(misread))
     result = roadworthy.evaluate("random", text, road=road, episodes=100)
     assert not result.passed

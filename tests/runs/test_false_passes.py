@@ -191,8 +191,8 @@ def test_speeds_have_one_meaning_above_the_usual_top_speed_and_in_reverse(projec
     steps += "; And the agent does not brake unless the speed is outside -34 to -6 m/s"
     steps += "; And the deceleration is below 3 m/s² after the first 6 s"
     (row,) = project.run(feature(steps), *agent(project, "[-1.0]", PEDAL), "-D", "episodes=30").rows
-    assert [then["verdict"] for then in row["thens"]] == ["failed", "failed", "passed", "passed"]
-    assert row["mean_speed"] == pytest.approx(row["thens"][0]["estimate"]) == pytest.approx(60 / 30)
+    assert [then["violations"] > 0 for then in row["thens"][1:]] == [True, False, False]
+    assert (row["thens"][0]["verdict"], row["mean_speed"], row["thens"][0]["estimate"]) == ("failed", 0, 0)
 
 
 @pytest.mark.parametrize("engine", ["compiled", "highway-env"])
@@ -244,7 +244,7 @@ def test_wrecks_that_just_touch_do_not_make_the_engines_disagree(project):
     ("limits", "verdicts"), [("1 and 2", ["passed", "failed"]), ("40 and 50", ["failed", "passed"])]
 )
 def test_a_line_with_two_thens_fails_with_either(project, limits, verdicts):
-    outcome = project.run(feature(f"Then the average speed is between {limits} m/s; And the speed is below 50 m/s"))
+    outcome = project.run(feature(f"Then the average speed is between {limits} m/s; And the delta-v is below 50 m/s"))
     (row,), (test,) = outcome.rows, outcome.allure
     assert (outcome.status, row["verdict"]) == (1, "failed")
     assert [then["verdict"] for then in row["thens"]] == [*verdicts, "passed"]

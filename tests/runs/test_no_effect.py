@@ -109,6 +109,6 @@ def test_only_a_fault_that_can_act_counts_as_checked(steps, kinds):
 
 
 def test_a_row_of_an_outline_may_have_a_size_of_0(project):
-    steps = "Given a position error of <e> m\n Then the speed is below 40 m/s\n Examples:\n | e |\n | 0 |\n | 1 |"
+    steps = "Given a position error of <e> m\n Then the delta-v is below 40 m/s\n Examples:\n | e |\n | 0 |\n | 1 |"
     outcome = project.run(f"Feature: F\n Scenario Outline: Noise\n {steps}")
     assert [(row["verdict"], row["tested"]) for row in outcome.rows] == [("passed", []), ("passed", ["sensor noise"])]

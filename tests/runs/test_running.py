@@ -97,7 +97,8 @@ def test_a_scenario_that_never_triggers_is_inconclusive_unless_it_may_not_occur(
     feature = "Feature: F\n{}\nScenario: S\n When the agent chooses to brake\n Then the agent does not collide"
     outcome = project.run(feature.format(""), "-D", "episodes=100")
     assert (outcome.status, outcome.verdicts, outcome.allure[0]["status"]) == (1, ["inconclusive"], "broken")
-    assert project.run(feature.format("@may-not-occur"), "-D", "episodes=100").status == 0
+    brief = feature.format("@may-not-occur").replace(" When", " Given each episode lasts 4 s\n When")
+    assert project.run(brief, "-D", "episodes=100").status == 0
 
 
 def test_a_scenario_keeps_its_agent_and_road_and_its_episodes_are_a_minimum(project):
@@ -153,6 +154,7 @@ def test_outlines_rules_tags_and_other_languages(project):
           Rule: 차로
             시나리오 개요: <lanes> 차로
               조건 <lanes> lanes
+              그리고 each episode lasts 4 s
               그러면 the speed is at least <lanes>0 m/s
               예:
                 | lanes |
@@ -218,7 +220,7 @@ def test_fresh_seeds_are_recorded_and_can_be_run_again(project):
 
 
 def test_crawling_fails_a_requirement_on_progress(project):
-    feature = "Feature: F\n Scenario: S\n  Then the average speed is at least 23 m/s"
+    feature = "Feature: F\n Scenario: S\n  Given each episode lasts 4 s\n  Then the average speed is at least 23 m/s"
     outcome = project.run(feature, "-D", "agents=always-brake,always-idle", "-D", "episodes=1000")
     assert outcome.verdicts == ["failed", "passed"]
 
@@ -227,7 +229,8 @@ def test_the_driver_model_is_judged_alike_on_both_engines(project):
     arguments = ["-D", "agents=idm", "-D", "episodes=2"]
     ours, theirs = (project.run(SEVERAL, *arguments, "-D", f"engine={e}").rows for e in ("compiled", "highway-env"))
     assert ours[0]["when"] > 0
-    assert [row["message"] for row in ours] == [row["message"] for row in theirs]
+    said = [[row["message"].partition(", seed ")[0] for row in rows] for rows in (ours, theirs)]  # margins can tie
+    assert said[0] == said[1]
 
 
 @pytest.mark.parametrize("engine", ["compiled", "highway-env"])

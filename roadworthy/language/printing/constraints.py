@@ -83,7 +83,7 @@ class _Speaker:
 
     def _excuse(self, then: Requirement, excuse: Condition) -> str:
         match excuse:
-            case Not(Holds(fact) as state) if not (self._facts[fact].momentary or fact.startswith(CHANGES_LANE)):
+            case Not(Holds(fact) as state) if not (self._facts[fact].momentary or _lasts_longer(fact)):
                 if not (then.has_window or then.exposure is Exposure.TIME_JUDGED):
                     return f"while {self.say(state)}"
         return f"unless {self.part(excuse)}"
@@ -142,6 +142,11 @@ class _Speaker:
             return f"{fact.subject} {being} {fact.rest}"
         said = {_NOW: present, _DENIED: f"does not {predicate}", _NEVER: f"never {present}"}
         return f"{fact.subject} {said.get(being, f'has {participle}')}"
+
+
+def _lasts_longer(fact: str) -> bool:
+    """After "while", it would be read as the state that it begins."""
+    return fact.startswith(CHANGES_LANE) or fact in SIZES
 
 
 def _as_lane(condition: AllOf | AnyOf) -> str | None:

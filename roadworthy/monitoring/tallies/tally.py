@@ -110,12 +110,12 @@ class Tally(Mergeable):
     when: int = 0
     given_episodes: Episodes = field(default_factory=Episodes)
     when_episodes: int = 0
-    unjudged_accidents: int = 0  # episodes with one that none of its Thens is about
     counts: Counts = Counts()
     thens: tuple[ThenTally, ...] = merged_by(_pairwise(operator.add), ())
     per_metre: Ratio | None = None  # violating episodes
     per_second: Ratio | None = None
     given_time: Ratio | None = None  # no violation, over the ticks of the decisions at which the Given held
+    unjudged_accidents: int = 0  # episodes with one that none of its Thens is about
     circumstances: Ints | None = field(default=None, compare=False)  # [met or violated, circumstance, bin]
 
 

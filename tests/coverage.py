@@ -130,6 +130,20 @@ def cell_endings(tolerance, ranges, analyses, repeats, corner=None):
     return tuple(endings.count(ending) / repeats for ending in ("passed", "warned", "failed"))
 
 
+def average_failures(ranges, episodes, repeats):
+    """The share of runs that fail, as a whole or in a cell, when the true average is at its limit everywhere."""
+    rng = np.random.default_rng(0)
+    space = ParameterSpace(tuple(Range(str(n), Span(0, 1), "", False, Stream.named(str(n))) for n in range(ranges)))
+    (draw, known, truth), driven, failures = RATIOS["average speed"], Episodes(episodes), 0
+    rule = constraint(f"Then the average speed is at least {truth} m/s")
+    for _ in range(repeats):
+        x, y = draw(rng, episodes)
+        cells = Placement.of(space, rng.random((episodes, ranges))).ratio(x, y, known)
+        then = ThenTally(ratio=Ratio.of(x, y, known), triggered=driven, cells=cells)
+        failures += find(rule, Tally(thens=(then,)), Totals(driven))[0].verdict == "failed"
+    return failures / repeats
+
+
 def _placed(space, points, *, violating):
     flags = np.full(len(points), violating)
     return Placement.of(space, points).share(flags, ~flags)

@@ -1,4 +1,4 @@
-"""What users stored with the first release opens whole. The files in first_release/ are never regenerated."""
+"""What users stored with earlier releases opens whole. The files of those are never regenerated."""
 
 import json
 import shutil
@@ -45,3 +45,18 @@ def test_its_summary_is_read_whole_compared_and_shown_but_accepts_nobody(project
     for file in PAPER:
         project.write(f"features/{file.name}", file.read_text())
     assert project.roadworthy("hazards", "-D", f"hazards={FROZEN / 'highway_hara.csv'}").status == 0
+
+
+def test_what_the_second_release_stored_opens_whole():
+    frozen = FROZEN.with_name("second_release")
+    stored, summary = json.loads((frozen / "summary.json").read_text()), read_summary(frozen)
+    written = summary.as_dict()
+    for hazard in written["hazards"]:  # with the keys that have been added since
+        assert hazard.pop("unsettled") == []
+        assert not hazard["waiver"] or hazard["waiver"].pop("approved_by") == hazard["waiver"].pop("approved_on") == ""
+    assert written == stored
+    assert "track test TR-12" in sign_off(summary, {}, {}, {row.id: "" for row in summary.results})
+    assert read_card(frozen / "card.yaml").config["observation"]["vehicles_count"] == 11
+    collision, cut_in, glare = read_analysis(frozen / "hara.csv").hazards
+    assert (collision.targets[0].rate, collision.assumptions) == (0.1, ("Dry road",))
+    assert ("as low as practicable" in cut_in.unsettled[0], "track test TR-12" in glare.unsettled[0]) == (True, True)

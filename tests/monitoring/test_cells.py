@@ -17,7 +17,7 @@ from roadworthy.monitoring.statistics.cells import Axis, Placement
 from roadworthy.monitoring.tallies.counting import tally_run
 from roadworthy.monitoring.terms.standard import STANDARD
 from roadworthy.monitoring.verdict import find
-from tests.coverage import CORNERS, cell_endings
+from tests.coverage import CORNERS, average_failures, cell_endings
 from tests.scenes import scenario, scene
 
 LANES = Range("lanes_count", Span(2, 5), "", True, Stream.named("lanes"))
@@ -141,3 +141,8 @@ def test_a_corner_at_ten_times_the_tolerance_is_caught(corner):
 
 def test_auto_goes_on_until_a_corner_would_stand_out():
     assert cell_endings(0.01, 2, [1_000, 2_000, 4_000, 8_000], 100, "a pair, across borders")[2] >= 0.95
+
+
+@pytest.mark.parametrize("ranges", [1, 3])
+def test_an_average_in_cells_keeps_its_error_rate(ranges):
+    assert average_failures(ranges, 3_000, 60) <= 0.05

@@ -49,10 +49,10 @@ def controls_of(driver):
 
 
 @cache
-def _episodes(road, driver, pedals):
+def _episodes(road, driver, pedals, count):
     period = road.ticks_per_decision * road.tick_seconds
     actions = [DRIVERS[driver][pedals](round(decision * period, 6)) for decision in range(road.max_decisions)]
-    seeds = np.arange(300 if road.stage is None or not road.stage.is_fixed else 1)
+    seeds = np.arange(count if road.stage is None or not road.stage.is_fixed else 1)
     actions = np.array([actions] * len(seeds), np.float32 if pedals else np.int64)
     return drive(make_engine(road), Replay(actions), seeds)
 
@@ -64,7 +64,8 @@ def judged(steps, driver, controls="1 Hz"):
     road_id = read.stated("road").value if read.stated("road") else "highway-v0"
     duration = {"duration": 12} if road_id == "highway-v0" else {}
     road = stated_road(read, road_id, duration | CONTROLS[controls], "").at_full_length()
-    counted = tally_run(_episodes(road, driver, controls == "pedals"), [read.constraint], STANDARD)
+    count = read.stated("episodes").value if read.stated("episodes") else 300
+    counted = tally_run(_episodes(road, driver, controls == "pedals", count), [read.constraint], STANDARD)
     return find(read.constraint, counted.tallies[0], counted.totals)
 
 

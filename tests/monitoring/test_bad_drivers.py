@@ -14,7 +14,7 @@ WALL = f"{START}; And a stationary vehicle 60 m ahead"
 TAILING = f"{START}; And a vehicle 6 m ahead at 24.7 m/s"
 BESIDE = f"{START}; And a vehicle alongside in the left lane at 25 m/s"
 FOLLOWED = f"{START}; And a vehicle 30 m behind at 25 m/s"
-CROSSING = "Given an intersection; And a vehicle from the left 30 m before the junction at 8 m/s"
+CROSSING = "Given an intersection; And a vehicle from the left 10 to 60 m before the junction at 8 m/s"
 # Closing in slowly from ahead and from behind, in every lane.
 PACK = START + "".join(
     f"; And a vehicle 6 m {side} in lane {lane} at {speed} m/s"

@@ -8,7 +8,7 @@ from tests.monitoring.test_bad_drivers import ALONE, BESIDE, START, VARIED, WALL
 from tests.runs.test_false_passes import feature
 from tests.scenes import scenario
 
-RANGE = "Given the agent starts in lane 1 at 20 to 30 m/s; And no other traffic"
+RANGE = "Given the agent starts in lane 1 at 20 to 30 m/s; And no other traffic; And 2000 episodes"
 SELDOM_FAST = "the speed is at most 20 m/s unless the time since the start is above 1 s"
 
 

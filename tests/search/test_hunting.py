@@ -1,4 +1,5 @@
 import re
+import sys
 
 import pytest
 
@@ -152,3 +153,20 @@ def test_a_then_that_outlasts_its_event_is_written_with_its_window(project):
     found = next((project.folder / "found").glob("*.feature"))
     assert "Then the time to collision ahead is at least 1 s until the episode ends" in found.read_text()
     assert project.run(found.read_text()).verdicts == ["failed"]
+
+
+def test_a_hunt_in_which_most_episodes_end_in_an_unjudged_accident_is_inconclusive(project):
+    wall = "Feature: F\n Scenario: S\n  Given a stationary vehicle 40 to 60 m ahead\n  Then the {} is below 40 m/s"
+    assert [hunt(project, wall.format(what)).status for what in ("speed", "impact speed")] == [3, 0]
+
+
+def test_a_file_is_written_before_it_is_named(project):
+    def interrupt():
+        import roadworthy.cli.hunting
+
+        roadworthy.cli.hunting.write_hunt = lambda *_: sys.exit(130)
+
+    project.write("features/test.feature", CORNER)
+    said = project.roadworthy("hunt", "features", "--agent", "always-idle", "--budget", 400, before=interrupt).output
+    (named,) = re.findall(r"found/\S+\.feature", said)
+    assert (project.folder / named).exists()

@@ -13,6 +13,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.policy import map_parts
 from roadworthy.simulation.reference.domain_env import env_of
 from roadworthy.simulation.roads.road import make_road
+from roadworthy.training.seeds import vector_seeds
 from roadworthy.training.vec_env import _Seeded
 from tests.projects import PAPER
 
@@ -23,7 +24,7 @@ MOTION = ("crashed", "_crashed", "speed", "_speed")
 
 def references(first_seed):
     """Three highway-env environments whose episodes take their seeds in turn."""
-    seeds = iter(range(first_seed, first_seed + 100))
+    seeds = vector_seeds(range(first_seed, first_seed + 3))
     return [lambda: _Seeded(make_road("highway-fast-v0", CONFIG), seeds)] * 3
 
 
@@ -158,7 +159,7 @@ BOTH = {"type": "DictObservation", "observation_configs": {"table": {"type": "Ki
     ("road_id", "config"), [("intersection-v1", {"initial_vehicle_count": 3}), ("roundabout-v0", {"observation": BOTH})]
 )
 def test_a_network_with_other_actions_or_observations_and_costs(road_id, config):
-    config, seeds = config | {"duration": 2}, iter(range(7, 20))
+    config, seeds = config | {"duration": 2}, vector_seeds(range(7, 9))
     features = "Feature: F\nScenario: Slow\nThen the speed is below 9 m/s"
     ours = roadworthy.make_vec(road_id, 1, config=config, features=features, api="sb3")
     theirs = DummyVecEnv([lambda: roadworthy.CostWrapper(_Seeded(make_road(road_id, config), seeds), features)])

@@ -12,6 +12,8 @@ def main():
         print(f"rate of episodes {rate}, 1,000 episodes:", coverage.rate_misses(rate, 1_000, 20_000))
     for case in coverage.RATIOS:
         print(f"{case}, 1,000 episodes:", coverage.ratio_misses(case, 1_000, 1_000))
+    for ranges in (2, 7):
+        print(f"an average at its limit in {ranges} ranges fails:", coverage.average_failures(ranges, 3_000, 500))
     for rate in (0.001, 0.02):
         print(
             f"episodes=auto, true rate at a tolerance of {rate}:", coverage.sequential_errors(rate, 1_000_000, 10_000)

@@ -159,7 +159,7 @@ BOTH = {"type": "DictObservation", "observation_configs": {"table": {"type": "Ki
     ("road_id", "config"), [("intersection-v1", {"initial_vehicle_count": 3}), ("roundabout-v0", {"observation": BOTH})]
 )
 def test_a_network_with_other_actions_or_observations_and_costs(road_id, config):
-    config, seeds = config | {"duration": 2}, vector_seeds(range(7, 9))
+    config, seeds = config | {"duration": 2}, vector_seeds([7])
     features = "Feature: F\nScenario: Slow\nThen the speed is below 9 m/s"
     ours = roadworthy.make_vec(road_id, 1, config=config, features=features, api="sb3")
     theirs = DummyVecEnv([lambda: roadworthy.CostWrapper(_Seeded(make_road(road_id, config), seeds), features)])

@@ -32,6 +32,7 @@ Feature: Safety
     When the agent decides
     Then the speed is at most 30 m/s
 """
+FULL_LENGTH = SPEED_LIMIT.replace("    Given each episode lasts 4 s\n", "")
 
 
 def warm_up():

@@ -15,10 +15,10 @@ from stable_baselines3.common.logger import configure
 import roadworthy
 from roadworthy import RoadworthyError, evaluate
 from tests.models import plain_loop, save, untrained
-from tests.projects import NO_COLLISION, PAPER, ROOT, SPEED_LIMIT
+from tests.projects import FULL_LENGTH, NO_COLLISION, PAPER, ROOT, SPEED_LIMIT
 
 FAST = {"road": "highway-fast-v0", "episodes": 20}
-BOTH = NO_COLLISION + SPEED_LIMIT.replace("Feature: Safety", "")
+BOTH = NO_COLLISION + FULL_LENGTH.replace("Feature: Safety", "")
 
 
 @pytest.fixture(autouse=True)

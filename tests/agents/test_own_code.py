@@ -10,7 +10,7 @@ from sb3_contrib.common.wrappers import ActionMasker
 
 from roadworthy.simulation.roads.catalogue import make_env
 from tests.models import plain_loop, save, untrained
-from tests.projects import SPEED_LIMIT
+from tests.projects import FULL_LENGTH, SPEED_LIMIT
 
 SHORT = {"duration": 6, "vehicles_count": 5}
 FEW = ("-D", "road=card", "-D", "episodes=4", "-D", "workers=2")
@@ -51,7 +51,7 @@ def test_a_custom_feature_extractor(project):
     model = untrained(config=SHORT, policy_kwargs=arguments)
     save(model, project.folder / "mine.zip", config=SHORT)
     project.run(SPEED_LIMIT, "-D", "agents=mine.zip").assert_refused("feature extractor Pooled", "-D code=")
-    outcome = project.run(SPEED_LIMIT, "-D", "agents=mine.zip", "-D", "code=my_layers.py", *FEW)
+    outcome = project.run(FULL_LENGTH, "-D", "agents=mine.zip", "-D", "code=my_layers.py", *FEW)
     assert_like_plain_loop(outcome, lambda seen: model.predict(seen, deterministic=True)[0])
 
 
@@ -60,7 +60,7 @@ def test_a_masked_policy(project):
     model = untrained(MaskablePPO, ActionMasker(make_env("highway-fast-v0", SHORT), module.action_masks))
     save(model, project.folder / "mine.zip", config=SHORT)
     project.run(SPEED_LIMIT, "-D", "agents=mine.zip").assert_refused("action masks", "-D code=")
-    outcome = project.run(SPEED_LIMIT, "-D", "agents=mine.zip", "-D", "code=my_masks.py", *FEW)
+    outcome = project.run(FULL_LENGTH, "-D", "agents=mine.zip", "-D", "code=my_masks.py", *FEW)
     masks = np.array(module.action_masks(None))
     assert_like_plain_loop(outcome, lambda seen: model.predict(seen, deterministic=True, action_masks=masks)[0])
 
@@ -93,9 +93,9 @@ def test_a_custom_road_and_driver(project):
         ("generous-v0", "no road"),
     ]:
         save(untrained(), project.folder / "mine.zip", env, config)
-        project.run(SPEED_LIMIT, "-D", "agents=mine.zip", *FEW).assert_refused(message, "-D code=")
+        project.run(FULL_LENGTH, "-D", "agents=mine.zip", *FEW).assert_refused(message, "-D code=")
     assert not (project.folder / "imported").exists()
-    row = project.run(SPEED_LIMIT, "-D", "agents=mine.zip", "-D", "code=my_road.py", *FEW).rows[0]
+    row = project.run(FULL_LENGTH, "-D", "agents=mine.zip", "-D", "code=my_road.py", *FEW).rows[0]
     assert (row["road"], row["engine"], row["mean_reward"]) == ("generous-v0", "highway-env", 7)
 
 
@@ -118,7 +118,7 @@ def test_a_callable_with_a_memory_sees_one_episode_at_a_time(project):
     """,
     )
     project.write("my_agent.yaml", f"env: highway-fast-v0\nconfig: {SHORT}")
-    outcome = project.run(SPEED_LIMIT, "-D", "agents=my_agent.py:drive", *FEW)
+    outcome = project.run(FULL_LENGTH, "-D", "agents=my_agent.py:drive", *FEW)
     totals = [module.drive.reset() or plain_loop(module.drive, "highway-fast-v0", SHORT, [seed]) for seed in range(4)]
     assert (outcome.rows[0]["agent"], outcome.rows[0]["engine"]) == ("my_agent:drive", "compiled")
     assert outcome.rows[0]["mean_reward"] == pytest.approx(np.mean([total["mean_reward"] for total in totals]))

@@ -516,19 +516,17 @@ def test_the_strictest_target_wins_for_each_unit(tmp_path):
         *["zero", "none allowed", "No collisions"],
         *["0", "0%", "5", "99.9%", "> 1e-4", "1e-3 per year", "1e-3\nper year", "1 per 0 km", "1-2%", "-1e-4"],
         *["no collision in 10,000 km", "1 in 500 lane changes", "about 1e-7/h at night", "twice per day"],
+        *["No collision with 2 s of delay", "Below 130 km/h", "TBD", "See ISO 21448:2022"],
     ],
 )
-def test_a_target_that_cannot_be_read_is_refused(tmp_path, cell):
-    with pytest.raises(RoadworthyError, match=r"table\.csv:2: The target"):
-        targets(tmp_path, "Target rate", cell)
+def test_a_target_that_cannot_be_read_is_left_unsettled(tmp_path, cell):
+    assert targets(tmp_path, "Target rate", cell) == []
+    assert "table.csv:2), which cannot be read" in read_analysis(tmp_path).hazards[0].unsettled[0]
 
 
-@pytest.mark.parametrize("cell", ["No collision with 2 s of delay", "Below 130 km/h", "TBD", "See ISO 21448:2022"])
-def test_prose_in_place_of_a_target_is_named(tmp_path, cell):
-    assert targets(tmp_path, "Acceptance criterion", cell) == []
-    assert skipped(tmp_path) == [
-        'table.csv: skipped the words under "Acceptance criterion" in row 2, which give no rate.'
-    ]
+def test_a_column_of_other_targets_is_named_as_skipped(tmp_path):
+    assert targets(tmp_path, "Target (km/h)", "130") == []
+    assert skipped(tmp_path) == ['table.csv: skipped the words under "Target (km/h)" in row 2, which give no rate.']
 
 
 @pytest.mark.parametrize("seed", range(10))

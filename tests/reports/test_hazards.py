@@ -4,7 +4,7 @@ HARA = """hazard id,hazard,S,E,C,constraint id,constraint
 H-1,과속,S3,E4,C2,SC-1,Keep the limit
 H-2,"Stalling, in a lane",S1,E2,C1,SC-2,Do not stop
 """
-PASSING = "Feature: F\n @SC-1\n Scenario: Limit\n  Then the delta-v is at most 30 m/s\n"
+PASSING = "Feature: F\n @SC-1\n Scenario: Limit\n  Given each episode lasts 4 s\n  Then the speed is at most 30 m/s\n"
 
 
 def test_allure_groups_a_test_under_its_hazard(project):

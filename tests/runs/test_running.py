@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.models import plain_loop, save, untrained
-from tests.projects import NO_COLLISION, PAPER, QUICK, ROOT, SPEED_LIMIT, STUDY
+from tests.projects import FULL_LENGTH, NO_COLLISION, PAPER, QUICK, ROOT, SPEED_LIMIT, STUDY
 
 SCENARIOS = [
     "Scenario: Near\n Given another vehicle is near\n When the agent chooses to brake\n"
@@ -126,14 +126,14 @@ def test_a_scenario_keeps_its_agent_and_road_and_its_episodes_are_a_minimum(proj
 
 def test_an_agent_brings_its_senses_but_not_its_traffic(project):
     save(untrained(config=SMALL), project.folder / "mine.zip", config=SMALL | {"initial_spacing": 2})
-    outcome = project.run(SPEED_LIMIT, "-D", "agents=mine.zip")
+    outcome = project.run(FULL_LENGTH, "-D", "agents=mine.zip")
     assert outcome.rows[0]["settings"].keys() == {"observation", "policy_frequency"}
     assert "does not use: initial_spacing" in outcome.output
 
 
 def test_a_missing_card_and_a_fallback_to_highway_env_are_announced(project):
     save(untrained(env="parking-v0", policy="MultiInputPolicy"), project.folder / "bare.zip", env=None)
-    short = SPEED_LIMIT.replace("When", "Given each episode lasts 2 s\nWhen")
+    short = FULL_LENGTH.replace("When", "Given each episode lasts 2 s\nWhen")
     outcome = project.run(short, "-D", "agents=bare.zip", "-D", "road=parking-v0", "-D", "episodes=1")
     assert "bare has no card" in outcome.output
     assert "the compiled engine does not cover the road parking-v0" in outcome.output

@@ -137,7 +137,7 @@ def test_a_written_feature_leaves_out_the_faults_that_shrinking_made_idle(projec
 def test_finding_nothing_does_not_hide_collisions_or_a_vehicle_out_of_reach(project):
     rows = "| wall | 1 | 20 to 30 m | 0 m/s | stands still |", "| far | 2 | 900 m | 0 m/s | stands still |"
     outcome = hunt(project, staged(*rows, then="the speed is below 35 m/s", more=SHORT), "--budget", 30)
-    assert outcome.status == 0
+    assert outcome.status == 3
     for text in (outcome.output, (project.folder / "found" / "hunt.html").read_text()):
         assert "But the agent collided in 30 of 30 searched episodes" in text
         assert "cannot be reached in 4 s" in text

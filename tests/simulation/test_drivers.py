@@ -15,7 +15,7 @@ from roadworthy.simulation.reference.engine import ReferenceEngine
 from roadworthy.simulation.roads.drivers import SHIPPED_DRIVERS
 from roadworthy.simulation.roads.road import make_road
 from roadworthy.simulation.roads.settings import check_settings
-from tests.projects import SPEED_LIMIT
+from tests.projects import FULL_LENGTH
 
 FULL_DRIVERS = [path for path, driver in SHIPPED_DRIVERS.items() if issubclass(driver, IDMVehicle)]
 
@@ -44,7 +44,7 @@ def test_a_plain_vehicle_runs_where_the_road_can_use_one():
 def test_a_driver_from_outside_the_usual_module_runs_in_a_feature(project):
     driver = "highway_env.vehicle.uncertainty.estimation.MultipleModelVehicle"
     table = f"| setting | value |\n| other_vehicles_type | {driver} |\n| duration | 1 |"
-    feature = SPEED_LIMIT.replace("When", f'Given the road "intersection-v0"\nAnd the road settings:\n{table}\nWhen')
+    feature = FULL_LENGTH.replace("When", f'Given the road "intersection-v0"\nAnd the road settings:\n{table}\nWhen')
     assert project.run(feature, "-D", "episodes=2").verdicts == ["passed"]
 
 

@@ -62,9 +62,10 @@ def perceive(
         speed_spread = faults.speed_error + faults.speed_growth * distance
         aside = spread * own[_ERROR_Y] / _TRACKING + speed_spread * own[_ERROR_ASIDE]
         seen[count, IDENTITY] = identity
-        seen[count, HEADING] = truth[row, HEADING] + aside / max(abs(truth[row, SPEED]), LENGTH / _TRACKING)
+        slope = aside / max(abs(truth[row, SPEED]), LENGTH / _TRACKING)
+        seen[count, HEADING] = truth[row, HEADING] + math.atan(slope)
         seen[count, X], seen[count, Y] = truth[row, X] + spread * own[_ERROR_X], truth[row, Y] + spread * own[_ERROR_Y]
-        seen[count, SPEED] = truth[row, SPEED] + speed_spread * own[_ERROR_SPEED]
+        seen[count, SPEED] = (truth[row, SPEED] + speed_spread * own[_ERROR_SPEED]) * math.sqrt(1 + slope * slope)
         count += 1
     if faults.ghost_interval < math.inf and _follow_ghost(ghost, truth[0], faults, now):
         travelled = ghost[_GHOST_SPEED] * (now - ghost[_PLACED_AT])

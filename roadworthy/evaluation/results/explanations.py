@@ -85,8 +85,8 @@ def explain(result: Result, place: int) -> str:
     then, tally, finding = (result.scenario.constraint.thens[place], result.tally.thens[place], result.findings[place])
     if finding.doubt is Doubt.UNJUDGED_ACCIDENTS:
         return (
-            f"{result.tally.unjudged_accidents:,} of {counted(result.totals.episodes, 'episode')} had an accident that "
-            'this scenario does not judge, so they are no evidence for it. Add "And the agent does not collide", or '
+            f"{result.tally.unjudged_accidents:,} of {counted(result.totals.episodes, 'episode')} ended in an accident "
+            'that this scenario does not judge, so they are no evidence for it. Add "And the agent does not collide", or '
             '"does not leave the road".'
         )
     if finding.doubt is Doubt.IMPOSSIBLE_BRAKING:

@@ -29,7 +29,9 @@ from roadworthy.language.meanings.claims import Claim, Ending, Mood, Words, as_s
 from roadworthy.language.parsing.parser import Misfit
 from roadworthy.monitoring.terms.goals import ELAPSED, ENDS
 from roadworthy.monitoring.terms.states_and_events import CHANGING_LANE, COLLIDES
-from roadworthy.monitoring.vocabulary import Kind, Quantity, comes_about, facts_of, terms_of
+from roadworthy.monitoring.vocabulary import Kind, Quantity, comes_about, facts_of, forbids_accidents, terms_of
+
+_SWERVES = "the agent collides while changing lane"
 
 # In the order in which they are applied.
 SLOTS = (
@@ -116,7 +118,7 @@ class Endings(Agent):
 
     def _while(self, draft: Draft, state: Condition) -> Draft:
         if (draft.condition, state) == (Not(Holds(COLLIDES)), Holds(CHANGING_LANE)):
-            return draft.with_then(condition=Not(Holds("the agent collides while changing lane")))
+            return draft.with_then(condition=Not(Holds(_SWERVES)))
         return draft.excused(negation(as_states(state)))
 
     def during(self, claim: Claim) -> Ending:
@@ -129,8 +131,13 @@ class Endings(Agent):
         return Claim(self.avoids(avoided).condition, endings=(self.in_the_first(seconds),))
 
     @ending("when")
-    def when(self, draft: Draft, claim: Claim) -> Draft:
-        return self._only(draft, claim.condition) if draft.mood & Mood.ONLY else self._if(draft, claim.condition)
+    def when(self, draft: Draft, claim: Claim) -> Iterator[Draft]:
+        """A state may be meant of the moment of an accident, or of the time before it."""
+        said = self._only(draft, claim.condition) if draft.mood & Mood.ONLY else self._if(draft, claim.condition)
+        yield said
+        is_excuse = said.trigger == draft.trigger and not comes_about(claim.condition, self.vocabulary, by_choice=True)
+        if is_excuse and forbids_accidents(draft.condition, self.vocabulary) and said.condition != Not(Holds(_SWERVES)):
+            yield replace(self._triggered(draft, claim.condition), to_the_end=True)
 
     @ending("when")
     def only_when(self, draft: Draft, claim: Claim) -> Draft:
@@ -158,7 +165,7 @@ class Endings(Agent):
             isinstance(term, Quantity) and term.neighbour and term.neighbour[0] == Lane.TARGET for term in terms
         )
         is_state = not comes_about(condition, self.vocabulary, by_choice=True)
-        selects = draft.then.has_window or draft.then.exposure is Exposure.TIME_JUDGED
+        selects = draft.then.has_window or draft.to_the_end or draft.then.exposure is Exposure.TIME_JUDGED
         of_choice = any(fact.kind is Kind.CHOICE for fact in facts_of(draft.condition, self.vocabulary))
         is_of_ticks = comes_later or not (of_choice or draft.then.tolerance)
         if is_state and not selects and (is_of_ticks or not self.context.is_sole):

@@ -47,10 +47,10 @@ from roadworthy.monitoring.terms.goals import STOPS_IN_TIME, Outcome, as_outcome
 from roadworthy.monitoring.terms.quantities import place_name
 from roadworthy.monitoring.vocabulary import Kind, comes_about, terms_of
 
-_PLACES = {place_name(lane, side): (lane, side) for lane in Lane for side in Side}
-_PLACES |= {"near on the left": (Lane.LEFT, Side.AHEAD), "near on the right": (Lane.RIGHT, Side.AHEAD)}
-_PLACES |= {"vehicle is near": (Lane.OWN, Side.BEHIND)}
-_PLACES |= dict.fromkeys(["following a vehicle", CUT_IN, LEADER_BRAKES], AHEAD)
+_PLACES = [(place_name(lane, side), (lane, side)) for lane in Lane for side in Side]
+_NEAR = {"vehicle is near": Lane.OWN, "near on the left": Lane.LEFT, "near on the right": Lane.RIGHT}
+_PLACES += [(words, (lane, side)) for words, lane in _NEAR.items() for side in Side]
+_PLACES += [(words, AHEAD) for words in ("following a vehicle", CUT_IN, LEADER_BRAKES)]
 _ONLY_GIVEN = ("start", "stage", "agent", "shield", "road", KIND_OF_ROAD)
 _WRITE_GIVEN = (
     'This sets the situation up. Write it with "Given". A When is a condition, such as "the vehicle ahead brakes" or '
@@ -273,7 +273,7 @@ class _Reader:
     def _note(self, condition: Condition) -> None:
         """What later steps can refer to."""
         names = [term.name for term in terms_of(condition, self._vocabulary)]
-        self._spoken_of |= {place for name in names for words, place in _PLACES.items() if name.endswith(words)}
+        self._spoken_of |= {place for name in names for words, place in _PLACES if name.endswith(words)}
         compared = {part.quantity for part in parts(condition) if isinstance(part, Comparison)}
         limits = [part for part in conjuncts(as_states(condition)) if isinstance(part, Comparison) and not part.other]
         tops = [one.value for one in limits if one.quantity == SPEED and one.relation.sign < 0]

@@ -25,6 +25,13 @@ def left_the_road(signals: Signals) -> Flags:
     return np.asarray(off_road.any(axis=1) & signals.trace.has_lanes)
 
 
+def ended_in_accident(signals: Signals) -> Flags:
+    """[episode]: in a collision, or off the road."""
+    trace = signals.trace
+    off_road = signals.fact(LEAVES_THE_ROAD)[np.arange(len(trace.seeds)), trace.last_tick]
+    return np.asarray(trace.collided | (off_road & trace.has_lanes))
+
+
 def accidents_judged(then: Requirement, judgement: Judgement, signals: Signals) -> Flags:
     """[episode]: where the Then counts the accident against the agent, or weighs its blame or its severity."""
     trace, vocabulary, windows = signals.trace, signals.vocabulary, judgement.windows

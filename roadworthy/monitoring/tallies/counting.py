@@ -16,7 +16,7 @@ from roadworthy.monitoring.judging.windows import CUT_SHORT, MET, VIOLATED, Outc
 from roadworthy.monitoring.signals import Signals, signals_by_parameters
 from roadworthy.monitoring.statistics.bounds import Ranges, Ratio
 from roadworthy.monitoring.statistics.cells import Cells, Placement
-from roadworthy.monitoring.tallies.accidents import Judged, accidents_judged, count_accidents, left_the_road
+from roadworthy.monitoring.tallies.accidents import Judged, accidents_judged, count_accidents, ended_in_accident
 from roadworthy.monitoring.tallies.circumstances import BINS, circumstances, margin_bins
 from roadworthy.monitoring.tallies.classifying import Classifier
 from roadworthy.monitoring.tallies.counterexamples import quoted_quantities, soonest
@@ -47,7 +47,7 @@ class _Chunk:
         self.driven = {Exposure.DISTANCE: metres(trace), Exposure.DURATION: seconds(trace)}
         self.circumstances = circumstances(signals)
         self.judged: list[Judged] = []
-        self.accidents = trace.collided | left_the_road(signals)
+        self.accidents = ended_in_accident(signals)
         self.violations: list[Ints | None] = []  # of each constraint
         self.placement = Placement.of(trace.space, trace.parameters)
         self.classifier = Classifier(trace, self.circumstances[-1], self.placement.axes if self.placement else ())

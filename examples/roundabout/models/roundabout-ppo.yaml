@@ -1,6 +1,9 @@
 format: 1
 env: roundabout-v0
 config:
+  action:
+    type: DiscreteMetaAction
+    target_speeds: [0, 4, 8, 12, 16]
   observation:
     type: Kinematics
     vehicles_count: 5
@@ -11,11 +14,12 @@ config:
       y: [-60, 60]
       vx: [-25, 25]
       vy: [-25, 25]
+  policy_frequency: 3
 training:
   algorithm: PPO
   seed: 0
   hyperparameters:
-    steps: 2000000
+    steps: 4000000
     net_arch: [64, 64]
     activation: ReLU
     vehicle_set: 48
@@ -27,15 +31,15 @@ training:
     batch_size: 512
     n_epochs: 2
     learning_rate: 0.002
-    gamma: 0.92
-    gae_lambda: 0.85
+    gamma: 0.97
+    gae_lambda: 0.92
     clip_range: 0.2
     ent_coef: 0.01
   constrained: true
-  kept_after_steps: 2005098
+  kept_after_steps: 3249662
   started_from: null
   final_verdict:
-    seed: 74824028507265
+    seed: 3024204262059465
     episodes: 30000
     scenarios: {The agent does not collide: passed, The agent yields to traffic on the ring: passed,
       The agent only takes a gap that is wide enough: passed, The agent gets round: passed}

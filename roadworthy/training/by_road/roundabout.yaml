@@ -9,10 +9,11 @@ config:
     features_range: {x: [-60, 60], y: [-60, 60], vx: [-25, 25], vy: [-25, 25]}
   action:
     type: DiscreteMetaAction
-    target_speeds: [0, 8, 16]
+    target_speeds: [0, 4, 8, 12, 16]  # in steps of 8, one command would brake harder than a car can
+  policy_frequency: 3  # so that it can still slow down quickly
 agents:
   improved:
-    steps: 2000000
+    steps: 4000000
     vehicle_set: 48
     net_arch: [64, 64]
     activation: ReLU
@@ -20,8 +21,8 @@ agents:
     batch_size: 512
     n_epochs: 2
     learning_rate: 0.002
-    gamma: 0.92
-    gae_lambda: 0.85
+    gamma: 0.97
+    gae_lambda: 0.92
     ent_coef: 0.01
     # highway-env pays nearly as much for standing as for driving.
     progress_share: 1.0

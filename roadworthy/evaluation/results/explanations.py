@@ -86,8 +86,8 @@ def explain(result: Result, place: int) -> str:
     if finding.doubt is Doubt.UNJUDGED_ACCIDENTS:
         return (
             f"{result.tally.unjudged_accidents:,} of {counted(result.totals.episodes, 'episode')} ended in an accident "
-            'that this scenario does not judge, so they are no evidence for it. Add "And the agent does not collide", or '
-            '"does not leave the road".'
+            'that this scenario does not judge, so they are no evidence for it. Add "And the agent does not collide", '
+            'or "does not leave the road".'
         )
     if finding.doubt is Doubt.IMPOSSIBLE_BRAKING:
         return (

@@ -9,7 +9,8 @@ _WALKING = 2.0  # m/s, which is crawling whatever the traffic does
 
 
 def _crawled(row: Row) -> bool:
-    return row.mean_speed is not None and row.mean_speed < max(CRAWLING * (row.traffic_speed or 0), _WALKING)
+    traffic = 0 if row.is_staged else row.traffic_speed or 0  # a stage has its own
+    return row.mean_speed is not None and row.mean_speed < max(CRAWLING * traffic, _WALKING)
 
 
 def unjudged_crawling(rows: Sequence[Row]) -> Iterator[str]:

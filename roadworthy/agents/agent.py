@@ -114,7 +114,8 @@ def load_agent(source: Named, name: str, given: GivenCard | None = None) -> Agen
         return Agent(name, source, stated.file, stated.card)
     file = source if isinstance(source, Path) else source.file
     stated = StatedCard.beside(file) if given is None else StatedCard.given(given, name)
-    if given is not None and stated.card and (run := ZooRun.of(file)):
+    run = ZooRun.of(file)
+    if given is not None and stated.card and run:
         run.check_wrappers(stated.card.ignore_wrappers)
     model, parts = None, list[Path]()
     if isinstance(source, Function):
@@ -127,7 +128,7 @@ def load_agent(source: Named, name: str, given: GivenCard | None = None) -> Agen
     by_path = digests([*files, card_path(file)] if given is None else files)
     by_name = tuple((path.name, str(by_path[short_path(path)])) for path in files)
     notes = () if given is None else stated.departures(file)
-    if run := ZooRun.of(file):
+    if run:
         notes += reward_notes(name, run.wrappers)
     return Agent(name, source, stated.file, stated.card, model, by_name, by_path, notes=notes)
 

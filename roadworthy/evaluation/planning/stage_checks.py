@@ -9,6 +9,7 @@ from roadworthy.core.errors import RoadworthyError
 from roadworthy.core.parameters import Span
 from roadworthy.core.stage import ARMS, RAMP, Actor, Behaviour, Turn
 from roadworthy.core.units import GRAVITY
+from roadworthy.language.meanings.staging import TOP_SPEED
 from roadworthy.language.scenarios.scenario import Scenario
 from roadworthy.simulation.roads.junctions import INTERSECTION, exit_after
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 _LENGTH = 5.0  # m, of a vehicle
 _USUAL_TOP_TARGET = 30.0  # m/s, of highway-env's meta-actions
-_TOP_SPEED = 40.0  # m/s, to which highway-env pulls a vehicle back
 _LAST_MOMENT = 1.0  # s
 # The agent goes round from the south arm to the north, and these keep to the other half of the ring.
 _OTHER_HALF = (("west arm", Turn.RIGHT), ("north arm", Turn.RIGHT), ("north arm", Turn.STRAIGHT))
@@ -50,7 +50,7 @@ def _speeds_held(road: "Road") -> Span:
     action = road.config["action"]
     if road.commands and action.get("longitudinal", True):
         return Span(float(min(road.target_speeds)), float(max(road.target_speeds)))
-    return Span(*action.get("speed_range") or (-_TOP_SPEED, _TOP_SPEED))
+    return Span(*action.get("speed_range") or (-TOP_SPEED, TOP_SPEED))
 
 
 def harmless_actors(scenario: Scenario, road: "Road") -> Iterator[str]:

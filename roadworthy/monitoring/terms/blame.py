@@ -23,13 +23,13 @@ def _causes(signals: Signals) -> Flags:
     speed = previous(trace.speed)
     if not trace.has_lanes:
         return np.asarray(signals.fact(COLLIDES) & (np.abs(speed) > STANDING))
-    in_front = trace.contact[:, :1] >= HALF_LENGTH
-    runs_into = (speed > STANDING) & ~_cut_off(signals) & ~_meets_intruder(signals)
+    in_front, warned = trace.contact[:, :1] >= HALF_LENGTH, _warned(signals)
+    runs_into = (speed > STANDING) & ~_cut_off(signals, warned) & ~_meets_intruder(signals)
     in_the_way = (
         (speed < -STANDING) | _cut_off_follower(signals) | ((speed > STANDING) & _meets_crossing_traffic(signals))
     )
     changing_lane = _now_or_just_before(signals.fact(CHANGING_LANE))
-    ignored = (speed > STANDING) & (trace.contact[:, :1] >= -HALF_LENGTH) & _now_or_just_before(_warned(signals))
+    ignored = (speed > STANDING) & (trace.contact[:, :1] >= -HALF_LENGTH) & _now_or_just_before(warned)
     return np.asarray(signals.fact(COLLIDES) & (changing_lane | ignored | np.where(in_front, runs_into, in_the_way)))
 
 
@@ -50,14 +50,14 @@ def _too_close(signals: Signals, side: Side, lane: Lane = Lane.OWN) -> Flags:
     return two.gap <= np.maximum(two.closing_speed, 0) * r157_cut_in_time(two.closing_speed)
 
 
-def _cut_off(signals: Signals) -> Flags:
+def _cut_off(signals: Signals, warned: Flags) -> Flags:
     """The vehicle ahead has just come from a side lane, too late to avoid."""
     trace = signals.trace
     ahead = trace.ahead().identity
     beside = [previous(Neighbour(trace, lane, side).identity) for lane in _SIDE_LANES for side in Side]
     is_new = ahead != previous(ahead)
     enters = is_new & np.any(ahead == np.array(beside), axis=0) & (trace[Own.LANE_MOVE] == 0)
-    too_late = enters & _too_close(signals, Side.AHEAD) & ~previous(_warned(signals))
+    too_late = enters & _too_close(signals, Side.AHEAD) & ~previous(warned)
     ticks = signals.clocks.since("a vehicle cut in too late", too_late)
     still_ahead = ticks <= signals.clocks.since("the vehicle ahead changed", is_new)
     return _now_or_just_before(still_ahead & (ticks < ticks_in(AFTERMATH, trace.tick_seconds)))

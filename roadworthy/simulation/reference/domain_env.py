@@ -19,7 +19,7 @@ from roadworthy.core.domain import Domain, Size
 from roadworthy.simulation.physics import perception, traffic_behind
 from roadworthy.simulation.physics.faults import fault_table, within_grip
 from roadworthy.simulation.reference.staged_env import place_stage
-from roadworthy.simulation.reference.surroundings import other_vehicles
+from roadworthy.simulation.reference.surroundings import other_vehicles, things_on
 from roadworthy.simulation.roads.geometry import LaneMap
 from roadworthy.simulation.roads.road import Road
 
@@ -159,7 +159,7 @@ class _Sensors:
     def perceive(self, tick: int) -> tuple[list[Any], list[Any]]:
         """Stand-ins for the vehicles and the objects, for highway-env's observer to look at."""
         agent, road = self._world.vehicle, self._world.road
-        things = [*road.vehicles, *(one for one in road.objects if one.solid)]
+        things = things_on(road)
         for thing in things:
             self._identities.setdefault(thing, len(self._identities))
         self._memory = np.pad(self._memory, ((0, len(self._identities) - len(self._memory)), (0, 0)))
@@ -185,7 +185,7 @@ class _Sensors:
 
     def _leader(self) -> int:
         agent, road = self._world.vehicle, self._world.road
-        things = [*road.vehicles, *(one for one in road.objects if one.solid)]
+        things = things_on(road)
         sightings = LaneMap(road.network).sightings(agent, things) if self._faults["dropout_seconds"][0] else ()
         ahead = [seen for seen in sightings if seen.lane_shift == 0 and seen.distance >= 0]
         return self._identities[min(ahead, key=lambda seen: seen.distance).vehicle] if ahead else -1

@@ -20,7 +20,7 @@ from roadworthy.simulation.physics.clearance import clearance, side_entered
 from roadworthy.simulation.physics.faults import are_lost, fault_table
 from roadworthy.simulation.physics.first_contact import NO_CONTACT, Body, Contact, first_contact, touched_unflagged
 from roadworthy.simulation.reference.domain_env import as_hook, env_of
-from roadworthy.simulation.reference.surroundings import surroundings_on
+from roadworthy.simulation.reference.surroundings import surroundings_on, things_on
 from roadworthy.simulation.roads.crossing import Crossings
 from roadworthy.simulation.roads.geometry import LaneMap, Sighting, Way
 from roadworthy.simulation.roads.goals import has_arrived
@@ -152,7 +152,7 @@ class Episode:
         self._road, self._env, self._trace, self._row = road, env, trace, row
         self._map = LaneMap(self.world.road.network)
         self._crossings = Crossings(self._map) if road.survey.has_junctions else None
-        self._identities: dict[Any, int] = {thing: n for n, thing in enumerate(self._things())}
+        self._identities: dict[Any, int] = {thing: n for n, thing in enumerate(things_on(self.world.road))}
         self._lanes = self.world.vehicle.lane_index, _target_lane(self.world.vehicle)
         self._foreseen: Contact | None = None
         drawn, seeds = trace.space.columns(trace.parameters[[row]]), trace.seeds[[row]]
@@ -261,15 +261,16 @@ class Episode:
 
     def _clearance(self) -> float:
         agent = self.world.vehicle
-        poses = [(*one.position, one.heading, one.LENGTH, one.WIDTH) for one in self._things() if one is not agent]
+        poses = [
+            (*one.position, one.heading, one.LENGTH, one.WIDTH)
+            for one in things_on(self.world.road)
+            if one is not agent
+        ]
         if agent.crashed or not poses:
             return 0.0 if agent.crashed else math.inf
         x, y, heading, length, width = (np.array(poses) - (*agent.position, 0, 0, 0)).T
         cos, sin = math.cos(agent.heading), math.sin(agent.heading)
         return float(clearance(x, y, cos, sin, np.cos(heading), np.sin(heading), length, width).min())
-
-    def _things(self) -> list[Any]:
-        return [*self.world.road.vehicles, *(one for one in self.world.road.objects if one.solid)]
 
     def identity(self, vehicle: Any) -> int:
         return self._identities.setdefault(vehicle, len(self._identities))
@@ -279,7 +280,7 @@ class Episode:
         around = self._trace.values[len(Own) :, self._row, self.tick].reshape(len(Lane), len(Side), -1, copy=False)
         around[:] = NOBODY
         nearest: dict[tuple[int, bool], Sighting] = {}
-        for seen in self._map.sightings(agent, self._things()):
+        for seen in self._map.sightings(agent, things_on(self.world.road)):
             place = seen.lane_shift, seen.distance >= 0
             if place not in nearest or abs(seen.distance) < abs(nearest[place].distance):
                 nearest[place] = seen

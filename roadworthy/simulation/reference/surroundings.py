@@ -15,6 +15,11 @@ from roadworthy.core.surroundings import (
 )
 
 
+def things_on(road: Any) -> list[Any]:
+    """Its vehicles, and then its obstacles."""
+    return [*road.vehicles, *(one for one in road.objects if one.solid)]
+
+
 def surroundings_on(world: Any) -> Surroundings:
     """Faulty sensors leave what they perceive on the unwrapped environment, where no wrapper can hide it."""
     perceived = getattr(world, "perceived_vehicles", None)
@@ -32,8 +37,7 @@ def own_state(world: Any) -> Floats:
 def other_vehicles(world: Any) -> Floats:
     """With obstacles. Those in the road's lists, which for the moment may be what faulty sensors make of them."""
     x = world.vehicle.position[0]
-    things = [*world.road.vehicles, *(one for one in world.road.objects if one.solid)]
-    others = [(*one.position, *one.velocity) for one in things if one is not world.vehicle]
+    others = [(*one.position, *one.velocity) for one in things_on(world.road) if one is not world.vehicle]
     states = sorted(others, key=lambda state: state[0])
     behind = [state for state in states if -SIGHT_BEHIND <= state[0] - x < 0][-MOST_BEHIND_SEEN:]
     seen = behind + [state for state in states if 0 <= state[0] - x <= SIGHT_AHEAD][:MOST_AHEAD]
